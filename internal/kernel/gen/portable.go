@@ -1,0 +1,111 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+)
+
+func (f formula) resultType() string {
+	if f.summand == nil {
+		return ""
+	}
+	return "float64"
+}
+
+func (f formula) vectors() []string {
+	var names []string
+	for _, p := range f.parameters {
+		if p.vector {
+			names = append(names, p.name)
+		}
+	}
+	return names
+}
+
+// list joins the parameters' names, each put into the format for its kind.
+func (f formula) list(vector, scalar string) string {
+	var items []string
+	for _, p := range f.parameters {
+		if p.vector {
+			items = append(items, fmt.Sprintf(vector, p.name))
+		} else {
+			items = append(items, fmt.Sprintf(scalar, p.name))
+		}
+	}
+	return strings.Join(items, ", ")
+}
+
+// writeEntry writes the exported function, which checks lengths and chooses a variant.
+func writeEntry(w io.Writer, f formula) {
+	fmt.Fprintf(w, "\n// %sfunc %s[T Float](%s) %s {\n", f.doc, f.name, f.list("%s []T", "%s float64"), f.resultType())
+	vectors := f.vectors()
+	for _, name := range vectors[1:] {
+		fmt.Fprintf(w, "sameLength(len(%s), len(%s))\n", vectors[0], name)
+	}
+	ret := ""
+	if f.summand != nil {
+		ret = "return "
+	}
+	fmt.Fprintln(w, "switch variant := variantFor[T](); variant {")
+	for _, bits := range []string{"32", "64"} {
+		fmt.Fprintf(w, "case portable%s:\n%sportable%s%s(%s)\n", bits, ret, f.name, bits, f.list("as[float"+bits+"](%s)", "%s"))
+	}
+	fmt.Fprintf(w, "default:\n%ssimd%s(variant, len(%s), %s)\n}\n}\n", ret, f.name, vectors[0], f.list("start(%s)", "%s"))
+}
+
+// writePortable writes the formula as a Go loop over floats of the given number of bits.
+func writePortable(w io.Writer, f formula, bits int) {
+	float := fmt.Sprint("float", bits)
+	fmt.Fprintf(w, "\nfunc portable%s%d(%s) %s {\n", f.name, bits, f.list("%s []"+float, "%s float64"), f.resultType())
+	lanes := 8 * sumBytes / bits
+	if f.summand != nil {
+		fmt.Fprintf(w, "var sums [%d]%s\n", lanes, float)
+	}
+	fmt.Fprintf(w, "for i := range %s {\n", f.vectors()[0])
+	names := map[*value]string{}
+	for i, v := range f.steps() {
+		var args []string
+		for _, arg := range v.args {
+			args = append(args, names[arg])
+		}
+		names[v] = fmt.Sprint("t", i)
+		// The conversion rounds, so the compiler cannot fuse two operations.
+		fmt.Fprintf(w, "%s := %s(%s)\n", names[v], float, goExpression(v, args, bits))
+	}
+	for _, s := range f.stores {
+		fmt.Fprintf(w, "%s[i] = %s\n", s.name, names[s.value])
+	}
+	if f.summand != nil {
+		fmt.Fprintf(w, "sums[i%%%d] += %s\n}\nreturn fold(sums[:])\n}\n", lanes, names[f.summand])
+	} else {
+		fmt.Fprint(w, "}\n}\n")
+	}
+}
+
+func goExpression(v *value, args []string, bits int) string {
+	switch v.op {
+	case "vector":
+		return v.name + "[i]"
+	case "scalar":
+		return v.name
+	case "constant":
+		if bits == 32 {
+			return fmt.Sprint(float32(v.constant))
+		}
+		return fmt.Sprint(v.constant)
+	case "abs":
+		return fmt.Sprintf("math.Abs(float64(%s))", args[0])
+	case "sqrt":
+		return fmt.Sprintf("math.Sqrt(float64(%s))", args[0])
+	case "toExponent":
+		return fmt.Sprintf("toExponent%d(%s)", bits, args[0])
+	case "min":
+		return fmt.Sprintf("choose(%[1]s < %[2]s, %[1]s, %[2]s)", args[0], args[1])
+	case "max":
+		return fmt.Sprintf("choose(%[1]s > %[2]s, %[1]s, %[2]s)", args[0], args[1])
+	case "choose":
+		return fmt.Sprintf("choose(%s < %s, %s, %s)", args[0], args[1], args[2], args[3])
+	}
+	return args[0] + v.op + args[1]
+}

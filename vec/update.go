@@ -1,0 +1,45 @@
+package vec
+
+import (
+	"math"
+
+	"example.com/optbench/internal/kernel"
+)
+
+// The updates below make one pass over memory. What decays in them is flushed to zero below 2⁻¹⁰⁰
+// in float32 and 2⁻⁹⁶⁰ in float64, because subnormal numbers would distort a method's time.
+
+// Descend sets w −= lr g.
+func Descend[T Float](w, g []T, lr float64) { kernel.Descend(w, g, lr) }
+
+// Momentum sets v = beta v + g, then w −= lr v.
+func Momentum[T Float](w, v, g []T, lr, beta float64) { kernel.Momentum(w, v, g, lr, beta) }
+
+// AdamStep holds the scalars of step k of Adam.
+type AdamStep struct {
+	Rate, Beta1, Beta2, Eps  float64
+	Correction1, Correction2 float64 // 1 − Beta1^k and 1 − Beta2^k
+	Penalty                  float64 // Adam's weight decay; 0 for none
+	Shrink                   float64 // AdamW's factor on the weights; 1 for none
+}
+
+// Adam updates the weights w and the moments m and v. With d = g + Penalty w,
+//
+//	m = Beta1 m + (1 − Beta1) d
+//	v = Beta2 v + (1 − Beta2) d²
+//	w = Shrink w − Rate (m/Correction1) / (√(v/Correction2) + Eps)
+func Adam[T Float](w, m, v, g []T, s AdamStep) {
+	kernel.Adam(w, m, v, g, s.Rate/s.Correction1, s.Beta1, 1-s.Beta1, s.Beta2, 1-s.Beta2,
+		1/math.Sqrt(s.Correction2), s.Eps, s.Penalty, s.Shrink)
+}
+
+// AdaptiveStep holds the scalars of a step of RMSprop (Keep + Gain = 1) or AdaGrad (both 1).
+type AdaptiveStep struct{ Rate, Keep, Gain, Eps, Penalty float64 }
+
+// Adaptive updates the weights w and the squared gradients v. With d = g + Penalty w,
+//
+//	v = Keep v + Gain d²
+//	w = w − Rate d / (√v + Eps)
+func Adaptive[T Float](w, v, g []T, s AdaptiveStep) {
+	kernel.Adaptive(w, v, g, s.Rate, s.Keep, s.Gain, s.Eps, s.Penalty)
+}
