@@ -1,0 +1,119 @@
+package params
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Check tests one value against its declaration, and returns its canonical form, in which equal
+// values have equal bytes.
+func (p Param) Check(value json.RawMessage) (json.RawMessage, error) {
+	if p.Choices != nil {
+		word := strings.ToLower(Show(value))
+		if !slices.Contains(p.Choices, word) {
+			return nil, Unknown(p.Key, Show(value), p.Choices)
+		}
+		return Text(word), nil
+	}
+	if err := p.checkRange(value); err != nil {
+		return nil, err
+	}
+	decoded := reflect.New(p.goType).Interface()
+	if err := json.Unmarshal(value, decoded); err != nil {
+		if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); wrongType {
+			return nil, fmt.Errorf("%s must be %s, not %s", p.Key, p.Type(), value)
+		}
+		return nil, fmt.Errorf("%s = %s: %w", p.Key, value, err)
+	}
+	return json.Marshal(decoded)
+}
+
+func (p Param) checkRange(value json.RawMessage) error {
+	var numbers []float64
+	if json.Unmarshal(value, &numbers) != nil && json.Unmarshal([]byte("["+string(value)+"]"), &numbers) != nil {
+		return nil
+	}
+	bounds, _ := parseInterval(p.Range) // checked at the declaration
+	for _, x := range numbers {
+		if !bounds.contains(x) {
+			return fmt.Errorf("%s = %s is out of range: it must lie in %s", p.Key, strconv.FormatFloat(x, 'g', -1, 64), p.Range)
+		}
+	}
+	return nil
+}
+
+// Whole reports whether the parameter is a whole number.
+func (p Param) Whole() bool { return reflect.Zero(p.goType).CanInt() }
+
+// Type says in words what the parameter holds. A type of its own does so in a method Describe.
+func (p Param) Type() string { return describe(p.goType) }
+
+func describe(t reflect.Type) string {
+	if t.Kind() == reflect.Pointer {
+		return describe(t.Elem())
+	}
+	zero := reflect.Zero(t)
+	if own, ok := zero.Interface().(interface{ Describe() string }); ok {
+		return own.Describe()
+	}
+	switch {
+	case zero.CanInt():
+		return "a whole number"
+	case zero.CanFloat():
+		return "a number"
+	case t.Kind() == reflect.Bool:
+		return "true or false"
+	case t.Kind() == reflect.Slice:
+		return "a list, each item " + describe(t.Elem())
+	case t.Kind() == reflect.String:
+		return "text"
+	}
+	return "a table"
+}
+
+type interval struct {
+	low, high         float64
+	openLow, openHigh bool
+}
+
+func parseInterval(text string) (interval, error) {
+	if text == "" {
+		return interval{low: math.Inf(-1), high: math.Inf(1)}, nil
+	}
+	last := len(text) - 1
+	lowText, highText, _ := strings.Cut(strings.Trim(text, "[]()"), ",")
+	low, errLow := strconv.ParseFloat(strings.TrimSpace(lowText), 64)
+	high, errHigh := strconv.ParseFloat(strings.TrimSpace(highText), 64)
+	if errLow != nil || errHigh != nil {
+		return interval{}, fmt.Errorf("range %q is not an interval such as (0, 1] or [1, inf)", text)
+	}
+	return interval{low, high, text[0] == '(', text[last] == ')'}, nil
+}
+
+func (r interval) contains(x float64) bool {
+	return (x > r.low || x == r.low && !r.openLow) && (x < r.high || x == r.high && !r.openHigh)
+}
+
+// Unknown is the error for a name that is not among the valid ones. It names the nearest.
+func Unknown(what, name string, valid []string) error {
+	if len(valid) == 0 {
+		return fmt.Errorf("unknown %s %q; there is none to choose from", what, name)
+	}
+	lower := strings.ToLower(name)
+	distance := func(candidate string) int { return levenshtein.ComputeDistance(lower, strings.ToLower(candidate)) }
+	nearest := slices.MinFunc(valid, func(a, b string) int { return distance(a) - distance(b) })
+	const listed = 40
+	all := strings.Join(valid[:min(listed, len(valid))], ", ")
+	if len(valid) > listed {
+		all += ", …"
+	}
+	return fmt.Errorf("unknown %s %q; the nearest is %q (valid: %s)", what, name, nearest, all)
+}

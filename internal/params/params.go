@@ -1,0 +1,171 @@
+// Package params turns the tags of a struct into validation, defaults and documentation, so that a
+// parameter is declared once:
+//
+//	Memory   int    `json:"memory" default:"10" range:"[1, 1000]" help:"pairs kept"`
+//	Sampling string `json:"sampling" default:"shuffled" choices:"shuffled,independent" help:"…"`
+//
+// A range bounds a number, or each number of a list. A field without a default starts at its zero
+// value. Embedded structs are flattened. A struct may check its fields against each other in a
+// method Validate() error.
+package params
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Values holds parameters by key, each as canonical JSON.
+type Values = map[string]json.RawMessage
+
+// A Param is one declared parameter.
+type Param struct {
+	Key     string
+	Help    string
+	Default json.RawMessage
+	Range   string   // an interval such as "(0, 1]", or empty
+	Choices []string // the legal words, or empty
+	goType  reflect.Type
+}
+
+// A Schema lists the parameters of one struct.
+type Schema struct {
+	Params []Param
+	goType reflect.Type
+}
+
+// Of reads the declarations of P. It panics on a faulty tag, which is a programming error.
+func Of[P any]() Schema {
+	schema := Schema{goType: reflect.TypeFor[P]()}
+	for _, field := range reflect.VisibleFields(schema.goType) {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if field.Anonymous || !field.IsExported() || key == "-" {
+			continue
+		}
+		param, err := declare(key, field)
+		if err != nil {
+			panic(fmt.Sprintf("parameter %s of %s: %v", field.Name, schema.goType, err))
+		}
+		schema.Params = append(schema.Params, param)
+	}
+	return schema
+}
+
+func declare(key string, field reflect.StructField) (param Param, err error) {
+	if key == "" || key != strings.ToLower(key) {
+		return param, errors.New(`it needs a tag json:"key", in lower case`)
+	}
+	param = Param{Key: key, Help: field.Tag.Get("help"), Range: field.Tag.Get("range"), goType: field.Type}
+	if choices := field.Tag.Get("choices"); choices != "" {
+		param.Choices = strings.Split(choices, ",")
+	}
+	if _, err := parseInterval(param.Range); err != nil {
+		return param, err
+	}
+	text, ok := field.Tag.Lookup("default")
+	switch {
+	case !ok:
+		param.Default, err = json.Marshal(reflect.Zero(field.Type).Interface())
+	case json.Valid([]byte(text)):
+		param.Default, err = param.Check(json.RawMessage(text))
+	default:
+		param.Default, err = param.Check(Text(text))
+	}
+	return param, err
+}
+
+// With adds those parameters of another schema that this one does not declare.
+func (s Schema) With(other Schema) Schema {
+	for _, param := range other.Params {
+		if _, declared := s.Find(param.Key); !declared {
+			s.Params = append(slices.Clip(s.Params), param)
+		}
+	}
+	return s
+}
+
+// Keys lists the keys in the order of their declaration.
+func (s Schema) Keys() []string {
+	keys := make([]string, len(s.Params))
+	for i, param := range s.Params {
+		keys[i] = param.Key
+	}
+	return keys
+}
+
+// Find returns the parameter with this key.
+func (s Schema) Find(key string) (Param, bool) {
+	i := slices.IndexFunc(s.Params, func(p Param) bool { return p.Key == key })
+	if i < 0 {
+		return Param{}, false
+	}
+	return s.Params[i], true
+}
+
+// Complete adds the defaults to values that have passed [Param.Check].
+func (s Schema) Complete(values Values) Values {
+	all := make(Values, len(s.Params))
+	for _, param := range s.Params {
+		all[param.Key] = param.Default
+	}
+	maps.Copy(all, values)
+	return all
+}
+
+// Validate checks the values, each alone and then against each other.
+func (s Schema) Validate(values Values) error {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		param, ok := s.Find(key)
+		if !ok {
+			return Unknown("parameter", key, s.Keys())
+		}
+		if slices.Equal(values[key], param.Default) {
+			continue
+		}
+		if _, err := param.Check(values[key]); err != nil {
+			return err
+		}
+	}
+	filled := reflect.New(s.goType).Interface()
+	if err := fill(filled, s.Complete(values)); err != nil {
+		return err
+	}
+	if validator, ok := filled.(interface{ Validate() error }); ok {
+		return validator.Validate()
+	}
+	return nil
+}
+
+// Decode fills a P from complete values. Keys that P does not declare are passed over.
+func Decode[P any](values Values) (P, error) {
+	var p P
+	err := fill(&p, values)
+	return p, err
+}
+
+func fill(pointer any, values Values) error {
+	text, err := json.Marshal(values)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, pointer)
+}
+
+// Text is the value of a string.
+func Text(s string) json.RawMessage {
+	text, _ := json.Marshal(s) // strings always encode
+	return text
+}
+
+// Show writes a value for a label or a message: a string loses its quotes.
+func Show(value json.RawMessage) string {
+	var s string
+	if json.Unmarshal(value, &s) == nil {
+		return s
+	}
+	return string(value)
+}

@@ -1,0 +1,31 @@
+package problems
+
+import (
+	"sync"
+
+	"example.com/optbench/internal/team"
+)
+
+// Env is what the runner lends to a problem. The zero Env works alone and shares nothing.
+type Env struct {
+	// Team has the trial's threads active on the clock, and the idle cores too off it.
+	Team *team.Team
+	// Validation, if positive, is the share of the training rows that must be cut off and take the
+	// place of the test set. It is set in tuning.
+	Validation float64
+	Cache      *Cache
+}
+
+// A Cache lets all instances of a run share what is costly and never changes, such as data.
+type Cache struct{ entries sync.Map }
+
+// Shared returns the value for a key, which is built only once per cache. A key of a type of one's
+// own cannot collide with another's.
+func Shared[K comparable, V any](env Env, key K, build func() (V, error)) (V, error) {
+	if env.Cache == nil {
+		return build()
+	}
+	type typedKey struct{ key K } // a distinct type for each K and V
+	once, _ := env.Cache.entries.LoadOrStore(typedKey{key}, sync.OnceValues(build))
+	return once.(func() (V, error))()
+}

@@ -1,0 +1,145 @@
+package problems
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.com/optbench/internal/params"
+	"example.com/optbench/results"
+	"example.com/optbench/vec"
+)
+
+// A Kind is a registered family of problems.
+type Kind struct {
+	Name, Help string
+	Schema     params.Schema
+	new32      func(params.Values, Env) (Problem[float32], error)
+	new64      func(params.Values, Env) (Problem[float64], error)
+}
+
+var kinds = map[string]*Kind{}
+
+// A Constructor builds a problem from its parameters P, a struct whose tags declare them:
+//
+//	Dim int `json:"dim" default:"2" range:"[1, 1e7]" help:"number of variables"`
+//
+// The instance must not depend on the seed, on labels or on file paths.
+type Constructor[P any, T vec.Float] = func(P, Env) (Problem[T], error)
+
+// Register adds a kind; call it from init. new32 may be nil. Every kind gains the parameter start,
+// and one with both precisions gains precision, which is float64 unless P declares it otherwise.
+func Register[P any](name, help string, new32 Constructor[P, float32], new64 Constructor[P, float64]) {
+	if kinds[name] != nil {
+		panic("problem kind registered twice: " + name)
+	}
+	schema := params.Of[P]().With(params.Of[startParam]())
+	if new32 != nil {
+		schema = schema.With(params.Of[precisionParam]())
+	}
+	kinds[name] = &Kind{name, help, schema, decoding(new32), decoding(new64)}
+}
+
+type startParam struct {
+	Start Point `json:"start" help:"the first iterate: one number for every coordinate, or a list, repeated to fill the dimension"`
+}
+
+type precisionParam struct {
+	Precision string `json:"precision" default:"float64" choices:"float32,float64" help:"the floating-point type of iterates and gradients"`
+}
+
+func decoding[P any, T vec.Float](construct Constructor[P, T]) func(params.Values, Env) (Problem[T], error) {
+	return func(values params.Values, env Env) (Problem[T], error) {
+		p, err := params.Decode[P](values)
+		if err != nil {
+			return nil, err
+		}
+		return construct(p, env)
+	}
+}
+
+// Kinds lists the registered kinds by name.
+func Kinds() []*Kind {
+	var all []*Kind
+	for _, name := range slices.Sorted(maps.Keys(kinds)) {
+		all = append(all, kinds[name])
+	}
+	return all
+}
+
+// Lookup finds a kind, or names the nearest.
+func Lookup(name string) (*Kind, error) {
+	if kind := kinds[name]; kind != nil {
+		return kind, nil
+	}
+	return nil, params.Unknown("problem kind", name, slices.Sorted(maps.Keys(kinds)))
+}
+
+// Single reports whether the problem is in float32.
+func Single(spec results.Spec) bool {
+	if kind := kinds[spec.Kind]; kind != nil {
+		spec.Params = kind.Schema.Complete(spec.Params)
+	}
+	return spec.Text("precision") == "float32"
+}
+
+// New builds a problem in the precision T. Parameters that spec leaves out take their defaults.
+func New[T vec.Float](spec results.Spec, env Env) (Problem[T], error) {
+	kind, err := Lookup(spec.Kind)
+	if err != nil {
+		return nil, err
+	}
+	if err := kind.Schema.Validate(spec.Params); err != nil {
+		return nil, err
+	}
+	construct, ok := any(kind.new64).(func(params.Values, Env) (Problem[T], error))
+	if !ok {
+		if _, both := kind.Schema.Find("precision"); !both {
+			return nil, fmt.Errorf("%s exists in float64 only", kind.Name)
+		}
+		construct = any(kind.new32).(func(params.Values, Env) (Problem[T], error))
+	}
+	return construct(kind.Schema.Complete(spec.Params), env)
+}
+
+// Start returns the first iterate of a trial: the parameter start if it is given, or the problem's own.
+func Start[T vec.Float](problem Problem[T], spec results.Spec, seed int) ([]T, error) {
+	given, err := params.Decode[startParam](spec.Params)
+	if err != nil {
+		return nil, err
+	}
+	start := problem.Start(seed)
+	w := vec.New[T](len(start))
+	if n := len(given.Start); n > 0 {
+		if len(w)%n != 0 {
+			return nil, fmt.Errorf("start has %d numbers, which do not fill the %d dimensions evenly", n, len(w))
+		}
+		start = given.Start
+	}
+	for i := range w {
+		w[i] = T(start[i%len(start)])
+	}
+	return w, nil
+}
+
+// A Point is a list of numbers that may be written as a single one.
+type Point []float64
+
+// Describe names the type in messages and in the reference.
+func (Point) Describe() string { return "a number or a list of numbers" }
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (p *Point) UnmarshalJSON(text []byte) error {
+	if text[0] != '[' && string(text) != "null" {
+		text = slices.Concat([]byte("["), text, []byte("]"))
+	}
+	if err := json.Unmarshal(text, (*[]float64)(p)); err != nil {
+		return err
+	}
+	if *p != nil && len(*p) == 0 {
+		return errors.New("the list is empty")
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package results
+
+// Budget limits a trial: the first limit reached ends it. Zero means no limit.
+type Budget struct {
+	Iterations  int     `json:"iterations,omitempty" range:"[1, 1e12]" help:"steps of the optimizer"`
+	Epochs      float64 `json:"epochs,omitempty" range:"(0, 1e12]" help:"sample gradients, over the number of samples"`
+	Evaluations int     `json:"evaluations,omitempty" range:"[1, 1e12]" help:"calls for a value, a gradient or a Hessian"`
+	Seconds     float64 `json:"seconds,omitempty" range:"(0, 1e8]" help:"time on the trial's clock"`
+}
+
+// Target holds the levels to which a trial is timed.
+type Target struct {
+	TestAccuracy *float64 `json:"test_accuracy,omitempty" range:"(0, 1]" help:"the share of test samples classified rightly"`
+	TestLoss     *float64 `json:"test_loss,omitempty" help:"the mean loss on the test samples, without the penalty"`
+	Loss         *float64 `json:"loss,omitempty" help:"the full objective"`
+	Gap          *float64 `json:"gap,omitempty" range:"[0, inf)" help:"the objective above its known or certified minimum"`
+	GradNorm     *float64 `json:"grad_norm,omitempty" range:"[0, inf)" help:"the Euclidean norm of the full gradient"`
+	Stop         bool     `json:"stop,omitempty" help:"end the trial once every target is met"`
+}
+
+// A Goal is one level of one metric.
+type Goal struct {
+	Metric string
+	Level  float64
+}
+
+// Goals lists the levels that are set. The first is the main one.
+func (t Target) Goals() []Goal {
+	var goals []Goal
+	levels := []*float64{t.TestAccuracy, t.TestLoss, t.Loss, t.Gap, t.GradNorm}
+	for i, metric := range []string{TestAccuracy, TestLoss, Loss, Gap, GradNorm} {
+		if levels[i] != nil {
+			goals = append(goals, Goal{metric, *levels[i]})
+		}
+	}
+	return goals
+}
+
+// HigherIsBetter reports whether a metric should rise.
+func HigherIsBetter(metric string) bool { return metric == TestAccuracy }
+
+// Met reports whether a value of the metric meets the goal. NaN never does.
+func (g Goal) Met(value float64) bool {
+	if HigherIsBetter(g.Metric) {
+		return value >= g.Level
+	}
+	return value <= g.Level
+}
+
+// Resolution is how finely "to target" is resolved: a goal is probed whenever the iterations or the
+// work have grown by this share.
+const Resolution = 0.05
+
+// MaxPoints limits the rows of a trace.
+const MaxPoints = 1_000_000
+
+// Recording says which iterations enter the trace.
+type Recording struct {
+	Points int  `json:"points" default:"50" range:"[2, 1e6]" help:"trace points, placed by work done, dense early"`
+	Every  int  `json:"every,omitempty" range:"[1, 1e12]" help:"record every so many iterations instead"`
+	Noise  bool `json:"noise,omitempty" help:"measure the mini-batch gradient's bias and variance at the start"`
+}

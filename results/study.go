@@ -1,0 +1,95 @@
+package results
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// A Study is a suite as it was last run into a folder. It holds the labels, so that renaming one
+// reruns nothing.
+type Study struct {
+	Format   int               `json:"format"`
+	Name     string            `json:"name"`
+	Suite    string            `json:"suite"`              // the argument of `optbench run`
+	Source   string            `json:"source"`             // the suite's text
+	Baseline string            `json:"baseline,omitempty"` // the name or label of an optimizer
+	Figures  []Figure          `json:"figures,omitempty"`
+	Cells    []*Cell           `json:"cells"`             // by problem, then optimizer, in the suite's order
+	Surveys  map[string]Survey `json:"surveys,omitempty"` // by the problem's label
+}
+
+// A Cell is one optimizer on one problem, over all seeds.
+type Cell struct {
+	Problem   Label    `json:"problem"`
+	Optimizer Label    `json:"optimizer"`
+	Expect    []string `json:"expect,omitempty"` // theorems that must apply and hold
+	Tuning    *Tuning  `json:"tuning,omitempty"`
+	Trials    []string `json:"trials"` // IDs, one per seed
+
+	// Records holds the trials that have finished, with the cell's labels. They are fewer than Trials
+	// while a run is incomplete.
+	Records []*Record `json:"-"`
+}
+
+// A Label names one setting of a [[problem]] or [[optimizer]] table.
+type Label struct {
+	Text string                     `json:"text"`           // unique: the name, then the grid's values
+	Name string                     `json:"name"`           // shared by the settings of one grid
+	Grid map[string]json.RawMessage `json:"grid,omitempty"` // the values of the swept keys
+}
+
+// Is reports whether a suite's reference, to a whole table or to one setting, covers this label.
+func (l Label) Is(reference string) bool { return reference == l.Text || reference == l.Name }
+
+// Tuning tells how a cell's parameters were chosen.
+type Tuning struct {
+	// By is the work to target that was minimized: Passes, Epochs or Iteration. It is empty if only the
+	// final value of Metric counted, which otherwise breaks ties.
+	By         string      `json:"by,omitempty"`
+	Metric     string      `json:"metric"`
+	Candidates []Candidate `json:"candidates,omitempty"`
+	Winner     int         `json:"winner"`
+	Log        []string    `json:"log,omitempty"`     // keys searched on a log scale
+	AtEdge     []string    `json:"at_edge,omitempty"` // keys whose winner is the least or greatest tried
+	// From labels the optimizer whose winner was inherited; then Candidates holds just that one.
+	From string `json:"from,omitempty"`
+}
+
+// A Candidate is one setting tried in tuning, with one number per tuning seed. Work is NaN where the
+// target was missed, and Final where the trial diverged.
+type Candidate struct {
+	Values map[string]json.RawMessage `json:"values"`
+	Work   Column                     `json:"work,omitempty"`
+	Final  Column                     `json:"final"`
+}
+
+// ByProblem groups the cells, in the suite's order.
+func (s *Study) ByProblem() [][]*Cell {
+	var groups [][]*Cell
+	for rest := s.Cells; len(rest) > 0; {
+		n := slices.IndexFunc(rest, func(c *Cell) bool { return c.Problem.Text != rest[0].Problem.Text })
+		if n < 0 {
+			n = len(rest)
+		}
+		groups, rest = append(groups, rest[:n:n]), rest[n:]
+	}
+	return groups
+}
+
+// Records lists the finished trials of all cells.
+func (s *Study) Records() []*Record {
+	var records []*Record
+	for _, cell := range s.Cells {
+		records = append(records, cell.Records...)
+	}
+	return records
+}
+
+// Missing counts the trials that have not finished.
+func (s *Study) Missing() int {
+	missing := 0
+	for _, cell := range s.Cells {
+		missing += len(cell.Trials) - len(cell.Records)
+	}
+	return missing
+}
