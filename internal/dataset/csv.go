@@ -1,0 +1,263 @@
+package dataset
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// The header is looked for in this much of a file's start.
+const (
+	headBytes = 1 << 22
+	headRows  = 50
+)
+
+// What a column of a sheet holds, if not a feature.
+const (
+	labelColumn   = -1
+	unnamedColumn = -2
+)
+
+// A sheet is one CSV file.
+type sheet struct {
+	header
+	sparse
+	columns []string // the names of the features
+	roles   []int    // for each cell of a row: its feature, labelColumn or unnamedColumn
+	numbers numberReader
+	labels  []float64 // where they are numbers
+	words   []string  // where they are text
+}
+
+// A header is the row that names the columns.
+type header struct {
+	cells     []string
+	line      int
+	separator rune
+}
+
+func readCSV(files []file, label string) (*Set, error) {
+	var sheets []*sheet
+	var columns []string
+	names := map[string]bool{}
+	for _, f := range files {
+		s, err := parseFile(f.path, func(r io.Reader) (*sheet, error) { return parseCSV(r, cmp.Or(label, "label"), columns) })
+		if err != nil {
+			return nil, err
+		}
+		sheets, columns = append(sheets, s), s.columns
+		if (s.words == nil) != (sheets[0].words == nil) {
+			return nil, fmt.Errorf("of %s and %s, one has numbers as labels and the other text", files[0].path, f.path)
+		}
+		for _, word := range s.words {
+			names[word] = true
+		}
+	}
+	sorted := slices.Sorted(maps.Keys(names))
+	tables := make([]*Table, len(sheets))
+	for i, s := range sheets {
+		for _, word := range s.words {
+			class, _ := slices.BinarySearch(sorted, word)
+			s.labels = append(s.labels, float64(class))
+		}
+		tables[i] = newTable(new(s.sparse), s.labels, len(columns))
+	}
+	set := newSet(tables)
+	set.Names, set.Columns = sorted, columns
+	return set, nil
+}
+
+// parseCSV reads a sheet. If columns is not nil, it must have those features, in any order.
+func parseCSV(r io.Reader, label string, columns []string) (*sheet, error) {
+	content := bufio.NewReaderSize(text(r), headBytes)
+	head, err := content.Peek(headBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	s := &sheet{}
+	if s.header, err = findHeader(head, label); err != nil {
+		return nil, err
+	}
+	if err := s.assignColumns(label, columns); err != nil {
+		return nil, lineError{err, s.line}
+	}
+	x := make([]float64, len(s.columns))
+	err = eachRow(content, s.separator, func(cells []string, line int) error {
+		if line <= s.line {
+			return nil
+		}
+		return s.addCells(cells, line, x)
+	})
+	if err == nil && len(s.ends) == 0 {
+		err = errNoRows
+	}
+	return s, cmp.Or(err, s.numbers.ambiguity(s.separator))
+}
+
+// eachRow visits the rows that are not empty, with spaces and trailing empty cells trimmed.
+func eachRow(r io.Reader, separator rune, visit func(cells []string, line int) error) error {
+	rows := csv.NewReader(r)
+	rows.Comma, rows.FieldsPerRecord, rows.ReuseRecord = separator, -1, true
+	rows.LazyQuotes, rows.TrimLeadingSpace = true, separator != '\t'
+	for {
+		cells, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		used := 0
+		for i := range cells {
+			if cells[i] = strings.TrimSpace(cells[i]); cells[i] != "" {
+				used = i + 1
+			}
+		}
+		if used == 0 {
+			continue
+		}
+		line, _ := rows.FieldPos(0)
+		if err := visit(cells[:used], line); err != nil {
+			return lineError{err, line}
+		}
+	}
+}
+
+// findHeader picks the separator and the row that name the label among the most columns.
+// This passes over any title above the header.
+func findHeader(head []byte, label string) (header, error) {
+	var best, widest header
+	for _, separator := range ",;\t|" {
+		seen := 0
+		_ = eachRow(bytes.NewReader(head), separator, func(cells []string, line int) error {
+			row := header{slices.Clone(cells), line, separator}
+			if len(cells) > len(widest.cells) {
+				widest = row
+			}
+			if len(cells) > len(best.cells) && slices.Contains(foldAll(cells), fold(label)) {
+				best = row
+			}
+			if seen++; seen == headRows {
+				return io.EOF // seen enough
+			}
+			return nil
+		})
+	}
+	switch {
+	case widest.cells == nil:
+		return best, errNoRows
+	case len(widest.cells) == 1:
+		return best, errors.New("found one column only; separate columns by commas, semicolons, tabs or |")
+	case len(best.cells) < 2:
+		return best, fmt.Errorf("no column is named %q; set label to a name in the header, which seems to be line %d: %.200s",
+			label, widest.line, strings.Join(widest.cells, ", "))
+	}
+	return best, nil
+}
+
+// assignColumns finds each cell's role, taking the features in the order of columns if given.
+func (s *sheet) assignColumns(label string, columns []string) error {
+	position := map[string]int{}
+	s.roles = slices.Repeat([]int{unnamedColumn}, len(s.cells))
+	for i, name := range foldAll(s.cells) {
+		if _, taken := position[name]; taken {
+			return fmt.Errorf("two columns are named %q", s.cells[i])
+		}
+		if name == fold(label) {
+			s.roles[i] = labelColumn
+		} else if name != "" {
+			s.columns = append(s.columns, s.cells[i])
+		} else {
+			continue
+		}
+		position[name] = i
+	}
+	if columns != nil {
+		if len(columns) != len(s.columns) {
+			return fmt.Errorf("there are %d feature columns, but the training file has %d", len(s.columns), len(columns))
+		}
+		s.columns = columns
+	}
+	for feature, name := range s.columns {
+		i, ok := position[fold(name)]
+		if !ok {
+			return fmt.Errorf("the training file's column %q is missing", name)
+		}
+		s.roles[i] = feature
+	}
+	return nil
+}
+
+// addCells adds a row, with x as scratch space.
+func (s *sheet) addCells(cells []string, line int, x []float64) error {
+	switch {
+	case len(s.ends) == MaxRows:
+		return errTooManyRows
+	case len(cells) > len(s.cells):
+		return fmt.Errorf("the row has %d cells, but the header on line %d has %d", len(cells), s.line, len(s.cells))
+	}
+	for i, role := range s.roles {
+		cell := ""
+		if i < len(cells) {
+			cell = cells[i]
+		}
+		var err error
+		switch {
+		case role == unnamedColumn && cell == "":
+		case role == unnamedColumn:
+			return fmt.Errorf("column %d holds %.40q but has no name; name it, or delete it if it only numbers the rows", i+1, cell)
+		case cell == "":
+			err = errors.New("the cell is empty; fill it in or delete the row")
+		case role == labelColumn:
+			err = s.addLabel(cell, line)
+		default:
+			x[role], err = s.numbers.parse(cell, line)
+		}
+		if err != nil {
+			return fmt.Errorf("column %q: %w", s.cells[i], err)
+		}
+	}
+	s.addRow(x)
+	return nil
+}
+
+// notClasses are words that mark a missing label or a summary row.
+var notClasses = []string{"na", "n/a", "#n/a", "nan", "null", "?", "-", "total", "grand total"}
+
+func (s *sheet) addLabel(cell string, line int) error {
+	if number, err := s.numbers.parse(cell, line); err == nil {
+		s.labels = append(s.labels, number)
+	} else if word := fold(cell); errors.Is(err, errNotNumber) && !slices.Contains(notClasses, word) {
+		s.words = append(s.words, strings.Clone(word))
+	} else if errors.Is(err, errNotNumber) {
+		return fmt.Errorf("%q marks a missing label or a sum; delete the row, or rename the class", cell)
+	} else {
+		return err
+	}
+	if s.labels != nil && s.words != nil {
+		return fmt.Errorf("labels must be all numbers or all text, but there are both %g and %.40q", s.labels[0], s.words[0])
+	}
+	return nil
+}
+
+// fold makes names equal that differ only in case, spacing or the way that accents are encoded.
+func fold(name string) string {
+	return norm.NFC.String(cases.Fold().String(strings.Join(strings.Fields(name), " ")))
+}
+
+func foldAll(names []string) []string {
+	folded := make([]string, len(names))
+	for i, name := range names {
+		folded[i] = fold(name)
+	}
+	return folded
+}

@@ -1,0 +1,115 @@
+// Package dataset reads labelled data from LIBSVM, CSV and IDX files, and fetches MNIST.
+//
+// [Load] turns a [Source] into a [Set] of training and test rows. [Checksums] identifies the
+// same data without parsing it, so that a finished run can be recognized at little cost.
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+)
+
+// A Source says where data comes from and how to prepare it.
+type Source struct {
+	Data         string  // a known name, a file, or a folder of IDX files
+	Test         string  // a separate file of test rows
+	Label        string  // the label column of a CSV file; "label" if empty
+	TestFraction float64 // the part of the rows to hold out, where there are no test rows
+	Standardize  bool    // give each feature mean 0 and variance 1 over the training rows
+}
+
+// A Set is a training table and, where there is one, a test table of the same width.
+type Set struct {
+	Train, Test *Table
+	// Names holds the sorted text labels of a CSV file, each row's label being an index into it.
+	// It is nil where labels are numbers.
+	Names []string
+	// Columns names the features of a CSV file.
+	Columns []string
+}
+
+// Load reads the data, fetching it first if it is known by name and not yet cached.
+func Load(src Source) (*Set, error) {
+	files, err := locate(src)
+	if err != nil {
+		return nil, err
+	}
+	if known, ok := catalog[src.Data]; ok {
+		if err := known.fetch(); err != nil {
+			return nil, err
+		}
+	}
+	set, err := read(files, src.Label)
+	if err != nil {
+		return nil, err
+	}
+	if set.Train.Width() == 0 {
+		return nil, fmt.Errorf("%s: there are labels but no features", files[0].path)
+	}
+	if src.TestFraction > 0 {
+		if set, err = set.HoldOut(src.TestFraction, "test"); err != nil {
+			return nil, err
+		}
+	}
+	if src.Standardize {
+		return set.Standardized()
+	}
+	return set, nil
+}
+
+// read parses the training file and the test file, if any, in the format of the first.
+func read(files []file, label string) (*Set, error) {
+	switch first := files[0]; {
+	case first.labels != "":
+		return readIDX(files)
+	case label != "" || csvName.MatchString(first.path):
+		return readCSV(files, label)
+	default:
+		return readLIBSVM(files)
+	}
+}
+
+// parseEach parses files side by side. Of several errors it returns the first file's.
+func parseEach[In, Out any](files []In, parse func(In) (Out, error)) ([]Out, error) {
+	parsed, errs := make([]Out, len(files)), make([]error, len(files))
+	var group sync.WaitGroup
+	for i, f := range files {
+		group.Go(func() { parsed[i], errs[i] = parse(f) })
+	}
+	group.Wait()
+	return parsed, cmp.Or(errs...)
+}
+
+func newSet(tables []*Table) *Set {
+	set := &Set{Train: tables[0]}
+	if len(tables) > 1 {
+		set.Test = tables[1]
+	}
+	return set
+}
+
+// Classes returns the distinct labels of the training and test rows, in rising order.
+func (s *Set) Classes() []float64 {
+	seen := map[float64]bool{}
+	for _, t := range []*Table{s.Train, s.Test} {
+		for i := 0; t != nil && i < t.Rows(); i++ {
+			seen[t.Label(i)] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(seen))
+}
+
+// ClassName returns a label as the file spells it.
+func (s *Set) ClassName(label float64) string {
+	if s.Names != nil {
+		return s.Names[int(label)]
+	}
+	return strconv.FormatFloat(label, 'g', -1, 64)
+}
+
+var errNoRows = errors.New("there are no rows of data")

@@ -1,0 +1,106 @@
+package dataset
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// idx is an array of bytes with its trailing dimensions flattened.
+type idx struct {
+	pixels
+	rows int
+}
+
+func readIDX(files []file) (*Set, error) {
+	tables, err := parseEach(files, readImages)
+	if err != nil {
+		return nil, err
+	}
+	set := newSet(tables)
+	if set.Test != nil && set.Test.Width() != set.Train.Width() {
+		return nil, fmt.Errorf("%s has %d pixels an image, but %s has %d", files[0].path, set.Train.Width(), files[1].path, set.Test.Width())
+	}
+	return set, nil
+}
+
+func readImages(f file) (*Table, error) {
+	images, err := parseFile(f.path, parseIDX)
+	if err != nil {
+		return nil, err
+	}
+	classes, err := parseFile(f.labels, parseIDX)
+	switch {
+	case err != nil:
+		return nil, err
+	case classes.width != 1:
+		return nil, fmt.Errorf("%s has %d labels a row, not one", f.labels, classes.width)
+	case classes.rows != images.rows:
+		return nil, fmt.Errorf("%s has %d images, but %s has %d labels", f.path, images.rows, f.labels, classes.rows)
+	}
+	labels := make([]float64, classes.rows)
+	for i, class := range classes.data {
+		labels[i] = float64(class)
+	}
+	return newTable(&images.pixels, labels, images.width), nil
+}
+
+func parseIDX(r io.Reader) (*idx, error) {
+	rows, width, err := parseIDXHeader(r)
+	if err != nil {
+		return nil, err
+	}
+	// The header's claim is trusted with this much memory; more must be earned by data that arrives.
+	const trusted = 64 << 20
+	size := int64(rows) * int64(width)
+	data := bytes.NewBuffer(make([]byte, 0, min(size, trusted)+2*bytes.MinRead))
+	n, err := data.ReadFrom(io.LimitReader(r, size+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case n < size:
+		return nil, fmt.Errorf("the file is cut short: its header promises %d rows, but it holds %d", rows, n/int64(width))
+	case n > size:
+		return nil, fmt.Errorf("the file goes on past the %d rows that its header promises", rows)
+	}
+	return &idx{pixels{data.Bytes(), width}, rows}, nil
+}
+
+func parseIDXHeader(r io.Reader) (rows, width int, err error) {
+	const unsignedByte = 0x08
+	var magic struct {
+		Zero       uint16
+		Type, Rank uint8
+	}
+	switch err := binary.Read(r, binary.BigEndian, &magic); {
+	case errors.Is(err, io.EOF):
+		return 0, 0, errors.New("the file is empty")
+	case err != nil:
+		return 0, 0, err
+	case magic.Zero != 0 || magic.Rank == 0:
+		return 0, 0, errors.New("this is not an IDX file")
+	case magic.Type != unsignedByte:
+		return 0, 0, fmt.Errorf("its IDX type is 0x%02x, but only unsigned bytes (0x08) are read", magic.Type)
+	}
+	shape := make([]uint32, magic.Rank)
+	if binary.Read(r, binary.BigEndian, shape) != nil {
+		return 0, 0, io.ErrUnexpectedEOF
+	}
+	n, size := int64(shape[0]), int64(1)
+	for _, extent := range shape[1:] {
+		size = min(size*int64(extent), MaxFeatures+1)
+	}
+	switch {
+	case n == 0 || size == 0:
+		return 0, 0, errNoRows
+	case n > MaxRows:
+		return 0, 0, fmt.Errorf("its header claims %d rows, more than the limit of %d", n, MaxRows)
+	case size > MaxFeatures:
+		return 0, 0, fmt.Errorf("its header claims rows of shape %v, more than the limit of %d features", shape[1:], MaxFeatures)
+	case n*size > MaxBytes:
+		return 0, 0, fmt.Errorf("its header claims the shape %v: %w", shape, errTooLarge)
+	}
+	return int(n), int(size), nil
+}

@@ -1,0 +1,25 @@
+package dataset
+
+import "fmt"
+
+// Input past one of these limits is refused.
+const (
+	MaxBytes     = 1 << 32 // in one file, once decompressed
+	MaxLineBytes = 1 << 26 // in one line of text
+	MaxRows      = 1 << 26
+	MaxFeatures  = 1 << 26
+	MaxDense     = 1 << 28 // rows × features of generated or standardized data
+)
+
+var (
+	errTooLarge    = fmt.Errorf("it holds more than the limit of %d GiB", MaxBytes>>30)
+	errLongLine    = fmt.Errorf("a line is longer than the limit of %d MiB", MaxLineBytes>>20)
+	errTooManyRows = fmt.Errorf("there are more rows than the limit of %d", MaxRows)
+)
+
+func checkDense(rows, width int) error {
+	if float64(rows)*float64(width) > MaxDense {
+		return fmt.Errorf("%d rows of %d features are more than the limit of %d dense values", rows, width, MaxDense)
+	}
+	return nil
+}

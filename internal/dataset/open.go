@@ -1,0 +1,120 @@
+package dataset
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// openFile refuses pipes and devices, since data is read twice: for its checksum and for its rows.
+func openFile(path string) (*os.File, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > MaxBytes:
+		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
+	}
+	return os.Open(path)
+}
+
+// parseFile hands the decompressed content of a file to parse, and names the file in any error.
+func parseFile[T any](path string, parse func(io.Reader) (T, error)) (parsed T, err error) {
+	f, err := openFile(path)
+	if err != nil {
+		return parsed, err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	content, err := decompress(bufio.NewReaderSize(f, 1<<16))
+	if err == nil {
+		parsed, err = parse(&limitedReader{content, MaxBytes})
+	}
+	var located lineError
+	switch {
+	case err == nil:
+		return parsed, nil
+	case errors.As(err, &located):
+		return parsed, fmt.Errorf("%s:%d: %w", path, located.line, located.error)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return parsed, fmt.Errorf("%s: the file is cut short", path)
+	}
+	return parsed, fmt.Errorf("%s: %w", path, err)
+}
+
+type lineError struct {
+	error
+	line int
+}
+
+// decompress goes by the first bytes, since downloads often lose or keep a ".gz" wrongly.
+func decompress(r *bufio.Reader) (io.Reader, error) {
+	magic, _ := r.Peek(4) // a read error comes up again below
+	starts := func(prefix string) bool { return bytes.HasPrefix(magic, []byte(prefix)) }
+	switch {
+	case starts("\x1f\x8b"):
+		return gzip.NewReader(r)
+	case starts("BZh"):
+		return bzip2.NewReader(r), nil
+	case starts("PK\x03\x04"):
+		return nil, errors.New("this is a zip archive or a workbook; unpack it, or save it as CSV")
+	case starts("\xfd7zX"), starts("\x28\xb5\x2f\xfd"):
+		return nil, errors.New("xz and zstd are not read; unpack the file, or use gzip or bzip2")
+	}
+	return r, nil
+}
+
+// limitedReader fails where io.LimitedReader would silently cut the data short.
+type limitedReader struct {
+	io.Reader
+	left int64
+}
+
+func (r *limitedReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if r.left -= int64(n); r.left < 0 {
+		return 0, errTooLarge
+	}
+	return n, err
+}
+
+// text returns r as UTF-8 whose lines end in \n.
+func text(r io.Reader) io.Reader {
+	return &lineReader{Reader: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
+}
+
+// lineReader turns \r\n and \r into \n, and enforces MaxLineBytes.
+type lineReader struct {
+	io.Reader
+	previous byte
+	length   int
+}
+
+func (r *lineReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	out := p[:0]
+	for _, b := range p[:n] {
+		switch {
+		case b != '\r' && b != '\n':
+			out = append(out, b)
+			r.length++
+		case b == '\r' || r.previous != '\r':
+			out = append(out, '\n')
+			r.length = 0
+		}
+		r.previous = b
+	}
+	if r.length > MaxLineBytes {
+		return 0, errLongLine
+	}
+	return len(out), err
+}

@@ -1,0 +1,149 @@
+package dataset
+
+import (
+	"bytes"
+
+	"example.com/optbench/random"
+)
+
+// An Entry is one nonzero feature of a row.
+type Entry struct {
+	Index int32
+	Value float64
+}
+
+// A Table is a list of labelled rows. It never changes, so goroutines may share it.
+type Table struct {
+	features features
+	labels   []float64 // of every stored row
+	rows     []int32   // the stored rows that this table shows
+	width    int
+	nonzeros int
+}
+
+// features stores the rows of one file.
+type features interface {
+	row(i int, buf []Entry) []Entry
+	nonzeros(i int) int
+}
+
+func newTable(f features, labels []float64, width int) *Table {
+	rows := random.Indices(len(labels))
+	return (&Table{features: f, labels: labels, rows: rows, width: width}).Subset(rows)
+}
+
+// NewTable makes a table from dense rows. fill writes row i into x and returns its label.
+func NewTable(rows, width int, fill func(i int, x []float64) float64) (*Table, error) {
+	if err := checkDense(rows, width); err != nil {
+		return nil, err
+	}
+	s := &sparse{indices: make([]int32, 0, rows*width), values: make([]float64, 0, rows*width)}
+	labels, x := make([]float64, rows), make([]float64, width)
+	for i := range labels {
+		labels[i] = fill(i, x)
+		s.addRow(x)
+	}
+	return newTable(s, labels, width), nil
+}
+
+// Rows returns the number of rows.
+func (t *Table) Rows() int { return len(t.rows) }
+
+// Width returns the number of features.
+func (t *Table) Width() int { return t.width }
+
+// Nonzeros returns the number of nonzero features in all rows.
+func (t *Table) Nonzeros() int { return t.nonzeros }
+
+// Density returns the fraction of features that are not zero.
+func (t *Table) Density() float64 {
+	return float64(t.nonzeros) / (float64(t.Rows()) * float64(t.width))
+}
+
+// Label returns the label of row i.
+func (t *Table) Label(i int) float64 { return t.labels[t.rows[i]] }
+
+// Row returns the nonzeros of row i in rising index order. It writes them into buf, which
+// grows if needed: pass the last result back in, and a scan of the table allocates next to nothing.
+func (t *Table) Row(i int, buf []Entry) []Entry { return t.features.row(int(t.rows[i]), buf) }
+
+// Subset returns a table of the given rows that shares this table's data.
+func (t *Table) Subset(rows []int32) *Table {
+	sub := &Table{features: t.features, labels: t.labels, rows: make([]int32, len(rows)), width: t.width}
+	for k, i := range rows {
+		sub.rows[k] = t.rows[i]
+		sub.nonzeros += t.features.nonzeros(int(t.rows[i]))
+	}
+	return sub
+}
+
+// sparse holds compressed rows. Row i ends at ends[i].
+type sparse struct {
+	ends    []int
+	indices []int32
+	values  []float64
+}
+
+func (s *sparse) add(index int, value float64) {
+	if value != 0 {
+		s.indices = append(s.indices, int32(index))
+		s.values = append(s.values, value)
+	}
+}
+
+func (s *sparse) endRow() { s.ends = append(s.ends, len(s.values)) }
+
+func (s *sparse) addRow(x []float64) {
+	for j, v := range x {
+		s.add(j, v)
+	}
+	s.endRow()
+}
+
+func (s *sparse) start(i int) int {
+	if i == 0 {
+		return 0
+	}
+	return s.ends[i-1]
+}
+
+func (s *sparse) nonzeros(i int) int { return s.ends[i] - s.start(i) }
+
+func (s *sparse) row(i int, buf []Entry) []Entry {
+	buf = buf[:0]
+	for k := s.start(i); k < s.ends[i]; k++ {
+		buf = append(buf, Entry{s.indices[k], s.values[k]})
+	}
+	return buf
+}
+
+// pixels holds images at one byte a pixel.
+type pixels struct {
+	data  []byte
+	width int
+}
+
+var brightness = func() (table [256]float64) {
+	for b := range table {
+		table[b] = float64(b) / 255
+	}
+	return table
+}()
+
+func (p *pixels) image(i int) []byte { return p.data[i*p.width:][:p.width] }
+
+func (p *pixels) nonzeros(i int) int { return p.width - bytes.Count(p.image(i), []byte{0}) }
+
+func (p *pixels) row(i int, buf []Entry) []Entry {
+	if cap(buf) < p.width {
+		buf = make([]Entry, p.width)
+	}
+	buf = buf[:p.width]
+	n := 0
+	for j, b := range p.image(i) {
+		// Always writing, and moving on only past a nonzero, avoids a branch that cannot be predicted.
+		buf[n] = Entry{int32(j), brightness[b]}
+		n += (int(b) + 255) >> 8
+	}
+	return buf[:n]
+}

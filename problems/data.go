@@ -1,0 +1,175 @@
+package problems
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"example.com/optbench/internal/dataset"
+	"example.com/optbench/internal/params"
+	"example.com/optbench/random"
+	"example.com/optbench/vec"
+)
+
+// Source says where the data of p come from.
+func (p DataParams) Source() dataset.Source {
+	return dataset.Source{Data: p.Data, Test: p.Test, Label: p.Label, TestFraction: p.TestFraction, Standardize: p.Standardize}
+}
+
+// SampleParams describe the rows of a problem: read from a file, or else generated.
+type SampleParams struct {
+	DataParams
+	GeneratedParams
+}
+
+// GeneratedParams describe standard normal features, labelled by a random linear model.
+type GeneratedParams struct {
+	Samples  int     `json:"samples" default:"1000" range:"[1, 5e7]" help:"training rows of generated data; a quarter as many more are the test set"`
+	Features int     `json:"features" default:"20" range:"[1, 1e7]" help:"features of generated data"`
+	Noise    float64 `json:"noise" default:"0.5" range:"[0, 1e6]" help:"standard deviation of the noise on the scores that label generated data, which have a deviation near 1"`
+}
+
+// ClassParams describe the rows of a classifier with any number of classes.
+type ClassParams struct {
+	SampleParams
+	Classes int `json:"classes" default:"3" range:"[2, 1000]" help:"classes of generated data"`
+}
+
+// Validate refuses parameters that would have no effect.
+func (p SampleParams) Validate() error {
+	switch {
+	case p.Data != "" && p.GeneratedParams != defaults[GeneratedParams]():
+		return errors.New("samples, features and noise describe generated data; leave them out where data is given")
+	case p.Data == "" && (p.Test != "" || p.Label != "" || p.TestFraction > 0):
+		return errors.New("test, label and test_fraction need data; generated data have a test set of their own")
+	}
+	return nil
+}
+
+// Validate refuses parameters that would have no effect.
+func (p ClassParams) Validate() error {
+	if p.Data != "" && p.Classes != defaults[ClassParams]().Classes {
+		return errors.New("classes describes generated data; where data is given, its labels are the classes")
+	}
+	return p.SampleParams.Validate()
+}
+
+func defaults[P any]() P {
+	p, _ := params.Decode[P](params.Of[P]().Complete(nil)) // the defaults were checked at their declaration
+	return p
+}
+
+// sampleData are the rows that a problem trains and is scored on. All instances in a run share
+// one, so its address can be part of the cache key for anything derived from it.
+type sampleData struct {
+	*dataset.Set
+	// classes counts the classes, and trainClasses and testClasses give each row's, from 0 in the
+	// order of the labels. They are not set for regression.
+	classes                   int
+	trainClasses, testClasses []int32
+}
+
+// regression stands for the number of classes where labels are quantities.
+const regression = 0
+
+func (p ClassParams) load(env Env) (*sampleData, error) { return p.SampleParams.load(env, p.Classes) }
+
+// load returns the rows for a problem whose generated data have this many classes. In tuning, the
+// test rows are validation rows, and the true test set is out of reach.
+func (p SampleParams) load(env Env, classes int) (*sampleData, error) {
+	type key struct {
+		SampleParams
+		classes    int
+		validation float64
+	}
+	return Shared(env, key{p, classes, env.Validation}, func() (*sampleData, error) {
+		whole, err := p.unscaled(env, classes)
+		if err != nil {
+			return nil, err
+		}
+		data := &sampleData{Set: whole}
+		if env.Validation > 0 {
+			data.Set, err = whole.HoldOut(env.Validation, "validation")
+		}
+		if p.Standardize && err == nil {
+			data.Set, err = data.Standardized() // after the cut, so that validation rows have no say
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case classes != regression:
+			return data, data.classify(whole.Classes())
+		case whole.Names != nil:
+			return nil, fmt.Errorf("%s has text labels, such as %q, but regression needs numbers", p.Data, whole.Names[0])
+		}
+		return data, nil
+	})
+}
+
+// unscaled returns the data before any validation split or standardizing.
+func (p SampleParams) unscaled(env Env, classes int) (*dataset.Set, error) {
+	if p.Data == "" {
+		return p.generate(classes)
+	}
+	source := p.Source()
+	source.Standardize = false
+	return Shared(env, source, func() (*dataset.Set, error) { return dataset.Load(source) })
+}
+
+// classify numbers the rows' classes by their place among the labels.
+func (d *sampleData) classify(labels []float64) error {
+	if len(labels) < 2 {
+		return fmt.Errorf("every row has the label %s, but a classifier needs two classes", d.ClassName(labels[0]))
+	}
+	if i := slices.IndexFunc(labels, func(y float64) bool { return y != math.Trunc(y) }); i >= 0 && len(labels) > 2 {
+		return fmt.Errorf("the %d labels, such as %g, are quantities and not classes; use least-squares, or number the classes", len(labels), labels[i])
+	}
+	classesOf := func(t *dataset.Table) (classes []int32) {
+		for i := 0; t != nil && i < t.Rows(); i++ {
+			class, _ := slices.BinarySearch(labels, t.Label(i))
+			classes = append(classes, int32(class))
+		}
+		return classes
+	}
+	d.classes, d.trainClasses, d.testClasses = len(labels), classesOf(d.Train), classesOf(d.Test)
+	return nil
+}
+
+// teacher returns the weights of one output of the model that labels generated data.
+func (p GeneratedParams) teacher(output int) []float64 {
+	return random.New("teacher", p.Features, output).Normals(p.Features, 1/math.Sqrt(float64(p.Features)))
+}
+
+// generate labels each row with the teacher's noisy score, or with the class whose score is highest.
+// Neither the noise nor the number of rows changes a row's features.
+func (p GeneratedParams) generate(classes int) (set *dataset.Set, err error) {
+	if classes*p.Features > dataset.MaxDense {
+		return nil, fmt.Errorf("%d classes of %d features are more than the limit of %d weights", classes, p.Features, dataset.MaxDense)
+	}
+	teachers := make([][]float64, max(classes, 1))
+	for k := range teachers {
+		teachers[k] = p.teacher(k)
+	}
+	scores := make([]float64, len(teachers))
+	table := func(purpose string, rows int) (*dataset.Table, error) {
+		features, noise := random.New(purpose+" features", p.Features), random.New(purpose+" noise", p.Features)
+		return dataset.NewTable(rows, p.Features, func(_ int, x []float64) float64 {
+			for j := range x {
+				x[j] = features.Normal()
+			}
+			for k, w := range teachers {
+				scores[k] = vec.Dot(w, x) + float64(p.Noise*noise.Normal())
+			}
+			if classes == regression {
+				return scores[0]
+			}
+			return float64(slices.Index(scores, slices.Max(scores)))
+		})
+	}
+	set = &dataset.Set{}
+	if set.Train, err = table("training", p.Samples); err == nil {
+		set.Test, err = table("test", (p.Samples+3)/4)
+	}
+	return set, err
+}
