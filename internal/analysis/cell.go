@@ -1,0 +1,89 @@
+package analysis
+
+import (
+	"math"
+	"slices"
+
+	"example.com/optbench/results"
+)
+
+// Ran lists the records of a cell that count in its statistics: all but the skipped ones.
+func Ran(cell *results.Cell) []*results.Record {
+	return slices.DeleteFunc(slices.Clone(cell.Records), func(r *results.Record) bool { return r.Status == results.Skipped })
+}
+
+// Each returns one number for every record of [Ran].
+func Each(cell *results.Cell, number func(*results.Record) float64) []float64 {
+	var xs []float64
+	for _, record := range Ran(cell) {
+		xs = append(xs, number(record))
+	}
+	return xs
+}
+
+// Goals lists the goals of one problem's cells.
+func Goals(cells []*results.Cell) []results.Goal {
+	for _, cell := range cells {
+		if len(cell.Records) > 0 {
+			return cell.Records[0].Target.Goals()
+		}
+	}
+	return nil
+}
+
+// ToTarget returns, for each seed, how far along an axis the goal was met, or +Inf.
+func ToTarget(cell *results.Cell, goal results.Goal, axis string) []float64 {
+	return Each(cell, func(r *results.Record) float64 { return r.ToTarget(goal, axis) })
+}
+
+// Reached counts the seeds that met the goal.
+func Reached(cell *results.Cell, goal results.Goal) int {
+	return len(slices.DeleteFunc(ToTarget(cell, goal, results.Iteration), func(x float64) bool { return math.IsInf(x, 1) }))
+}
+
+// Worst is the value that stands for a metric of a trial that diverged or failed.
+func Worst(metric string) float64 {
+	if results.HigherIsBetter(metric) {
+		return math.Inf(-1)
+	}
+	return math.Inf(1)
+}
+
+// Broke reports whether a trial diverged or failed.
+func Broke(r *results.Record) bool { return r.Status == results.Diverged || r.Status == results.Failed }
+
+// FinalValue returns the last value of a metric, or [Worst] if the trial broke or the value is not finite.
+func FinalValue(r *results.Record, metric string) float64 {
+	if last := r.Trace[metric].Last(); results.Finite(last) && !Broke(r) {
+		return last
+	}
+	return Worst(metric)
+}
+
+// Final returns the [FinalValue] of each seed.
+func Final(cell *results.Cell, metric string) []float64 {
+	return Each(cell, func(r *results.Record) float64 { return FinalValue(r, metric) })
+}
+
+// Measures reports whether any trial of the cells traced the metric.
+func Measures(cells []*results.Cell, metric string) bool {
+	return slices.ContainsFunc(cells, func(cell *results.Cell) bool {
+		return slices.ContainsFunc(cell.Records, func(r *results.Record) bool { return len(r.Trace[metric]) > 0 })
+	})
+}
+
+// Deterministic reports whether a trial drew no samples: each of its evaluations took in all the data.
+// Its start may still depend on the seed.
+func Deterministic(r *results.Record) bool {
+	c := r.Counters
+	return c.SampleGradients+c.SampleValues+c.SampleHessians >= c.Evaluations*max(r.Facts.Samples, 1)
+}
+
+// Exact reports whether a cell holds just one deterministic run, once or repeated, so that its counts of
+// work have no spread to allow for.
+func Exact(cell *results.Cell) bool {
+	ran := Ran(cell)
+	return len(ran) > 0 && !slices.ContainsFunc(ran, func(r *results.Record) bool {
+		return !Deterministic(r) || r.Digest != ran[0].Digest
+	})
+}

@@ -1,0 +1,92 @@
+package analysis
+
+import (
+	"math"
+	"testing"
+
+	"example.com/optbench/internal/fixture"
+	"example.com/optbench/results"
+)
+
+func cellOf(name string, iterations ...float64) *results.Cell {
+	return fixture.Cell("p", name, iterations...)
+}
+
+func TestDivergedSeedsStayInTheMedian(t *testing.T) {
+	cell := cellOf("a", 10, fixture.Diverge, 30, fixture.Diverge, 20)
+	if e := Summarize(ToTarget(cell, fixture.Goal, results.Iteration)); e != (Estimate{30, 10, inf, 5}) {
+		t.Errorf("iterations: %+v", e)
+	}
+	if n := Reached(cell, fixture.Goal); n != 3 {
+		t.Errorf("reached %d, want 3", n)
+	}
+	if final := Final(cell, results.Loss); final[0] != 0.01 || final[1] != inf {
+		t.Errorf("final losses %v", final)
+	}
+	if final := Final(cell, results.TestAccuracy); final[1] != -inf {
+		t.Errorf("a diverged seed's accuracy is %v", final[1])
+	}
+}
+
+func TestRatioPairsBySeed(t *testing.T) {
+	cell, baseline := cellOf("a", 1, 20, 200, 900), cellOf("b", 5, 10, 100, 300)
+	cell.Records = cell.Records[1:]
+	if e := Ratio(cell, baseline, fixture.Goal, results.Iteration); e != (Estimate{2, 2, 3, 3}) {
+		t.Errorf("ratio %+v", e)
+	}
+	baseline.Records[3].Machine.Kernel = "portable"
+	if e := Ratio(cell, baseline, fixture.Goal, results.Seconds); e != (Estimate{2, 2, 2, 2}) {
+		t.Errorf("ratio of times across clocks %+v", e)
+	}
+}
+
+func TestPairedRatioWithMisses(t *testing.T) {
+	if e := PairedRatio([]float64{2, 4, inf, inf, 0}, []float64{1, 1, 1, inf, 0}); e != (Estimate{2, 0, inf, 5}) {
+		t.Errorf("ratio %+v", e)
+	}
+	if e := PairedRatio([]float64{2, inf}, []float64{1, inf}); e.N != 0 {
+		t.Errorf("half the pairs are unknown, yet the ratio is %+v", e)
+	}
+}
+
+func TestCostPhasesAddUp(t *testing.T) {
+	cost := CostOf(cellOf("a", 10, 20))
+	if cost.Seconds.Median != 1e-3 || math.Abs(cost.Phases.Gradient-0.75e-3) > 1e-15 || cost.StateBytes != 2048 {
+		t.Errorf("cost %+v", cost)
+	}
+}
+
+func TestRace(t *testing.T) {
+	miss, diverge := fixture.Miss, fixture.Diverge
+	fast := cellOf("fast", 100, 101, 102, 103, 104)
+	slow := func() *results.Cell { return cellOf("slow", 200, 210, 220, 230, 240) }
+	stopEarly := func(r *results.Record) { r.Trace[results.Iteration] = results.Column{0, 25, 50} }
+	for name, c := range map[string]struct {
+		cells []*results.Cell
+		axis  string
+		want  Verdict
+	}{
+		"clear":              {[]*results.Cell{slow(), fast}, results.Iteration, Won},
+		"rival diverges":     {[]*results.Cell{cellOf("b", diverge, diverge, 300, diverge, miss), fast}, results.Iteration, Won},
+		"within resolution":  {[]*results.Cell{cellOf("b", 105, 105, 106, 106, 107), fast}, results.Iteration, TooClose},
+		"overlap":            {[]*results.Cell{slow(), cellOf("b", 50, 60, 300, 310, 320), fast}, results.Iteration, Uncertain},
+		"three seeds":        {[]*results.Cell{cellOf("a", 1, 2, 3), cellOf("b", 70, 80, 90)}, results.Iteration, TooFewSeeds},
+		"nobody":             {[]*results.Cell{cellOf("a", 1, miss), cellOf("b", miss, diverge)}, results.Iteration, Unreached},
+		"alone":              {[]*results.Cell{fast, cellOf("b")}, results.Iteration, Unopposed},
+		"smaller budget":     {[]*results.Cell{fast, fixture.With(cellOf("b", miss, miss, miss, miss, miss), stopEarly)}, results.Iteration, CutShort},
+		"exact counts":       {[]*results.Cell{fixture.With(cellOf("a", 10), fixture.FullBatch), fixture.With(cellOf("b", 20), fixture.FullBatch)}, results.Iteration, Won},
+		"times aren't exact": {[]*results.Cell{fixture.With(cellOf("a", 10), fixture.FullBatch), fixture.With(cellOf("b", 20), fixture.FullBatch)}, results.Seconds, TooFewSeeds},
+		"other CPU":          {[]*results.Cell{fast, fixture.With(slow(), func(r *results.Record) { r.Machine.CPU = "x" })}, results.Seconds, MixedClocks},
+		"other kernel":       {[]*results.Cell{fast, fixture.With(slow(), func(r *results.Record) { r.Machine.Kernel = "x" })}, results.Seconds, MixedClocks},
+		"other threads":      {[]*results.Cell{fast, fixture.With(slow(), func(r *results.Record) { r.Threads = 2 })}, results.Seconds, MixedClocks},
+		"other jobs":         {[]*results.Cell{fast, fixture.With(slow(), func(r *results.Record) { r.Timing.Jobs = 2 })}, results.Seconds, MixedClocks},
+		"counts on any CPU":  {[]*results.Cell{fast, fixture.With(slow(), func(r *results.Record) { r.Machine.CPU = "x" })}, results.Iteration, Won},
+	} {
+		if race := RunRace(c.cells, fixture.Goal, c.axis); race.Verdict != c.want || (race.Winner() != nil) != (c.want == Won) {
+			t.Errorf("%s: verdict %d, want %d", name, race.Verdict, c.want)
+		}
+	}
+	if winner := RunRace([]*results.Cell{slow(), fast}, fixture.Goal, results.Seconds).Winner(); winner != fast {
+		t.Errorf("the winner is %v", winner)
+	}
+}

@@ -1,0 +1,41 @@
+package analysis
+
+import "example.com/optbench/results"
+
+// A Cost is what one iteration of an optimizer takes, set-up included.
+type Cost struct {
+	Seconds Estimate
+	// Phases split Seconds.Median in the shares that they have over all seeds. Their own medians would
+	// not add up.
+	Phases     results.Phases
+	StateBytes int // the most that any seed held
+}
+
+// CostOf measures the trials that took a step. If none did, Seconds.N is 0.
+func CostOf(cell *results.Cell) Cost {
+	var cost Cost
+	var seconds []float64
+	var sum results.Phases
+	for _, r := range Ran(cell) {
+		cost.StateBytes = max(cost.StateBytes, r.StateBytes)
+		if r.Counters.Iterations == 0 || r.Status == results.Failed {
+			continue
+		}
+		seconds = append(seconds, r.Timing.Seconds/float64(r.Counters.Iterations))
+		sum.Gradient += r.Timing.Phases.Gradient
+		sum.LineSearch += r.Timing.Phases.LineSearch
+		sum.Variance += r.Timing.Phases.Variance
+		sum.Update += r.Timing.Phases.Update
+	}
+	cost.Seconds = Summarize(seconds)
+	if total := sum.Gradient + sum.LineSearch + sum.Variance + sum.Update; total > 0 {
+		scale := cost.Seconds.Median / total
+		cost.Phases = results.Phases{
+			Gradient:   scale * sum.Gradient,
+			LineSearch: scale * sum.LineSearch,
+			Variance:   scale * sum.Variance,
+			Update:     scale * sum.Update,
+		}
+	}
+	return cost
+}

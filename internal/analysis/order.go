@@ -1,0 +1,75 @@
+// Package analysis computes statistics over records.
+//
+// Everything here rests on order statistics and ranks, so that a seed that missed its target (+Inf) or
+// diverged (the worst value) stays in the sample without turning a summary into NaN.
+package analysis
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Alpha is the error rate of every interval and test.
+const Alpha = 0.05
+
+// IntervalSeeds is the smallest sample whose range covers its median with probability 1 − Alpha.
+const IntervalSeeds = 6
+
+// Median returns the middle of xs, or NaN if there are none. It leaves xs as it is.
+func Median(xs []float64) float64 { return Quantile(xs, 0.5) }
+
+// Quantile interpolates between the two values around rank q(n−1). If either is infinite, so is the
+// result. It leaves xs as it is.
+func Quantile(xs []float64, q float64) float64 { return quantile(sorted(xs), q) }
+
+func sorted(xs []float64) []float64 {
+	xs = slices.Clone(xs)
+	slices.Sort(xs)
+	return xs
+}
+
+func quantile(ascending []float64, q float64) float64 {
+	if len(ascending) == 0 {
+		return math.NaN()
+	}
+	rank, t := math.Modf(q * float64(len(ascending)-1))
+	below := ascending[int(rank)]
+	if t == 0 || below == ascending[int(rank)+1] {
+		return below
+	}
+	return float64((1-t)*below) + float64(t*ascending[int(rank)+1])
+}
+
+// An Estimate is the median of N values. Lo and Hi bound a 95% confidence interval that assumes no
+// distribution, or, where N is too small for one, the range of the values.
+type Estimate struct {
+	Median, Lo, Hi float64
+	N              int
+}
+
+// HasInterval reports whether Lo and Hi are a confidence interval and not just the range.
+func (e Estimate) HasInterval() bool { return e.N >= IntervalSeeds }
+
+// Summarize estimates the median of xs. With no values, all three numbers are NaN.
+func Summarize(xs []float64) Estimate {
+	n := len(xs)
+	if n == 0 {
+		return Estimate{Median: math.NaN(), Lo: math.NaN(), Hi: math.NaN()}
+	}
+	xs = sorted(xs)
+	k := trimmed(n)
+	return Estimate{Median: quantile(xs, 0.5), Lo: xs[k], Hi: xs[n-1-k], N: n}
+}
+
+// trimmed returns how many of n values the interval leaves out at each end. The median lies below the
+// value of rank k (from 0) only if at most k values fall below it, which is a binomial tail.
+func trimmed(n int) int {
+	below := distuv.Binomial{N: float64(n), P: 0.5}
+	k := 0
+	for 2*below.CDF(float64(k+1)) <= Alpha {
+		k++
+	}
+	return k
+}

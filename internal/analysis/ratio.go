@@ -1,0 +1,61 @@
+package analysis
+
+import (
+	"math"
+	"slices"
+
+	"example.com/optbench/results"
+)
+
+// Baseline returns the cell that a suite's baseline names among one problem's cells, or nil. Where it
+// names a whole grid, that is the grid's first setting.
+func Baseline(cells []*results.Cell, name string) *results.Cell {
+	i := slices.IndexFunc(cells, func(c *results.Cell) bool { return c.Optimizer.Text == name })
+	if i < 0 {
+		i = slices.IndexFunc(cells, func(c *results.Cell) bool { return c.Optimizer.Is(name) })
+	}
+	if i < 0 || len(Ran(cells[i])) == 0 {
+		return nil
+	}
+	return cells[i]
+}
+
+// Ratio estimates a cell's work to the goal over the baseline's, seed by seed. Seeds that only one of
+// them ran are left out, as are times from different clocks.
+func Ratio(cell, baseline *results.Cell, goal results.Goal, axis string) Estimate {
+	partners := map[int]*results.Record{}
+	for _, r := range Ran(baseline) {
+		partners[r.Seed] = r
+	}
+	var xs, ys []float64
+	for _, r := range Ran(cell) {
+		if partner := partners[r.Seed]; partner != nil && (axis != results.Seconds || ClockOf(r) == ClockOf(partner)) {
+			xs, ys = append(xs, r.ToTarget(goal, axis)), append(ys, partner.ToTarget(goal, axis))
+		}
+	}
+	return PairedRatio(xs, ys)
+}
+
+// PairedRatio estimates the median of xs[i]/ys[i]. A pair in which both missed could have any ratio: it
+// is a tie for the median, and counts against each end of the interval. If half the pairs or more are
+// such, there is no estimate.
+func PairedRatio(xs, ys []float64) Estimate {
+	var known []float64
+	for i, x := range xs {
+		switch y := ys[i]; {
+		case math.IsInf(x, 1) && math.IsInf(y, 1):
+		case x == y: // also 0/0, where the start meets the goal
+			known = append(known, 1)
+		default:
+			known = append(known, x/y)
+		}
+	}
+	unknown := len(xs) - len(known)
+	if unknown >= len(known) {
+		return Summarize(nil)
+	}
+	assuming := func(ratio float64) Estimate {
+		return Summarize(slices.Concat(known, slices.Repeat([]float64{ratio}, unknown)))
+	}
+	return Estimate{Median: assuming(1).Median, Lo: assuming(0).Lo, Hi: assuming(math.Inf(1)).Hi, N: len(xs)}
+}
