@@ -68,6 +68,7 @@ type sampleData struct {
 	// order of the labels. They are not set for regression.
 	classes                   int
 	trainClasses, testClasses []int32
+	labels                    []float64 // of the classes
 }
 
 // regression stands for the number of classes where labels are quantities.
@@ -132,7 +133,8 @@ func (d *sampleData) classify(labels []float64) error {
 		}
 		return classes
 	}
-	d.classes, d.trainClasses, d.testClasses = len(labels), classesOf(d.Train), classesOf(d.Test)
+	d.classes, d.labels = len(labels), labels
+	d.trainClasses, d.testClasses = classesOf(d.Train), classesOf(d.Test)
 	return nil
 }
 

@@ -1,0 +1,116 @@
+package problems
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"example.com/optbench/results"
+	"example.com/optbench/vec"
+)
+
+func init() {
+	Register("least-squares", "the mean of ½(xᵢ·w − yᵢ)²; generated with noise = 0, one point fits every row", newLeastSquares[float32], newLeastSquares[float64])
+}
+
+type leastSquares[T vec.Float] struct {
+	*linear[T]
+	samples SampleParams
+}
+
+func newLeastSquares[T vec.Float](p regressionParams, env Env) (Problem[T], error) {
+	data, err := p.load(env, regression)
+	if err != nil {
+		return nil, err
+	}
+	return leastSquares[T]{newSquaredModel[T](p.LinearParams, env, data), p.SampleParams}, nil
+}
+
+func newSquaredModel[T vec.Float](p LinearParams, env Env, data *sampleData) *linear[T] {
+	return newLinear(p, env, data, squaredLoss[T]{}, func(label float64) T { return T(label) })
+}
+
+// squaredLoss is f = ½(y − z)².
+type squaredLoss[T vec.Float] struct{}
+
+func (squaredLoss[T]) sum(r, z, y []T) float64 {
+	vec.Sub(r, y, z)
+	return vec.Dot(r, r) / 2
+}
+
+func (squaredLoss[T]) curvature(T) T { return 1 }
+
+func (m leastSquares[T]) TestMetrics() []string { return m.testMetrics(results.TestLoss) }
+
+func (m leastSquares[T]) Score(w []T) (loss, accuracy float64) { return m.testLoss(w), math.NaN() }
+
+func (m leastSquares[T]) Facts() results.Facts {
+	type key struct {
+		data *sampleData
+		LinearParams
+	}
+	facts, _ := Shared(m.env, key{m.data, m.LinearParams}, func() (results.Facts, error) { return m.prove(), nil })
+	return facts
+}
+
+func (m leastSquares[T]) prove() results.Facts {
+	s := spectrumOf(m.env, m.data, m.Intercept)
+	facts := s.facts(1, m.L2)
+	facts.Quadratic = true
+	facts.StrongConvexity = max(m.L2, math.Nextafter(m.L2+s.smallest, 0))
+	switch p := m.samples; {
+	case p.Data == "" && p.Noise == 0 && !p.Standardize && m.L2 == 0:
+		facts.Minimizer = m.Start(0)
+		copy(facts.Minimizer, p.teacher(0))
+		facts.Interpolation, facts.Optimum, facts.NoiseAtMinimizer = true, new(0.0), new(0.0)
+	case facts.StrongConvexity > 0 && facts.Smoothness > 0 && m.train.dim <= maxEigenDim:
+		solveLeastSquares(newSquaredModel[float64](m.LinearParams, m.env, m.data), &facts)
+	}
+	return facts
+}
+
+// solveLeastSquares adds the minimizer to the facts, unless rounding defeats the normal equations.
+func solveLeastSquares(m *linear[float64], facts *results.Facts) {
+	const refinements = 4
+	w, g := m.Start(0), m.Start(0)
+	h := mat.NewSymDense(len(w), nil)
+	m.Hessian(w, h)
+	solve := choleskySolver(h)
+	for range refinements {
+		m.Gradient(w, g)
+		solve(g)
+		vec.Sub(w, w, g)
+	}
+	optimum := m.KeepGradient(w, m.train.all, g)
+	c, slope := facts.StrongConvexity, vec.Norm(g)
+	gap := slope * slope / (2 * c)
+	if !(gap <= 0x1p-52*m.Value(m.Start(0))) || math.IsInf(optimum, 1) {
+		return
+	}
+	facts.Minimizer, facts.MinimizerError = w, slope/c
+	facts.Optimum, facts.OptimumError = &optimum, gap
+	vec.Axpy(g, -m.L2, w) // the mean of the samples' gradients, without the penalty that they share
+	facts.NoiseAtMinimizer = new(max(0, m.KeptSquares()/float64(m.Samples())-vec.Dot(g, g)))
+}
+
+// choleskySolver returns a function that replaces b by h⁻¹b. Unlike gonum's, its bits do not
+// depend on the CPU. If h is not positive definite, the result is not finite.
+func choleskySolver(h *mat.SymDense) func(b []float64) {
+	l := make([][]float64, h.SymmetricDim())
+	for i := range l {
+		l[i] = make([]float64, i+1)
+		for j := range i {
+			l[i][j] = (h.At(i, j) - vec.Dot(l[i][:j], l[j][:j])) / l[j][j]
+		}
+		l[i][i] = math.Sqrt(h.At(i, i) - vec.Dot(l[i][:i], l[i][:i]))
+	}
+	return func(b []float64) {
+		for i := range l {
+			b[i] = (b[i] - vec.Dot(l[i][:i], b[:i])) / l[i][i]
+		}
+		for i := len(l) - 1; i >= 0; i-- {
+			b[i] /= l[i][i]
+			vec.Axpy(b[:i], -b[i], l[i][:i])
+		}
+	}
+}
