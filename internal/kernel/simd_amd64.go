@@ -70,3 +70,21 @@ func simdSigmoid(variant int, n int, zData *byte)
 
 //go:noescape
 func simdSigmoidBack(variant int, n int, dData *byte, aData *byte)
+
+//go:noescape
+func simdDense(variant int, rows int, cols int, depth int, c *byte, cStride int, base *byte, baseStride int, a *byte, aStride int, aStep int, b *byte, bStride int)
+
+//go:noescape
+func simdPack(variant int, rows int, cols int, to *byte, toStride int, from *byte, fromStride int)
+
+//go:noescape
+func simdTranspose(variant int, blocks int, to *byte, toStride int, from *byte, fromStride int)
+
+//go:noescape
+func simdSparse(variant int, rows int, cols int, c *byte, cStride int, base *byte, baseStride int, entries *byte, spans *byte, first int, limit int, b *byte, bStride int)
+
+//go:noescape
+func simdScatter(variant int, rows int, cols int, c *byte, cStride int, entries *byte, spans *byte, b *byte, bStride int)
+
+//go:noescape
+func simdPrefetch(variant int, rows int, entries *byte, spans *byte)

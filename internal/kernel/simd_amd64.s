@@ -8998,3 +8998,7143 @@ tail14:
 done15:
 	VZEROUPPER
 	RET
+
+// func simdDense(variant int, rows int, cols int, depth int, c *byte, cStride int, base *byte, baseStride int, a *byte, aStride int, aStep int, b *byte, bStride int)
+// Requires: AVX, AVX512F, BMI2, FMA3
+TEXT ·simdDense(SB), NOSPLIT, $0-104
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x0f, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x04, AX
+	CMPQ  AX, $0x01
+	JEQ   case5
+	CMPQ  AX, $0x02
+	JEQ   case6
+	CMPQ  AX, $0x03
+	JEQ   case7
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+32(FP), CX
+	MOVQ  base+48(FP), DX
+	MOVQ  a+64(FP), BX
+	MOVQ  aStride+72(FP), SI
+	MOVQ  aStep+80(FP), DI
+	MOVQ  bStride+96(FP), R8
+
+tile8:
+	CMPQ      AX, $0x06
+	JLT       next9
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z1
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z2
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R10
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z4
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z5
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R11
+	MOVQ      depth+24(FP), R12
+
+step10:
+	VMOVUPS.Z    (R11), K1, Z6
+	VBROADCASTSS (R9), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS (R9)(SI*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS (R9)(SI*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS (R10), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS (R10)(SI*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS (R10)(SI*2), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	DECQ         R12
+	JNE          step10
+	VMOVUPS      Z0, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z1, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z2, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z3, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z4, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z5, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x06, AX
+	JMP          tile8
+
+next9:
+tile11:
+	CMPQ      AX, $0x02
+	JLT       next12
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z1
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step13:
+	VMOVUPS.Z    (R10), K1, Z2
+	VBROADCASTSS (R9), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS (R9)(SI*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step13
+	VMOVUPS      Z0, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z1, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x02, AX
+	JMP          tile11
+
+next12:
+tile14:
+	CMPQ      AX, $0x01
+	JLT       next15
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step16:
+	VMOVUPS.Z    (R10), K1, Z1
+	VBROADCASTSS (R9), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step16
+	VMOVUPS      Z0, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x01, AX
+	JMP          tile14
+
+next15:
+	JMP done4
+
+case5:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ a+64(FP), BX
+	MOVQ aStride+72(FP), SI
+	MOVQ aStep+80(FP), DI
+	MOVQ bStride+96(FP), R8
+
+tile17:
+	CMPQ      AX, $0x06
+	JLT       next18
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z2
+	VMOVUPS.Z 64(DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z4
+	VMOVUPS.Z 64(DX), K1, Z5
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z6
+	VMOVUPS.Z 64(DX), K1, Z7
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R10
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z8
+	VMOVUPS.Z 64(DX), K1, Z9
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z10
+	VMOVUPS.Z 64(DX), K1, Z11
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R11
+	MOVQ      depth+24(FP), R12
+
+step19:
+	VMOVUPS      (R11), Z12
+	VMOVUPS.Z    64(R11), K1, Z13
+	VBROADCASTSS (R9), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS (R9)(SI*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS (R9)(SI*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS (R10), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS (R10)(SI*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS (R10)(SI*2), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	DECQ         R12
+	JNE          step19
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z10, (CX)
+	VMOVUPS      Z11, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x06, AX
+	JMP          tile17
+
+next18:
+tile20:
+	CMPQ      AX, $0x02
+	JLT       next21
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z2
+	VMOVUPS.Z 64(DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step22:
+	VMOVUPS      (R10), Z4
+	VMOVUPS.Z    64(R10), K1, Z5
+	VBROADCASTSS (R9), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (R9)(SI*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step22
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x02, AX
+	JMP          tile20
+
+next21:
+tile23:
+	CMPQ      AX, $0x01
+	JLT       next24
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step25:
+	VMOVUPS      (R10), Z2
+	VMOVUPS.Z    64(R10), K1, Z3
+	VBROADCASTSS (R9), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step25
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x01, AX
+	JMP          tile23
+
+next24:
+	JMP done4
+
+case6:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ a+64(FP), BX
+	MOVQ aStride+72(FP), SI
+	MOVQ aStep+80(FP), DI
+	MOVQ bStride+96(FP), R8
+
+tile26:
+	CMPQ      AX, $0x06
+	JLT       next27
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS.Z 128(DX), K1, Z2
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z3
+	VMOVUPS   64(DX), Z4
+	VMOVUPS.Z 128(DX), K1, Z5
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z6
+	VMOVUPS   64(DX), Z7
+	VMOVUPS.Z 128(DX), K1, Z8
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z9
+	VMOVUPS   64(DX), Z10
+	VMOVUPS.Z 128(DX), K1, Z11
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R10
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z12
+	VMOVUPS   64(DX), Z13
+	VMOVUPS.Z 128(DX), K1, Z14
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z15
+	VMOVUPS   64(DX), Z16
+	VMOVUPS.Z 128(DX), K1, Z17
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R11
+	MOVQ      depth+24(FP), R12
+
+step28:
+	VMOVUPS      (R11), Z18
+	VMOVUPS      64(R11), Z19
+	VMOVUPS.Z    128(R11), K1, Z20
+	VBROADCASTSS (R9), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS (R9)(SI*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS (R9)(SI*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS (R10), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS (R10)(SI*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS (R10)(SI*2), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	DECQ         R12
+	JNE          step28
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z4, 64(CX)
+	VMOVUPS      Z5, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	VMOVUPS      Z8, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z9, (CX)
+	VMOVUPS      Z10, 64(CX)
+	VMOVUPS      Z11, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z15, (CX)
+	VMOVUPS      Z16, 64(CX)
+	VMOVUPS      Z17, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x06, AX
+	JMP          tile26
+
+next27:
+tile29:
+	CMPQ      AX, $0x02
+	JLT       next30
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS.Z 128(DX), K1, Z2
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z3
+	VMOVUPS   64(DX), Z4
+	VMOVUPS.Z 128(DX), K1, Z5
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step31:
+	VMOVUPS      (R10), Z6
+	VMOVUPS      64(R10), Z7
+	VMOVUPS.Z    128(R10), K1, Z8
+	VBROADCASTSS (R9), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R9)(SI*1), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step31
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z4, 64(CX)
+	VMOVUPS      Z5, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x02, AX
+	JMP          tile29
+
+next30:
+tile32:
+	CMPQ      AX, $0x01
+	JLT       next33
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS.Z 128(DX), K1, Z2
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step34:
+	VMOVUPS      (R10), Z3
+	VMOVUPS      64(R10), Z4
+	VMOVUPS.Z    128(R10), K1, Z5
+	VBROADCASTSS (R9), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step34
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x01, AX
+	JMP          tile32
+
+next33:
+	JMP done4
+
+case7:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ a+64(FP), BX
+	MOVQ aStride+72(FP), SI
+	MOVQ aStep+80(FP), DI
+	MOVQ bStride+96(FP), R8
+
+tile35:
+	CMPQ      AX, $0x06
+	JLT       next36
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS.Z 192(DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z4
+	VMOVUPS   64(DX), Z5
+	VMOVUPS   128(DX), Z6
+	VMOVUPS.Z 192(DX), K1, Z7
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z8
+	VMOVUPS   64(DX), Z9
+	VMOVUPS   128(DX), Z10
+	VMOVUPS.Z 192(DX), K1, Z11
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z12
+	VMOVUPS   64(DX), Z13
+	VMOVUPS   128(DX), Z14
+	VMOVUPS.Z 192(DX), K1, Z15
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R10
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z16
+	VMOVUPS   64(DX), Z17
+	VMOVUPS   128(DX), Z18
+	VMOVUPS.Z 192(DX), K1, Z19
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z20
+	VMOVUPS   64(DX), Z21
+	VMOVUPS   128(DX), Z22
+	VMOVUPS.Z 192(DX), K1, Z23
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R11
+	MOVQ      depth+24(FP), R12
+
+step37:
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VMOVUPS.Z    192(R11), K1, Z27
+	VBROADCASTSS (R9), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R9)(SI*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R9)(SI*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R10), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R10)(SI*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R10)(SI*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	DECQ         R12
+	JNE          step37
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z7, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	VMOVUPS      Z10, 128(CX)
+	VMOVUPS      Z11, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, 128(CX)
+	VMOVUPS      Z15, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z16, (CX)
+	VMOVUPS      Z17, 64(CX)
+	VMOVUPS      Z18, 128(CX)
+	VMOVUPS      Z19, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z20, (CX)
+	VMOVUPS      Z21, 64(CX)
+	VMOVUPS      Z22, 128(CX)
+	VMOVUPS      Z23, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x06, AX
+	JMP          tile35
+
+next36:
+tile38:
+	CMPQ      AX, $0x02
+	JLT       next39
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS.Z 192(DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z4
+	VMOVUPS   64(DX), Z5
+	VMOVUPS   128(DX), Z6
+	VMOVUPS.Z 192(DX), K1, Z7
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step40:
+	VMOVUPS      (R10), Z8
+	VMOVUPS      64(R10), Z9
+	VMOVUPS      128(R10), Z10
+	VMOVUPS.Z    192(R10), K1, Z11
+	VBROADCASTSS (R9), Z12
+	VFMADD231PS  Z8, Z12, Z0
+	VFMADD231PS  Z9, Z12, Z1
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (R9)(SI*1), Z12
+	VFMADD231PS  Z8, Z12, Z4
+	VFMADD231PS  Z9, Z12, Z5
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step40
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z7, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x02, AX
+	JMP          tile38
+
+next39:
+tile41:
+	CMPQ      AX, $0x01
+	JLT       next42
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS.Z 192(DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step43:
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VMOVUPS      128(R10), Z6
+	VMOVUPS.Z    192(R10), K1, Z7
+	VBROADCASTSS (R9), Z8
+	VFMADD231PS  Z4, Z8, Z0
+	VFMADD231PS  Z5, Z8, Z1
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step43
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPS      Z3, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x01, AX
+	JMP          tile41
+
+next42:
+done4:
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x07, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x03, AX
+	CMPQ  AX, $0x01
+	JEQ   case45
+	CMPQ  AX, $0x02
+	JEQ   case46
+	CMPQ  AX, $0x03
+	JEQ   case47
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+32(FP), CX
+	MOVQ  base+48(FP), DX
+	MOVQ  a+64(FP), BX
+	MOVQ  aStride+72(FP), SI
+	MOVQ  aStep+80(FP), DI
+	MOVQ  bStride+96(FP), R8
+
+tile48:
+	CMPQ      AX, $0x06
+	JLT       next49
+	VMOVUPD.Z (DX), K1, Z0
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z1
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z2
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R10
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z4
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z5
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R11
+	MOVQ      depth+24(FP), R12
+
+step50:
+	VMOVUPD.Z    (R11), K1, Z6
+	VBROADCASTSD (R9), Z7
+	VFMADD231PD  Z6, Z7, Z0
+	VBROADCASTSD (R9)(SI*1), Z7
+	VFMADD231PD  Z6, Z7, Z1
+	VBROADCASTSD (R9)(SI*2), Z7
+	VFMADD231PD  Z6, Z7, Z2
+	VBROADCASTSD (R10), Z7
+	VFMADD231PD  Z6, Z7, Z3
+	VBROADCASTSD (R10)(SI*1), Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VBROADCASTSD (R10)(SI*2), Z7
+	VFMADD231PD  Z6, Z7, Z5
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	DECQ         R12
+	JNE          step50
+	VMOVUPD      Z0, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z1, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z2, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z3, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z4, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z5, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x06, AX
+	JMP          tile48
+
+next49:
+tile51:
+	CMPQ      AX, $0x02
+	JLT       next52
+	VMOVUPD.Z (DX), K1, Z0
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z1
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step53:
+	VMOVUPD.Z    (R10), K1, Z2
+	VBROADCASTSD (R9), Z3
+	VFMADD231PD  Z2, Z3, Z0
+	VBROADCASTSD (R9)(SI*1), Z3
+	VFMADD231PD  Z2, Z3, Z1
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step53
+	VMOVUPD      Z0, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z1, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x02, AX
+	JMP          tile51
+
+next52:
+tile54:
+	CMPQ      AX, $0x01
+	JLT       next55
+	VMOVUPD.Z (DX), K1, Z0
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step56:
+	VMOVUPD.Z    (R10), K1, Z1
+	VBROADCASTSD (R9), Z2
+	VFMADD231PD  Z1, Z2, Z0
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step56
+	VMOVUPD      Z0, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x01, AX
+	JMP          tile54
+
+next55:
+	JMP done44
+
+case45:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ a+64(FP), BX
+	MOVQ aStride+72(FP), SI
+	MOVQ aStep+80(FP), DI
+	MOVQ bStride+96(FP), R8
+
+tile57:
+	CMPQ      AX, $0x06
+	JLT       next58
+	VMOVUPS   (DX), Z0
+	VMOVUPD.Z 64(DX), K1, Z1
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z2
+	VMOVUPD.Z 64(DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z4
+	VMOVUPD.Z 64(DX), K1, Z5
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z6
+	VMOVUPD.Z 64(DX), K1, Z7
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R10
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z8
+	VMOVUPD.Z 64(DX), K1, Z9
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z10
+	VMOVUPD.Z 64(DX), K1, Z11
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R11
+	MOVQ      depth+24(FP), R12
+
+step59:
+	VMOVUPS      (R11), Z12
+	VMOVUPD.Z    64(R11), K1, Z13
+	VBROADCASTSD (R9), Z14
+	VFMADD231PD  Z12, Z14, Z0
+	VFMADD231PD  Z13, Z14, Z1
+	VBROADCASTSD (R9)(SI*1), Z14
+	VFMADD231PD  Z12, Z14, Z2
+	VFMADD231PD  Z13, Z14, Z3
+	VBROADCASTSD (R9)(SI*2), Z14
+	VFMADD231PD  Z12, Z14, Z4
+	VFMADD231PD  Z13, Z14, Z5
+	VBROADCASTSD (R10), Z14
+	VFMADD231PD  Z12, Z14, Z6
+	VFMADD231PD  Z13, Z14, Z7
+	VBROADCASTSD (R10)(SI*1), Z14
+	VFMADD231PD  Z12, Z14, Z8
+	VFMADD231PD  Z13, Z14, Z9
+	VBROADCASTSD (R10)(SI*2), Z14
+	VFMADD231PD  Z12, Z14, Z10
+	VFMADD231PD  Z13, Z14, Z11
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	DECQ         R12
+	JNE          step59
+	VMOVUPS      Z0, (CX)
+	VMOVUPD      Z1, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPD      Z3, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPD      Z5, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPD      Z7, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPD      Z9, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z10, (CX)
+	VMOVUPD      Z11, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x06, AX
+	JMP          tile57
+
+next58:
+tile60:
+	CMPQ      AX, $0x02
+	JLT       next61
+	VMOVUPS   (DX), Z0
+	VMOVUPD.Z 64(DX), K1, Z1
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z2
+	VMOVUPD.Z 64(DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step62:
+	VMOVUPS      (R10), Z4
+	VMOVUPD.Z    64(R10), K1, Z5
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VFMADD231PD  Z5, Z6, Z1
+	VBROADCASTSD (R9)(SI*1), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VFMADD231PD  Z5, Z6, Z3
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step62
+	VMOVUPS      Z0, (CX)
+	VMOVUPD      Z1, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPD      Z3, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x02, AX
+	JMP          tile60
+
+next61:
+tile63:
+	CMPQ      AX, $0x01
+	JLT       next64
+	VMOVUPS   (DX), Z0
+	VMOVUPD.Z 64(DX), K1, Z1
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step65:
+	VMOVUPS      (R10), Z2
+	VMOVUPD.Z    64(R10), K1, Z3
+	VBROADCASTSD (R9), Z4
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step65
+	VMOVUPS      Z0, (CX)
+	VMOVUPD      Z1, K1, 64(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x01, AX
+	JMP          tile63
+
+next64:
+	JMP done44
+
+case46:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ a+64(FP), BX
+	MOVQ aStride+72(FP), SI
+	MOVQ aStep+80(FP), DI
+	MOVQ bStride+96(FP), R8
+
+tile66:
+	CMPQ      AX, $0x06
+	JLT       next67
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPD.Z 128(DX), K1, Z2
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z3
+	VMOVUPS   64(DX), Z4
+	VMOVUPD.Z 128(DX), K1, Z5
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z6
+	VMOVUPS   64(DX), Z7
+	VMOVUPD.Z 128(DX), K1, Z8
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z9
+	VMOVUPS   64(DX), Z10
+	VMOVUPD.Z 128(DX), K1, Z11
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R10
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z12
+	VMOVUPS   64(DX), Z13
+	VMOVUPD.Z 128(DX), K1, Z14
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z15
+	VMOVUPS   64(DX), Z16
+	VMOVUPD.Z 128(DX), K1, Z17
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R11
+	MOVQ      depth+24(FP), R12
+
+step68:
+	VMOVUPS      (R11), Z18
+	VMOVUPS      64(R11), Z19
+	VMOVUPD.Z    128(R11), K1, Z20
+	VBROADCASTSD (R9), Z21
+	VFMADD231PD  Z18, Z21, Z0
+	VFMADD231PD  Z19, Z21, Z1
+	VFMADD231PD  Z20, Z21, Z2
+	VBROADCASTSD (R9)(SI*1), Z21
+	VFMADD231PD  Z18, Z21, Z3
+	VFMADD231PD  Z19, Z21, Z4
+	VFMADD231PD  Z20, Z21, Z5
+	VBROADCASTSD (R9)(SI*2), Z21
+	VFMADD231PD  Z18, Z21, Z6
+	VFMADD231PD  Z19, Z21, Z7
+	VFMADD231PD  Z20, Z21, Z8
+	VBROADCASTSD (R10), Z21
+	VFMADD231PD  Z18, Z21, Z9
+	VFMADD231PD  Z19, Z21, Z10
+	VFMADD231PD  Z20, Z21, Z11
+	VBROADCASTSD (R10)(SI*1), Z21
+	VFMADD231PD  Z18, Z21, Z12
+	VFMADD231PD  Z19, Z21, Z13
+	VFMADD231PD  Z20, Z21, Z14
+	VBROADCASTSD (R10)(SI*2), Z21
+	VFMADD231PD  Z18, Z21, Z15
+	VFMADD231PD  Z19, Z21, Z16
+	VFMADD231PD  Z20, Z21, Z17
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	DECQ         R12
+	JNE          step68
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPD      Z2, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z4, 64(CX)
+	VMOVUPD      Z5, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, 64(CX)
+	VMOVUPD      Z8, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z9, (CX)
+	VMOVUPS      Z10, 64(CX)
+	VMOVUPD      Z11, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPD      Z14, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z15, (CX)
+	VMOVUPS      Z16, 64(CX)
+	VMOVUPD      Z17, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x06, AX
+	JMP          tile66
+
+next67:
+tile69:
+	CMPQ      AX, $0x02
+	JLT       next70
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPD.Z 128(DX), K1, Z2
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z3
+	VMOVUPS   64(DX), Z4
+	VMOVUPD.Z 128(DX), K1, Z5
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step71:
+	VMOVUPS      (R10), Z6
+	VMOVUPS      64(R10), Z7
+	VMOVUPD.Z    128(R10), K1, Z8
+	VBROADCASTSD (R9), Z9
+	VFMADD231PD  Z6, Z9, Z0
+	VFMADD231PD  Z7, Z9, Z1
+	VFMADD231PD  Z8, Z9, Z2
+	VBROADCASTSD (R9)(SI*1), Z9
+	VFMADD231PD  Z6, Z9, Z3
+	VFMADD231PD  Z7, Z9, Z4
+	VFMADD231PD  Z8, Z9, Z5
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step71
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPD      Z2, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z4, 64(CX)
+	VMOVUPD      Z5, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x02, AX
+	JMP          tile69
+
+next70:
+tile72:
+	CMPQ      AX, $0x01
+	JLT       next73
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPD.Z 128(DX), K1, Z2
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step74:
+	VMOVUPS      (R10), Z3
+	VMOVUPS      64(R10), Z4
+	VMOVUPD.Z    128(R10), K1, Z5
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  Z3, Z6, Z0
+	VFMADD231PD  Z4, Z6, Z1
+	VFMADD231PD  Z5, Z6, Z2
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step74
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPD      Z2, K1, 128(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x01, AX
+	JMP          tile72
+
+next73:
+	JMP done44
+
+case47:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ a+64(FP), BX
+	MOVQ aStride+72(FP), SI
+	MOVQ aStep+80(FP), DI
+	MOVQ bStride+96(FP), R8
+
+tile75:
+	CMPQ      AX, $0x06
+	JLT       next76
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPD.Z 192(DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z4
+	VMOVUPS   64(DX), Z5
+	VMOVUPS   128(DX), Z6
+	VMOVUPD.Z 192(DX), K1, Z7
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z8
+	VMOVUPS   64(DX), Z9
+	VMOVUPS   128(DX), Z10
+	VMOVUPD.Z 192(DX), K1, Z11
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z12
+	VMOVUPS   64(DX), Z13
+	VMOVUPS   128(DX), Z14
+	VMOVUPD.Z 192(DX), K1, Z15
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R10
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z16
+	VMOVUPS   64(DX), Z17
+	VMOVUPS   128(DX), Z18
+	VMOVUPD.Z 192(DX), K1, Z19
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z20
+	VMOVUPS   64(DX), Z21
+	VMOVUPS   128(DX), Z22
+	VMOVUPD.Z 192(DX), K1, Z23
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R11
+	MOVQ      depth+24(FP), R12
+
+step77:
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VMOVUPD.Z    192(R11), K1, Z27
+	VBROADCASTSD (R9), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD (R9)(SI*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD (R9)(SI*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD (R10), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD (R10)(SI*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD (R10)(SI*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	DECQ         R12
+	JNE          step77
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPD      Z3, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPD      Z7, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, 64(CX)
+	VMOVUPS      Z10, 128(CX)
+	VMOVUPD      Z11, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS      Z14, 128(CX)
+	VMOVUPD      Z15, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z16, (CX)
+	VMOVUPS      Z17, 64(CX)
+	VMOVUPS      Z18, 128(CX)
+	VMOVUPD      Z19, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z20, (CX)
+	VMOVUPS      Z21, 64(CX)
+	VMOVUPS      Z22, 128(CX)
+	VMOVUPD      Z23, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x06, AX
+	JMP          tile75
+
+next76:
+tile78:
+	CMPQ      AX, $0x02
+	JLT       next79
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPD.Z 192(DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS   (DX), Z4
+	VMOVUPS   64(DX), Z5
+	VMOVUPS   128(DX), Z6
+	VMOVUPD.Z 192(DX), K1, Z7
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step80:
+	VMOVUPS      (R10), Z8
+	VMOVUPS      64(R10), Z9
+	VMOVUPS      128(R10), Z10
+	VMOVUPD.Z    192(R10), K1, Z11
+	VBROADCASTSD (R9), Z12
+	VFMADD231PD  Z8, Z12, Z0
+	VFMADD231PD  Z9, Z12, Z1
+	VFMADD231PD  Z10, Z12, Z2
+	VFMADD231PD  Z11, Z12, Z3
+	VBROADCASTSD (R9)(SI*1), Z12
+	VFMADD231PD  Z8, Z12, Z4
+	VFMADD231PD  Z9, Z12, Z5
+	VFMADD231PD  Z10, Z12, Z6
+	VFMADD231PD  Z11, Z12, Z7
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step80
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPD      Z3, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPD      Z7, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x02, AX
+	JMP          tile78
+
+next79:
+tile81:
+	CMPQ      AX, $0x01
+	JLT       next82
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPD.Z 192(DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R10
+	MOVQ      depth+24(FP), R11
+
+step83:
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VMOVUPS      128(R10), Z6
+	VMOVUPD.Z    192(R10), K1, Z7
+	VBROADCASTSD (R9), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VFMADD231PD  Z5, Z8, Z1
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step83
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS      Z2, 128(CX)
+	VMOVUPD      Z3, K1, 192(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x01, AX
+	JMP          tile81
+
+next82:
+done44:
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x07, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*4), Y15
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x01
+	JEQ     case85
+	MOVQ    rows+8(FP), AX
+	MOVQ    c+32(FP), CX
+	MOVQ    base+48(FP), DX
+	MOVQ    a+64(FP), BX
+	MOVQ    aStride+72(FP), SI
+	MOVQ    aStep+80(FP), DI
+	MOVQ    bStride+96(FP), R8
+
+tile86:
+	CMPQ       AX, $0x06
+	JLT        next87
+	VMASKMOVPS (DX), Y15, Y0
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y1
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y2
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y3
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R10
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y4
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y5
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R11
+	MOVQ       depth+24(FP), R12
+
+step88:
+	VMASKMOVPS   (R11), Y15, Y6
+	VBROADCASTSS (R9), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS (R9)(SI*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS (R9)(SI*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (R10), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS (R10)(SI*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS (R10)(SI*2), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	DECQ         R12
+	JNE          step88
+	VMASKMOVPS   Y0, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y1, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y2, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y3, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y4, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y5, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x06, AX
+	JMP          tile86
+
+next87:
+tile89:
+	CMPQ       AX, $0x02
+	JLT        next90
+	VMASKMOVPS (DX), Y15, Y0
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y1
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R10
+	MOVQ       depth+24(FP), R11
+
+step91:
+	VMASKMOVPS   (R10), Y15, Y2
+	VBROADCASTSS (R9), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (R9)(SI*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step91
+	VMASKMOVPS   Y0, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y1, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x02, AX
+	JMP          tile89
+
+next90:
+tile92:
+	CMPQ       AX, $0x01
+	JLT        next93
+	VMASKMOVPS (DX), Y15, Y0
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R10
+	MOVQ       depth+24(FP), R11
+
+step94:
+	VMASKMOVPS   (R10), Y15, Y1
+	VBROADCASTSS (R9), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step94
+	VMASKMOVPS   Y0, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x01, AX
+	JMP          tile92
+
+next93:
+	JMP done84
+
+case85:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ a+64(FP), BX
+	MOVQ aStride+72(FP), SI
+	MOVQ aStep+80(FP), DI
+	MOVQ bStride+96(FP), R8
+
+tile95:
+	CMPQ       AX, $0x06
+	JLT        next96
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	VMOVUPS    (DX), Y2
+	VMASKMOVPS 32(DX), Y15, Y3
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMOVUPS    (DX), Y4
+	VMASKMOVPS 32(DX), Y15, Y5
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMOVUPS    (DX), Y6
+	VMASKMOVPS 32(DX), Y15, Y7
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R10
+	ADDQ       SI, BX
+	VMOVUPS    (DX), Y8
+	VMASKMOVPS 32(DX), Y15, Y9
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMOVUPS    (DX), Y10
+	VMASKMOVPS 32(DX), Y15, Y11
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R11
+	MOVQ       depth+24(FP), R12
+
+step97:
+	VMOVUPS      (R11), Y12
+	VMASKMOVPS   32(R11), Y15, Y13
+	VBROADCASTSS (R9), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R9)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R9)(SI*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R10)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R10)(SI*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	DECQ         R12
+	JNE          step97
+	VMOVUPS      Y0, (CX)
+	VMASKMOVPS   Y1, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Y2, (CX)
+	VMASKMOVPS   Y3, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Y4, (CX)
+	VMASKMOVPS   Y5, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Y6, (CX)
+	VMASKMOVPS   Y7, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Y8, (CX)
+	VMASKMOVPS   Y9, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Y10, (CX)
+	VMASKMOVPS   Y11, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x06, AX
+	JMP          tile95
+
+next96:
+tile98:
+	CMPQ       AX, $0x02
+	JLT        next99
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	VMOVUPS    (DX), Y2
+	VMASKMOVPS 32(DX), Y15, Y3
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R10
+	MOVQ       depth+24(FP), R11
+
+step100:
+	VMOVUPS      (R10), Y4
+	VMASKMOVPS   32(R10), Y15, Y5
+	VBROADCASTSS (R9), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (R9)(SI*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step100
+	VMOVUPS      Y0, (CX)
+	VMASKMOVPS   Y1, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Y2, (CX)
+	VMASKMOVPS   Y3, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x02, AX
+	JMP          tile98
+
+next99:
+tile101:
+	CMPQ       AX, $0x01
+	JLT        next102
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R10
+	MOVQ       depth+24(FP), R11
+
+step103:
+	VMOVUPS      (R10), Y2
+	VMASKMOVPS   32(R10), Y15, Y3
+	VBROADCASTSS (R9), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step103
+	VMOVUPS      Y0, (CX)
+	VMASKMOVPS   Y1, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x01, AX
+	JMP          tile101
+
+next102:
+done84:
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x03, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*8), Y15
+	SHRQ    $0x02, AX
+	CMPQ    AX, $0x01
+	JEQ     case105
+	MOVQ    rows+8(FP), AX
+	MOVQ    c+32(FP), CX
+	MOVQ    base+48(FP), DX
+	MOVQ    a+64(FP), BX
+	MOVQ    aStride+72(FP), SI
+	MOVQ    aStep+80(FP), DI
+	MOVQ    bStride+96(FP), R8
+
+tile106:
+	CMPQ       AX, $0x06
+	JLT        next107
+	VMASKMOVPS (DX), Y15, Y0
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y1
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y2
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y3
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R10
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y4
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y5
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R11
+	MOVQ       depth+24(FP), R12
+
+step108:
+	VMASKMOVPS   (R11), Y15, Y6
+	VBROADCASTSD (R9), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VBROADCASTSD (R9)(SI*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VBROADCASTSD (R9)(SI*2), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VBROADCASTSD (R10), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	VBROADCASTSD (R10)(SI*1), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VBROADCASTSD (R10)(SI*2), Y7
+	VFMADD231PD  Y6, Y7, Y5
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	DECQ         R12
+	JNE          step108
+	VMASKMOVPS   Y0, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y1, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y2, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y3, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y4, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y5, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x06, AX
+	JMP          tile106
+
+next107:
+tile109:
+	CMPQ       AX, $0x02
+	JLT        next110
+	VMASKMOVPS (DX), Y15, Y0
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y1
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R10
+	MOVQ       depth+24(FP), R11
+
+step111:
+	VMASKMOVPS   (R10), Y15, Y2
+	VBROADCASTSD (R9), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VBROADCASTSD (R9)(SI*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step111
+	VMASKMOVPS   Y0, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y1, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x02, AX
+	JMP          tile109
+
+next110:
+tile112:
+	CMPQ       AX, $0x01
+	JLT        next113
+	VMASKMOVPS (DX), Y15, Y0
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R10
+	MOVQ       depth+24(FP), R11
+
+step114:
+	VMASKMOVPS   (R10), Y15, Y1
+	VBROADCASTSD (R9), Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step114
+	VMASKMOVPS   Y0, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x01, AX
+	JMP          tile112
+
+next113:
+	JMP done104
+
+case105:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ a+64(FP), BX
+	MOVQ aStride+72(FP), SI
+	MOVQ aStep+80(FP), DI
+	MOVQ bStride+96(FP), R8
+
+tile115:
+	CMPQ       AX, $0x06
+	JLT        next116
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	VMOVUPS    (DX), Y2
+	VMASKMOVPS 32(DX), Y15, Y3
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMOVUPS    (DX), Y4
+	VMASKMOVPS 32(DX), Y15, Y5
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMOVUPS    (DX), Y6
+	VMASKMOVPS 32(DX), Y15, Y7
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R10
+	ADDQ       SI, BX
+	VMOVUPS    (DX), Y8
+	VMASKMOVPS 32(DX), Y15, Y9
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMOVUPS    (DX), Y10
+	VMASKMOVPS 32(DX), Y15, Y11
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R11
+	MOVQ       depth+24(FP), R12
+
+step117:
+	VMOVUPS      (R11), Y12
+	VMASKMOVPS   32(R11), Y15, Y13
+	VBROADCASTSD (R9), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (R9)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (R9)(SI*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R10), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R10)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R10)(SI*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	DECQ         R12
+	JNE          step117
+	VMOVUPS      Y0, (CX)
+	VMASKMOVPS   Y1, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Y2, (CX)
+	VMASKMOVPS   Y3, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Y4, (CX)
+	VMASKMOVPS   Y5, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Y6, (CX)
+	VMASKMOVPS   Y7, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Y8, (CX)
+	VMASKMOVPS   Y9, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Y10, (CX)
+	VMASKMOVPS   Y11, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x06, AX
+	JMP          tile115
+
+next116:
+tile118:
+	CMPQ       AX, $0x02
+	JLT        next119
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	VMOVUPS    (DX), Y2
+	VMASKMOVPS 32(DX), Y15, Y3
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R10
+	MOVQ       depth+24(FP), R11
+
+step120:
+	VMOVUPS      (R10), Y4
+	VMASKMOVPS   32(R10), Y15, Y5
+	VBROADCASTSD (R9), Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (R9)(SI*1), Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VFMADD231PD  Y5, Y6, Y3
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step120
+	VMOVUPS      Y0, (CX)
+	VMASKMOVPS   Y1, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Y2, (CX)
+	VMASKMOVPS   Y3, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x02, AX
+	JMP          tile118
+
+next119:
+tile121:
+	CMPQ       AX, $0x01
+	JLT        next122
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R10
+	MOVQ       depth+24(FP), R11
+
+step123:
+	VMOVUPS      (R10), Y2
+	VMASKMOVPS   32(R10), Y15, Y3
+	VBROADCASTSD (R9), Y4
+	VFMADD231PD  Y2, Y4, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         DI, R9
+	ADDQ         R8, R10
+	DECQ         R11
+	JNE          step123
+	VMOVUPS      Y0, (CX)
+	VMASKMOVPS   Y1, Y15, 32(CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x01, AX
+	JMP          tile121
+
+next122:
+done104:
+	VZEROUPPER
+	RET
+
+// func simdPack(variant int, rows int, cols int, to *byte, toStride int, from *byte, fromStride int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·simdPack(SB), NOSPLIT, $0-56
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x0f, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x04, AX
+	CMPQ  AX, $0x01
+	JEQ   case5
+	CMPQ  AX, $0x02
+	JEQ   case6
+	CMPQ  AX, $0x03
+	JEQ   case7
+	CMPQ  AX, $0x04
+	JEQ   case8
+	CMPQ  AX, $0x05
+	JEQ   case9
+	CMPQ  AX, $0x06
+	JEQ   case10
+	CMPQ  AX, $0x07
+	JEQ   case11
+	MOVQ  rows+8(FP), AX
+	MOVQ  to+24(FP), CX
+	MOVQ  from+40(FP), DX
+
+row12:
+	VMOVUPS.Z (DX), K1, Z0
+	VMOVUPS   Z0, (CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row12
+	JMP       done4
+
+case5:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row13:
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row13
+	JMP       done4
+
+case6:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row14:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS.Z 128(DX), K1, Z2
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row14
+	JMP       done4
+
+case7:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row15:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS.Z 192(DX), K1, Z3
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	VMOVUPS   Z3, 192(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row15
+	JMP       done4
+
+case8:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row16:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS.Z 256(DX), K1, Z4
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	VMOVUPS   Z3, 192(CX)
+	VMOVUPS   Z4, 256(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row16
+	JMP       done4
+
+case9:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row17:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS.Z 320(DX), K1, Z5
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	VMOVUPS   Z3, 192(CX)
+	VMOVUPS   Z4, 256(CX)
+	VMOVUPS   Z5, 320(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row17
+	JMP       done4
+
+case10:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row18:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPS.Z 384(DX), K1, Z6
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	VMOVUPS   Z3, 192(CX)
+	VMOVUPS   Z4, 256(CX)
+	VMOVUPS   Z5, 320(CX)
+	VMOVUPS   Z6, 384(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row18
+	JMP       done4
+
+case11:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row19:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPS   384(DX), Z6
+	VMOVUPS.Z 448(DX), K1, Z7
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	VMOVUPS   Z3, 192(CX)
+	VMOVUPS   Z4, 256(CX)
+	VMOVUPS   Z5, 320(CX)
+	VMOVUPS   Z6, 384(CX)
+	VMOVUPS   Z7, 448(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row19
+
+done4:
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x07, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x03, AX
+	CMPQ  AX, $0x01
+	JEQ   case21
+	CMPQ  AX, $0x02
+	JEQ   case22
+	CMPQ  AX, $0x03
+	JEQ   case23
+	CMPQ  AX, $0x04
+	JEQ   case24
+	CMPQ  AX, $0x05
+	JEQ   case25
+	CMPQ  AX, $0x06
+	JEQ   case26
+	CMPQ  AX, $0x07
+	JEQ   case27
+	MOVQ  rows+8(FP), AX
+	MOVQ  to+24(FP), CX
+	MOVQ  from+40(FP), DX
+
+row28:
+	VMOVUPD.Z (DX), K1, Z0
+	VMOVUPS   Z0, (CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row28
+	JMP       done20
+
+case21:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row29:
+	VMOVUPS   (DX), Z0
+	VMOVUPD.Z 64(DX), K1, Z1
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row29
+	JMP       done20
+
+case22:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row30:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPD.Z 128(DX), K1, Z2
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row30
+	JMP       done20
+
+case23:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row31:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPD.Z 192(DX), K1, Z3
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	VMOVUPS   Z3, 192(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row31
+	JMP       done20
+
+case24:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row32:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPD.Z 256(DX), K1, Z4
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	VMOVUPS   Z3, 192(CX)
+	VMOVUPS   Z4, 256(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row32
+	JMP       done20
+
+case25:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row33:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPD.Z 320(DX), K1, Z5
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	VMOVUPS   Z3, 192(CX)
+	VMOVUPS   Z4, 256(CX)
+	VMOVUPS   Z5, 320(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row33
+	JMP       done20
+
+case26:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row34:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPD.Z 384(DX), K1, Z6
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	VMOVUPS   Z3, 192(CX)
+	VMOVUPS   Z4, 256(CX)
+	VMOVUPS   Z5, 320(CX)
+	VMOVUPS   Z6, 384(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row34
+	JMP       done20
+
+case27:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row35:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPS   384(DX), Z6
+	VMOVUPD.Z 448(DX), K1, Z7
+	VMOVUPS   Z0, (CX)
+	VMOVUPS   Z1, 64(CX)
+	VMOVUPS   Z2, 128(CX)
+	VMOVUPS   Z3, 192(CX)
+	VMOVUPS   Z4, 256(CX)
+	VMOVUPS   Z5, 320(CX)
+	VMOVUPS   Z6, 384(CX)
+	VMOVUPS   Z7, 448(CX)
+	ADDQ      fromStride+48(FP), DX
+	ADDQ      toStride+32(FP), CX
+	DECQ      AX
+	JNE       row35
+
+done20:
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x07, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*4), Y15
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x01
+	JEQ     case37
+	CMPQ    AX, $0x02
+	JEQ     case38
+	CMPQ    AX, $0x03
+	JEQ     case39
+	CMPQ    AX, $0x04
+	JEQ     case40
+	CMPQ    AX, $0x05
+	JEQ     case41
+	CMPQ    AX, $0x06
+	JEQ     case42
+	CMPQ    AX, $0x07
+	JEQ     case43
+	MOVQ    rows+8(FP), AX
+	MOVQ    to+24(FP), CX
+	MOVQ    from+40(FP), DX
+
+row44:
+	VMASKMOVPS (DX), Y15, Y0
+	VMOVUPS    Y0, (CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row44
+	JMP        done36
+
+case37:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row45:
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row45
+	JMP        done36
+
+case38:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row46:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMASKMOVPS 64(DX), Y15, Y2
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row46
+	JMP        done36
+
+case39:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row47:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMASKMOVPS 96(DX), Y15, Y3
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row47
+	JMP        done36
+
+case40:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row48:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMASKMOVPS 128(DX), Y15, Y4
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row48
+	JMP        done36
+
+case41:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row49:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMASKMOVPS 160(DX), Y15, Y5
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMOVUPS    Y5, 160(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row49
+	JMP        done36
+
+case42:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row50:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMOVUPS    160(DX), Y5
+	VMASKMOVPS 192(DX), Y15, Y6
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMOVUPS    Y5, 160(CX)
+	VMOVUPS    Y6, 192(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row50
+	JMP        done36
+
+case43:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row51:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMOVUPS    160(DX), Y5
+	VMOVUPS    192(DX), Y6
+	VMASKMOVPS 224(DX), Y15, Y7
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMOVUPS    Y5, 160(CX)
+	VMOVUPS    Y6, 192(CX)
+	VMOVUPS    Y7, 224(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row51
+
+done36:
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x03, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*8), Y15
+	SHRQ    $0x02, AX
+	CMPQ    AX, $0x01
+	JEQ     case53
+	CMPQ    AX, $0x02
+	JEQ     case54
+	CMPQ    AX, $0x03
+	JEQ     case55
+	CMPQ    AX, $0x04
+	JEQ     case56
+	CMPQ    AX, $0x05
+	JEQ     case57
+	CMPQ    AX, $0x06
+	JEQ     case58
+	CMPQ    AX, $0x07
+	JEQ     case59
+	MOVQ    rows+8(FP), AX
+	MOVQ    to+24(FP), CX
+	MOVQ    from+40(FP), DX
+
+row60:
+	VMASKMOVPS (DX), Y15, Y0
+	VMOVUPS    Y0, (CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row60
+	JMP        done52
+
+case53:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row61:
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row61
+	JMP        done52
+
+case54:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row62:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMASKMOVPS 64(DX), Y15, Y2
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row62
+	JMP        done52
+
+case55:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row63:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMASKMOVPS 96(DX), Y15, Y3
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row63
+	JMP        done52
+
+case56:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row64:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMASKMOVPS 128(DX), Y15, Y4
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row64
+	JMP        done52
+
+case57:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row65:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMASKMOVPS 160(DX), Y15, Y5
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMOVUPS    Y5, 160(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row65
+	JMP        done52
+
+case58:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row66:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMOVUPS    160(DX), Y5
+	VMASKMOVPS 192(DX), Y15, Y6
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMOVUPS    Y5, 160(CX)
+	VMOVUPS    Y6, 192(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row66
+	JMP        done52
+
+case59:
+	MOVQ rows+8(FP), AX
+	MOVQ to+24(FP), CX
+	MOVQ from+40(FP), DX
+
+row67:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMOVUPS    160(DX), Y5
+	VMOVUPS    192(DX), Y6
+	VMASKMOVPS 224(DX), Y15, Y7
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMOVUPS    Y5, 160(CX)
+	VMOVUPS    Y6, 192(CX)
+	VMOVUPS    Y7, 224(CX)
+	ADDQ       fromStride+48(FP), DX
+	ADDQ       toStride+32(FP), CX
+	DECQ       AX
+	JNE        row67
+
+done52:
+	VZEROUPPER
+	RET
+
+// func simdTranspose(variant int, blocks int, to *byte, toStride int, from *byte, fromStride int)
+// Requires: AVX
+TEXT ·simdTranspose(SB), NOSPLIT, $0-48
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ blocks+8(FP), AX
+	MOVQ to+16(FP), CX
+	MOVQ from+32(FP), DX
+	MOVQ fromStride+40(FP), BX
+
+block4:
+	MOVQ        DX, SI
+	VMOVUPS     (SI), X0
+	ADDQ        BX, SI
+	VMOVUPS     (SI), X1
+	ADDQ        BX, SI
+	VMOVUPS     (SI), X2
+	ADDQ        BX, SI
+	VMOVUPS     (SI), X3
+	ADDQ        BX, SI
+	VINSERTF128 $0x01, (SI), Y0, Y0
+	ADDQ        BX, SI
+	VINSERTF128 $0x01, (SI), Y1, Y1
+	ADDQ        BX, SI
+	VINSERTF128 $0x01, (SI), Y2, Y2
+	ADDQ        BX, SI
+	VINSERTF128 $0x01, (SI), Y3, Y3
+	ADDQ        BX, SI
+	VUNPCKLPS   Y2, Y0, Y4
+	VUNPCKHPS   Y2, Y0, Y5
+	VUNPCKLPS   Y3, Y1, Y6
+	VUNPCKHPS   Y3, Y1, Y7
+	VUNPCKLPS   Y6, Y4, Y8
+	VUNPCKHPS   Y6, Y4, Y9
+	VUNPCKLPS   Y7, Y5, Y10
+	VUNPCKHPS   Y7, Y5, Y11
+	VMOVUPS     Y8, (CX)
+	ADDQ        toStride+24(FP), CX
+	VMOVUPS     Y9, (CX)
+	ADDQ        toStride+24(FP), CX
+	VMOVUPS     Y10, (CX)
+	ADDQ        toStride+24(FP), CX
+	VMOVUPS     Y11, (CX)
+	ADDQ        toStride+24(FP), CX
+	ADDQ        $0x10, DX
+	DECQ        AX
+	JNE         block4
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ blocks+8(FP), AX
+	MOVQ to+16(FP), CX
+	MOVQ from+32(FP), DX
+	MOVQ fromStride+40(FP), BX
+
+block5:
+	MOVQ        DX, SI
+	VMOVUPS     (SI), X0
+	ADDQ        BX, SI
+	VMOVUPS     (SI), X1
+	ADDQ        BX, SI
+	VINSERTF128 $0x01, (SI), Y0, Y0
+	ADDQ        BX, SI
+	VINSERTF128 $0x01, (SI), Y1, Y1
+	ADDQ        BX, SI
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y3
+	VMOVUPS     Y2, (CX)
+	ADDQ        toStride+24(FP), CX
+	VMOVUPS     Y3, (CX)
+	ADDQ        toStride+24(FP), CX
+	ADDQ        $0x10, DX
+	DECQ        AX
+	JNE         block5
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ blocks+8(FP), AX
+	MOVQ to+16(FP), CX
+	MOVQ from+32(FP), DX
+	MOVQ fromStride+40(FP), BX
+
+block6:
+	MOVQ        DX, SI
+	VMOVUPS     (SI), X0
+	ADDQ        BX, SI
+	VMOVUPS     (SI), X1
+	ADDQ        BX, SI
+	VMOVUPS     (SI), X2
+	ADDQ        BX, SI
+	VMOVUPS     (SI), X3
+	ADDQ        BX, SI
+	VINSERTF128 $0x01, (SI), Y0, Y0
+	ADDQ        BX, SI
+	VINSERTF128 $0x01, (SI), Y1, Y1
+	ADDQ        BX, SI
+	VINSERTF128 $0x01, (SI), Y2, Y2
+	ADDQ        BX, SI
+	VINSERTF128 $0x01, (SI), Y3, Y3
+	ADDQ        BX, SI
+	VUNPCKLPS   Y2, Y0, Y4
+	VUNPCKHPS   Y2, Y0, Y5
+	VUNPCKLPS   Y3, Y1, Y6
+	VUNPCKHPS   Y3, Y1, Y7
+	VUNPCKLPS   Y6, Y4, Y8
+	VUNPCKHPS   Y6, Y4, Y9
+	VUNPCKLPS   Y7, Y5, Y10
+	VUNPCKHPS   Y7, Y5, Y11
+	VMOVUPS     Y8, (CX)
+	ADDQ        toStride+24(FP), CX
+	VMOVUPS     Y9, (CX)
+	ADDQ        toStride+24(FP), CX
+	VMOVUPS     Y10, (CX)
+	ADDQ        toStride+24(FP), CX
+	VMOVUPS     Y11, (CX)
+	ADDQ        toStride+24(FP), CX
+	ADDQ        $0x10, DX
+	DECQ        AX
+	JNE         block6
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ blocks+8(FP), AX
+	MOVQ to+16(FP), CX
+	MOVQ from+32(FP), DX
+	MOVQ fromStride+40(FP), BX
+
+block7:
+	MOVQ        DX, SI
+	VMOVUPS     (SI), X0
+	ADDQ        BX, SI
+	VMOVUPS     (SI), X1
+	ADDQ        BX, SI
+	VINSERTF128 $0x01, (SI), Y0, Y0
+	ADDQ        BX, SI
+	VINSERTF128 $0x01, (SI), Y1, Y1
+	ADDQ        BX, SI
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y3
+	VMOVUPS     Y2, (CX)
+	ADDQ        toStride+24(FP), CX
+	VMOVUPS     Y3, (CX)
+	ADDQ        toStride+24(FP), CX
+	ADDQ        $0x10, DX
+	DECQ        AX
+	JNE         block7
+	VZEROUPPER
+	RET
+
+// func simdSparse(variant int, rows int, cols int, c *byte, cStride int, base *byte, baseStride int, entries *byte, spans *byte, first int, limit int, b *byte, bStride int)
+// Requires: AVX, AVX512F, BMI2, FMA3, MMX+
+TEXT ·simdSparse(SB), NOSPLIT, $0-104
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x0f, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x04, AX
+	CMPQ  AX, $0x01
+	JEQ   case5
+	CMPQ  AX, $0x02
+	JEQ   case6
+	CMPQ  AX, $0x03
+	JEQ   case7
+	CMPQ  AX, $0x04
+	JEQ   case8
+	CMPQ  AX, $0x05
+	JEQ   case9
+	CMPQ  AX, $0x06
+	JEQ   case10
+	CMPQ  AX, $0x07
+	JEQ   case11
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row12:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work13
+	CMPQ DX, CX
+	JEQ  next17
+
+work13:
+	VMOVUPS.Z (DX), K1, Z0
+	CMPQ      R10, R11
+	JEQ       finished16
+
+entry14:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused15
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Z1
+	VMOVUPS.Z    (R12), K1, Z2
+	VFMADD231PS  Z2, Z1, Z0
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry14
+	JMP          finished16
+
+paused15:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished16:
+	VMOVUPS Z0, K1, (CX)
+	MOVL    R10, (SI)
+
+next17:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row12
+	JMP  done4
+
+case5:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row18:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work19
+	CMPQ DX, CX
+	JEQ  next23
+
+work19:
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	CMPQ      R10, R11
+	JEQ       finished22
+
+entry20:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused21
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Z2
+	VFMADD231PS  (R12), Z2, Z0
+	VMOVUPS.Z    64(R12), K1, Z3
+	VFMADD231PS  Z3, Z2, Z1
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry20
+	JMP          finished22
+
+paused21:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished22:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, K1, 64(CX)
+	MOVL    R10, (SI)
+
+next23:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row18
+	JMP  done4
+
+case6:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row24:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work25
+	CMPQ DX, CX
+	JEQ  next29
+
+work25:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS.Z 128(DX), K1, Z2
+	CMPQ      R10, R11
+	JEQ       finished28
+
+entry26:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused27
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Z3
+	VFMADD231PS  (R12), Z3, Z0
+	VFMADD231PS  64(R12), Z3, Z1
+	VMOVUPS.Z    128(R12), K1, Z4
+	VFMADD231PS  Z4, Z3, Z2
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry26
+	JMP          finished28
+
+paused27:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished28:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, K1, 128(CX)
+	MOVL    R10, (SI)
+
+next29:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row24
+	JMP  done4
+
+case7:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row30:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work31
+	CMPQ DX, CX
+	JEQ  next35
+
+work31:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS.Z 192(DX), K1, Z3
+	CMPQ      R10, R11
+	JEQ       finished34
+
+entry32:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused33
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Z4
+	VFMADD231PS  (R12), Z4, Z0
+	VFMADD231PS  64(R12), Z4, Z1
+	VFMADD231PS  128(R12), Z4, Z2
+	VMOVUPS.Z    192(R12), K1, Z5
+	VFMADD231PS  Z5, Z4, Z3
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry32
+	JMP          finished34
+
+paused33:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished34:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, K1, 192(CX)
+	MOVL    R10, (SI)
+
+next35:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row30
+	JMP  done4
+
+case8:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row36:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work37
+	CMPQ DX, CX
+	JEQ  next41
+
+work37:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS.Z 256(DX), K1, Z4
+	CMPQ      R10, R11
+	JEQ       finished40
+
+entry38:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused39
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Z5
+	VFMADD231PS  (R12), Z5, Z0
+	VFMADD231PS  64(R12), Z5, Z1
+	VFMADD231PS  128(R12), Z5, Z2
+	VFMADD231PS  192(R12), Z5, Z3
+	VMOVUPS.Z    256(R12), K1, Z6
+	VFMADD231PS  Z6, Z5, Z4
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry38
+	JMP          finished40
+
+paused39:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished40:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, K1, 256(CX)
+	MOVL    R10, (SI)
+
+next41:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row36
+	JMP  done4
+
+case9:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row42:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work43
+	CMPQ DX, CX
+	JEQ  next47
+
+work43:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS.Z 320(DX), K1, Z5
+	CMPQ      R10, R11
+	JEQ       finished46
+
+entry44:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused45
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Z6
+	VFMADD231PS  (R12), Z6, Z0
+	VFMADD231PS  64(R12), Z6, Z1
+	VFMADD231PS  128(R12), Z6, Z2
+	VFMADD231PS  192(R12), Z6, Z3
+	VFMADD231PS  256(R12), Z6, Z4
+	VMOVUPS.Z    320(R12), K1, Z7
+	VFMADD231PS  Z7, Z6, Z5
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry44
+	JMP          finished46
+
+paused45:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished46:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, K1, 320(CX)
+	MOVL    R10, (SI)
+
+next47:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row42
+	JMP  done4
+
+case10:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row48:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work49
+	CMPQ DX, CX
+	JEQ  next53
+
+work49:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPS.Z 384(DX), K1, Z6
+	CMPQ      R10, R11
+	JEQ       finished52
+
+entry50:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused51
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Z7
+	VFMADD231PS  (R12), Z7, Z0
+	VFMADD231PS  64(R12), Z7, Z1
+	VFMADD231PS  128(R12), Z7, Z2
+	VFMADD231PS  192(R12), Z7, Z3
+	VFMADD231PS  256(R12), Z7, Z4
+	VFMADD231PS  320(R12), Z7, Z5
+	VMOVUPS.Z    384(R12), K1, Z8
+	VFMADD231PS  Z8, Z7, Z6
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry50
+	JMP          finished52
+
+paused51:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished52:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, K1, 384(CX)
+	MOVL    R10, (SI)
+
+next53:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row48
+	JMP  done4
+
+case11:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row54:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work55
+	CMPQ DX, CX
+	JEQ  next59
+
+work55:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPS   384(DX), Z6
+	VMOVUPS.Z 448(DX), K1, Z7
+	CMPQ      R10, R11
+	JEQ       finished58
+
+entry56:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused57
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Z8
+	VFMADD231PS  (R12), Z8, Z0
+	VFMADD231PS  64(R12), Z8, Z1
+	VFMADD231PS  128(R12), Z8, Z2
+	VFMADD231PS  192(R12), Z8, Z3
+	VFMADD231PS  256(R12), Z8, Z4
+	VFMADD231PS  320(R12), Z8, Z5
+	VFMADD231PS  384(R12), Z8, Z6
+	VMOVUPS.Z    448(R12), K1, Z9
+	VFMADD231PS  Z9, Z8, Z7
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry56
+	JMP          finished58
+
+paused57:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished58:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPS Z7, K1, 448(CX)
+	MOVL    R10, (SI)
+
+next59:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row54
+
+done4:
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x07, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x03, AX
+	CMPQ  AX, $0x01
+	JEQ   case61
+	CMPQ  AX, $0x02
+	JEQ   case62
+	CMPQ  AX, $0x03
+	JEQ   case63
+	CMPQ  AX, $0x04
+	JEQ   case64
+	CMPQ  AX, $0x05
+	JEQ   case65
+	CMPQ  AX, $0x06
+	JEQ   case66
+	CMPQ  AX, $0x07
+	JEQ   case67
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row68:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work69
+	CMPQ DX, CX
+	JEQ  next73
+
+work69:
+	VMOVUPD.Z (DX), K1, Z0
+	CMPQ      R10, R11
+	JEQ       finished72
+
+entry70:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused71
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Z1
+	VMOVUPD.Z    (R12), K1, Z2
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry70
+	JMP          finished72
+
+paused71:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished72:
+	VMOVUPD Z0, K1, (CX)
+	SHRQ    $0x01, R10
+	MOVL    R10, (SI)
+
+next73:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row68
+	JMP  done60
+
+case61:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row74:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work75
+	CMPQ DX, CX
+	JEQ  next79
+
+work75:
+	VMOVUPS   (DX), Z0
+	VMOVUPD.Z 64(DX), K1, Z1
+	CMPQ      R10, R11
+	JEQ       finished78
+
+entry76:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused77
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Z2
+	VFMADD231PD  (R12), Z2, Z0
+	VMOVUPD.Z    64(R12), K1, Z3
+	VFMADD231PD  Z3, Z2, Z1
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry76
+	JMP          finished78
+
+paused77:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished78:
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	SHRQ    $0x01, R10
+	MOVL    R10, (SI)
+
+next79:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row74
+	JMP  done60
+
+case62:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row80:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work81
+	CMPQ DX, CX
+	JEQ  next85
+
+work81:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPD.Z 128(DX), K1, Z2
+	CMPQ      R10, R11
+	JEQ       finished84
+
+entry82:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused83
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Z3
+	VFMADD231PD  (R12), Z3, Z0
+	VFMADD231PD  64(R12), Z3, Z1
+	VMOVUPD.Z    128(R12), K1, Z4
+	VFMADD231PD  Z4, Z3, Z2
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry82
+	JMP          finished84
+
+paused83:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished84:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	SHRQ    $0x01, R10
+	MOVL    R10, (SI)
+
+next85:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row80
+	JMP  done60
+
+case63:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row86:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work87
+	CMPQ DX, CX
+	JEQ  next91
+
+work87:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPD.Z 192(DX), K1, Z3
+	CMPQ      R10, R11
+	JEQ       finished90
+
+entry88:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused89
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Z4
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  128(R12), Z4, Z2
+	VMOVUPD.Z    192(R12), K1, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry88
+	JMP          finished90
+
+paused89:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished90:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	SHRQ    $0x01, R10
+	MOVL    R10, (SI)
+
+next91:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row86
+	JMP  done60
+
+case64:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row92:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work93
+	CMPQ DX, CX
+	JEQ  next97
+
+work93:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPD.Z 256(DX), K1, Z4
+	CMPQ      R10, R11
+	JEQ       finished96
+
+entry94:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused95
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Z5
+	VFMADD231PD  (R12), Z5, Z0
+	VFMADD231PD  64(R12), Z5, Z1
+	VFMADD231PD  128(R12), Z5, Z2
+	VFMADD231PD  192(R12), Z5, Z3
+	VMOVUPD.Z    256(R12), K1, Z6
+	VFMADD231PD  Z6, Z5, Z4
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry94
+	JMP          finished96
+
+paused95:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished96:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPD Z4, K1, 256(CX)
+	SHRQ    $0x01, R10
+	MOVL    R10, (SI)
+
+next97:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row92
+	JMP  done60
+
+case65:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row98:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work99
+	CMPQ DX, CX
+	JEQ  next103
+
+work99:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPD.Z 320(DX), K1, Z5
+	CMPQ      R10, R11
+	JEQ       finished102
+
+entry100:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused101
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Z6
+	VFMADD231PD  (R12), Z6, Z0
+	VFMADD231PD  64(R12), Z6, Z1
+	VFMADD231PD  128(R12), Z6, Z2
+	VFMADD231PD  192(R12), Z6, Z3
+	VFMADD231PD  256(R12), Z6, Z4
+	VMOVUPD.Z    320(R12), K1, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry100
+	JMP          finished102
+
+paused101:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished102:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPD Z5, K1, 320(CX)
+	SHRQ    $0x01, R10
+	MOVL    R10, (SI)
+
+next103:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row98
+	JMP  done60
+
+case66:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row104:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work105
+	CMPQ DX, CX
+	JEQ  next109
+
+work105:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPD.Z 384(DX), K1, Z6
+	CMPQ      R10, R11
+	JEQ       finished108
+
+entry106:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused107
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Z7
+	VFMADD231PD  (R12), Z7, Z0
+	VFMADD231PD  64(R12), Z7, Z1
+	VFMADD231PD  128(R12), Z7, Z2
+	VFMADD231PD  192(R12), Z7, Z3
+	VFMADD231PD  256(R12), Z7, Z4
+	VFMADD231PD  320(R12), Z7, Z5
+	VMOVUPD.Z    384(R12), K1, Z8
+	VFMADD231PD  Z8, Z7, Z6
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry106
+	JMP          finished108
+
+paused107:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished108:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPD Z6, K1, 384(CX)
+	SHRQ    $0x01, R10
+	MOVL    R10, (SI)
+
+next109:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row104
+	JMP  done60
+
+case67:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row110:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work111
+	CMPQ DX, CX
+	JEQ  next115
+
+work111:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPS   384(DX), Z6
+	VMOVUPD.Z 448(DX), K1, Z7
+	CMPQ      R10, R11
+	JEQ       finished114
+
+entry112:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused113
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Z8
+	VFMADD231PD  (R12), Z8, Z0
+	VFMADD231PD  64(R12), Z8, Z1
+	VFMADD231PD  128(R12), Z8, Z2
+	VFMADD231PD  192(R12), Z8, Z3
+	VFMADD231PD  256(R12), Z8, Z4
+	VFMADD231PD  320(R12), Z8, Z5
+	VFMADD231PD  384(R12), Z8, Z6
+	VMOVUPD.Z    448(R12), K1, Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry112
+	JMP          finished114
+
+paused113:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished114:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPD Z7, K1, 448(CX)
+	SHRQ    $0x01, R10
+	MOVL    R10, (SI)
+
+next115:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row110
+
+done60:
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x07, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*4), Y15
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x01
+	JEQ     case117
+	CMPQ    AX, $0x02
+	JEQ     case118
+	CMPQ    AX, $0x03
+	JEQ     case119
+	CMPQ    AX, $0x04
+	JEQ     case120
+	CMPQ    AX, $0x05
+	JEQ     case121
+	CMPQ    AX, $0x06
+	JEQ     case122
+	CMPQ    AX, $0x07
+	JEQ     case123
+	MOVQ    rows+8(FP), AX
+	MOVQ    c+24(FP), CX
+	MOVQ    base+40(FP), DX
+	MOVQ    entries+56(FP), BX
+	MOVQ    spans+64(FP), SI
+	MOVQ    limit+80(FP), DI
+	MOVQ    b+88(FP), R8
+	MOVQ    bStride+96(FP), R9
+	MOVQ    first+72(FP), R10
+	IMULQ   R9, R10
+	SUBQ    R10, R8
+
+row124:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work125
+	CMPQ DX, CX
+	JEQ  next129
+
+work125:
+	VMASKMOVPS (DX), Y15, Y0
+	CMPQ       R10, R11
+	JEQ        finished128
+
+entry126:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused127
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Y1
+	VMASKMOVPS   (R12), Y15, Y2
+	VFMADD231PS  Y2, Y1, Y0
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry126
+	JMP          finished128
+
+paused127:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished128:
+	VMASKMOVPS Y0, Y15, (CX)
+	MOVL       R10, (SI)
+
+next129:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row124
+	JMP  done116
+
+case117:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row130:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work131
+	CMPQ DX, CX
+	JEQ  next135
+
+work131:
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	CMPQ       R10, R11
+	JEQ        finished134
+
+entry132:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused133
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Y2
+	VFMADD231PS  (R12), Y2, Y0
+	VMASKMOVPS   32(R12), Y15, Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry132
+	JMP          finished134
+
+paused133:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished134:
+	VMOVUPS    Y0, (CX)
+	VMASKMOVPS Y1, Y15, 32(CX)
+	MOVL       R10, (SI)
+
+next135:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row130
+	JMP  done116
+
+case118:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row136:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work137
+	CMPQ DX, CX
+	JEQ  next141
+
+work137:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMASKMOVPS 64(DX), Y15, Y2
+	CMPQ       R10, R11
+	JEQ        finished140
+
+entry138:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused139
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Y3
+	VFMADD231PS  (R12), Y3, Y0
+	VFMADD231PS  32(R12), Y3, Y1
+	VMASKMOVPS   64(R12), Y15, Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry138
+	JMP          finished140
+
+paused139:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished140:
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMASKMOVPS Y2, Y15, 64(CX)
+	MOVL       R10, (SI)
+
+next141:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row136
+	JMP  done116
+
+case119:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row142:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work143
+	CMPQ DX, CX
+	JEQ  next147
+
+work143:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMASKMOVPS 96(DX), Y15, Y3
+	CMPQ       R10, R11
+	JEQ        finished146
+
+entry144:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused145
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Y4
+	VFMADD231PS  (R12), Y4, Y0
+	VFMADD231PS  32(R12), Y4, Y1
+	VFMADD231PS  64(R12), Y4, Y2
+	VMASKMOVPS   96(R12), Y15, Y5
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry144
+	JMP          finished146
+
+paused145:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished146:
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMASKMOVPS Y3, Y15, 96(CX)
+	MOVL       R10, (SI)
+
+next147:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row142
+	JMP  done116
+
+case120:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row148:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work149
+	CMPQ DX, CX
+	JEQ  next153
+
+work149:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMASKMOVPS 128(DX), Y15, Y4
+	CMPQ       R10, R11
+	JEQ        finished152
+
+entry150:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused151
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Y5
+	VFMADD231PS  (R12), Y5, Y0
+	VFMADD231PS  32(R12), Y5, Y1
+	VFMADD231PS  64(R12), Y5, Y2
+	VFMADD231PS  96(R12), Y5, Y3
+	VMASKMOVPS   128(R12), Y15, Y6
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry150
+	JMP          finished152
+
+paused151:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished152:
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMASKMOVPS Y4, Y15, 128(CX)
+	MOVL       R10, (SI)
+
+next153:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row148
+	JMP  done116
+
+case121:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row154:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work155
+	CMPQ DX, CX
+	JEQ  next159
+
+work155:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMASKMOVPS 160(DX), Y15, Y5
+	CMPQ       R10, R11
+	JEQ        finished158
+
+entry156:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused157
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Y6
+	VFMADD231PS  (R12), Y6, Y0
+	VFMADD231PS  32(R12), Y6, Y1
+	VFMADD231PS  64(R12), Y6, Y2
+	VFMADD231PS  96(R12), Y6, Y3
+	VFMADD231PS  128(R12), Y6, Y4
+	VMASKMOVPS   160(R12), Y15, Y7
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry156
+	JMP          finished158
+
+paused157:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished158:
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMASKMOVPS Y5, Y15, 160(CX)
+	MOVL       R10, (SI)
+
+next159:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row154
+	JMP  done116
+
+case122:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row160:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work161
+	CMPQ DX, CX
+	JEQ  next165
+
+work161:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMOVUPS    160(DX), Y5
+	VMASKMOVPS 192(DX), Y15, Y6
+	CMPQ       R10, R11
+	JEQ        finished164
+
+entry162:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused163
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Y7
+	VFMADD231PS  (R12), Y7, Y0
+	VFMADD231PS  32(R12), Y7, Y1
+	VFMADD231PS  64(R12), Y7, Y2
+	VFMADD231PS  96(R12), Y7, Y3
+	VFMADD231PS  128(R12), Y7, Y4
+	VFMADD231PS  160(R12), Y7, Y5
+	VMASKMOVPS   192(R12), Y15, Y8
+	VFMADD231PS  Y8, Y7, Y6
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry162
+	JMP          finished164
+
+paused163:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished164:
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMOVUPS    Y5, 160(CX)
+	VMASKMOVPS Y6, Y15, 192(CX)
+	MOVL       R10, (SI)
+
+next165:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row160
+	JMP  done116
+
+case123:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row166:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	CMPQ R10, R11
+	JNE  work167
+	CMPQ DX, CX
+	JEQ  next171
+
+work167:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMOVUPS    160(DX), Y5
+	VMOVUPS    192(DX), Y6
+	VMASKMOVPS 224(DX), Y15, Y7
+	CMPQ       R10, R11
+	JEQ        finished170
+
+entry168:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused169
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSS 4(BX)(R10*8), Y8
+	VFMADD231PS  (R12), Y8, Y0
+	VFMADD231PS  32(R12), Y8, Y1
+	VFMADD231PS  64(R12), Y8, Y2
+	VFMADD231PS  96(R12), Y8, Y3
+	VFMADD231PS  128(R12), Y8, Y4
+	VFMADD231PS  160(R12), Y8, Y5
+	VFMADD231PS  192(R12), Y8, Y6
+	VMASKMOVPS   224(R12), Y15, Y9
+	VFMADD231PS  Y9, Y8, Y7
+	ADDQ         $0x01, R10
+	CMPQ         R10, R11
+	JNE          entry168
+	JMP          finished170
+
+paused169:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+
+finished170:
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMOVUPS    Y5, 160(CX)
+	VMOVUPS    Y6, 192(CX)
+	VMASKMOVPS Y7, Y15, 224(CX)
+	MOVL       R10, (SI)
+
+next171:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row166
+
+done116:
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x03, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*8), Y15
+	SHRQ    $0x02, AX
+	CMPQ    AX, $0x01
+	JEQ     case173
+	CMPQ    AX, $0x02
+	JEQ     case174
+	CMPQ    AX, $0x03
+	JEQ     case175
+	CMPQ    AX, $0x04
+	JEQ     case176
+	CMPQ    AX, $0x05
+	JEQ     case177
+	CMPQ    AX, $0x06
+	JEQ     case178
+	CMPQ    AX, $0x07
+	JEQ     case179
+	MOVQ    rows+8(FP), AX
+	MOVQ    c+24(FP), CX
+	MOVQ    base+40(FP), DX
+	MOVQ    entries+56(FP), BX
+	MOVQ    spans+64(FP), SI
+	MOVQ    limit+80(FP), DI
+	MOVQ    b+88(FP), R8
+	MOVQ    bStride+96(FP), R9
+	MOVQ    first+72(FP), R10
+	IMULQ   R9, R10
+	SUBQ    R10, R8
+
+row180:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work181
+	CMPQ DX, CX
+	JEQ  next185
+
+work181:
+	VMASKMOVPS (DX), Y15, Y0
+	CMPQ       R10, R11
+	JEQ        finished184
+
+entry182:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused183
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Y1
+	VMASKMOVPS   (R12), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry182
+	JMP          finished184
+
+paused183:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished184:
+	VMASKMOVPS Y0, Y15, (CX)
+	SHRQ       $0x01, R10
+	MOVL       R10, (SI)
+
+next185:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row180
+	JMP  done172
+
+case173:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row186:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work187
+	CMPQ DX, CX
+	JEQ  next191
+
+work187:
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	CMPQ       R10, R11
+	JEQ        finished190
+
+entry188:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused189
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Y2
+	VFMADD231PD  (R12), Y2, Y0
+	VMASKMOVPS   32(R12), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry188
+	JMP          finished190
+
+paused189:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished190:
+	VMOVUPS    Y0, (CX)
+	VMASKMOVPS Y1, Y15, 32(CX)
+	SHRQ       $0x01, R10
+	MOVL       R10, (SI)
+
+next191:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row186
+	JMP  done172
+
+case174:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row192:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work193
+	CMPQ DX, CX
+	JEQ  next197
+
+work193:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMASKMOVPS 64(DX), Y15, Y2
+	CMPQ       R10, R11
+	JEQ        finished196
+
+entry194:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused195
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Y3
+	VFMADD231PD  (R12), Y3, Y0
+	VFMADD231PD  32(R12), Y3, Y1
+	VMASKMOVPS   64(R12), Y15, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry194
+	JMP          finished196
+
+paused195:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished196:
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMASKMOVPS Y2, Y15, 64(CX)
+	SHRQ       $0x01, R10
+	MOVL       R10, (SI)
+
+next197:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row192
+	JMP  done172
+
+case175:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row198:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work199
+	CMPQ DX, CX
+	JEQ  next203
+
+work199:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMASKMOVPS 96(DX), Y15, Y3
+	CMPQ       R10, R11
+	JEQ        finished202
+
+entry200:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused201
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Y4
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  64(R12), Y4, Y2
+	VMASKMOVPS   96(R12), Y15, Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry200
+	JMP          finished202
+
+paused201:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished202:
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMASKMOVPS Y3, Y15, 96(CX)
+	SHRQ       $0x01, R10
+	MOVL       R10, (SI)
+
+next203:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row198
+	JMP  done172
+
+case176:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row204:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work205
+	CMPQ DX, CX
+	JEQ  next209
+
+work205:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMASKMOVPS 128(DX), Y15, Y4
+	CMPQ       R10, R11
+	JEQ        finished208
+
+entry206:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused207
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Y5
+	VFMADD231PD  (R12), Y5, Y0
+	VFMADD231PD  32(R12), Y5, Y1
+	VFMADD231PD  64(R12), Y5, Y2
+	VFMADD231PD  96(R12), Y5, Y3
+	VMASKMOVPS   128(R12), Y15, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry206
+	JMP          finished208
+
+paused207:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished208:
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMASKMOVPS Y4, Y15, 128(CX)
+	SHRQ       $0x01, R10
+	MOVL       R10, (SI)
+
+next209:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row204
+	JMP  done172
+
+case177:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row210:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work211
+	CMPQ DX, CX
+	JEQ  next215
+
+work211:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMASKMOVPS 160(DX), Y15, Y5
+	CMPQ       R10, R11
+	JEQ        finished214
+
+entry212:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused213
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Y6
+	VFMADD231PD  (R12), Y6, Y0
+	VFMADD231PD  32(R12), Y6, Y1
+	VFMADD231PD  64(R12), Y6, Y2
+	VFMADD231PD  96(R12), Y6, Y3
+	VFMADD231PD  128(R12), Y6, Y4
+	VMASKMOVPS   160(R12), Y15, Y7
+	VFMADD231PD  Y7, Y6, Y5
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry212
+	JMP          finished214
+
+paused213:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished214:
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMASKMOVPS Y5, Y15, 160(CX)
+	SHRQ       $0x01, R10
+	MOVL       R10, (SI)
+
+next215:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row210
+	JMP  done172
+
+case178:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row216:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work217
+	CMPQ DX, CX
+	JEQ  next221
+
+work217:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMOVUPS    160(DX), Y5
+	VMASKMOVPS 192(DX), Y15, Y6
+	CMPQ       R10, R11
+	JEQ        finished220
+
+entry218:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused219
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Y7
+	VFMADD231PD  (R12), Y7, Y0
+	VFMADD231PD  32(R12), Y7, Y1
+	VFMADD231PD  64(R12), Y7, Y2
+	VFMADD231PD  96(R12), Y7, Y3
+	VFMADD231PD  128(R12), Y7, Y4
+	VFMADD231PD  160(R12), Y7, Y5
+	VMASKMOVPS   192(R12), Y15, Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry218
+	JMP          finished220
+
+paused219:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished220:
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMOVUPS    Y5, 160(CX)
+	VMASKMOVPS Y6, Y15, 192(CX)
+	SHRQ       $0x01, R10
+	MOVL       R10, (SI)
+
+next221:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row216
+	JMP  done172
+
+case179:
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  base+40(FP), DX
+	MOVQ  entries+56(FP), BX
+	MOVQ  spans+64(FP), SI
+	MOVQ  limit+80(FP), DI
+	MOVQ  b+88(FP), R8
+	MOVQ  bStride+96(FP), R9
+	MOVQ  first+72(FP), R10
+	IMULQ R9, R10
+	SUBQ  R10, R8
+
+row222:
+	MOVL (SI), R10
+	MOVL 4(SI), R11
+	ADDQ R10, R10
+	ADDQ R11, R11
+	CMPQ R10, R11
+	JNE  work223
+	CMPQ DX, CX
+	JEQ  next227
+
+work223:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMOVUPS    160(DX), Y5
+	VMOVUPS    192(DX), Y6
+	VMASKMOVPS 224(DX), Y15, Y7
+	CMPQ       R10, R11
+	JEQ        finished226
+
+entry224:
+	MOVL         (BX)(R10*8), R12
+	CMPQ         R12, DI
+	JGE          paused225
+	IMULQ        R9, R12
+	ADDQ         R8, R12
+	VBROADCASTSD 8(BX)(R10*8), Y8
+	VFMADD231PD  (R12), Y8, Y0
+	VFMADD231PD  32(R12), Y8, Y1
+	VFMADD231PD  64(R12), Y8, Y2
+	VFMADD231PD  96(R12), Y8, Y3
+	VFMADD231PD  128(R12), Y8, Y4
+	VFMADD231PD  160(R12), Y8, Y5
+	VFMADD231PD  192(R12), Y8, Y6
+	VMASKMOVPS   224(R12), Y15, Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         $0x02, R10
+	CMPQ         R10, R11
+	JNE          entry224
+	JMP          finished226
+
+paused225:
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	PREFETCHT1 384(BX)(R10*8)
+	PREFETCHT1 448(BX)(R10*8)
+	PREFETCHT1 512(BX)(R10*8)
+
+finished226:
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMOVUPS    Y5, 160(CX)
+	VMOVUPS    Y6, 192(CX)
+	VMASKMOVPS Y7, Y15, 224(CX)
+	SHRQ       $0x01, R10
+	MOVL       R10, (SI)
+
+next227:
+	ADDQ cStride+32(FP), CX
+	ADDQ baseStride+48(FP), DX
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row222
+
+done172:
+	VZEROUPPER
+	RET
+
+// func simdScatter(variant int, rows int, cols int, c *byte, cStride int, entries *byte, spans *byte, b *byte, bStride int)
+// Requires: AVX, AVX512F, BMI2, FMA3
+TEXT ·simdScatter(SB), NOSPLIT, $0-72
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x0f, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x04, AX
+	CMPQ  AX, $0x01
+	JEQ   case5
+	CMPQ  AX, $0x02
+	JEQ   case6
+	CMPQ  AX, $0x03
+	JEQ   case7
+	CMPQ  AX, $0x04
+	JEQ   case8
+	CMPQ  AX, $0x05
+	JEQ   case9
+	CMPQ  AX, $0x06
+	JEQ   case10
+	CMPQ  AX, $0x07
+	JEQ   case11
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  cStride+32(FP), DX
+	MOVQ  entries+40(FP), BX
+	MOVQ  spans+48(FP), SI
+	MOVQ  b+56(FP), DI
+
+row12:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	VMOVUPS.Z (DI), K1, Z0
+
+entry13:
+	CMPQ         R8, R9
+	JEQ          next14
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Z1
+	VMOVUPS.Z    (R10), K1, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, K1, (R10)
+	ADDQ         $0x01, R8
+	JMP          entry13
+
+next14:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row12
+	JMP  done4
+
+case5:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row15:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS.Z 64(DI), K1, Z1
+
+entry16:
+	CMPQ         R8, R9
+	JEQ          next17
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Z2
+	VMOVUPS      (R10), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R10)
+	VMOVUPS.Z    64(R10), K1, Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, K1, 64(R10)
+	ADDQ         $0x01, R8
+	JMP          entry16
+
+next17:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row15
+	JMP  done4
+
+case6:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row18:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS.Z 128(DI), K1, Z2
+
+entry19:
+	CMPQ         R8, R9
+	JEQ          next20
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Z3
+	VMOVUPS      (R10), Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVUPS      Z4, (R10)
+	VMOVUPS      64(R10), Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R10)
+	VMOVUPS.Z    128(R10), K1, Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VMOVUPS      Z4, K1, 128(R10)
+	ADDQ         $0x01, R8
+	JMP          entry19
+
+next20:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row18
+	JMP  done4
+
+case7:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row21:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   128(DI), Z2
+	VMOVUPS.Z 192(DI), K1, Z3
+
+entry22:
+	CMPQ         R8, R9
+	JEQ          next23
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Z4
+	VMOVUPS      (R10), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R10)
+	VMOVUPS      64(R10), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R10)
+	VMOVUPS      128(R10), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R10)
+	VMOVUPS.Z    192(R10), K1, Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, K1, 192(R10)
+	ADDQ         $0x01, R8
+	JMP          entry22
+
+next23:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row21
+	JMP  done4
+
+case8:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row24:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   128(DI), Z2
+	VMOVUPS   192(DI), Z3
+	VMOVUPS.Z 256(DI), K1, Z4
+
+entry25:
+	CMPQ         R8, R9
+	JEQ          next26
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Z5
+	VMOVUPS      (R10), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VMOVUPS      Z6, (R10)
+	VMOVUPS      64(R10), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VMOVUPS      Z6, 64(R10)
+	VMOVUPS      128(R10), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VMOVUPS      Z6, 128(R10)
+	VMOVUPS      192(R10), Z6
+	VFMADD231PS  Z3, Z5, Z6
+	VMOVUPS      Z6, 192(R10)
+	VMOVUPS.Z    256(R10), K1, Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VMOVUPS      Z6, K1, 256(R10)
+	ADDQ         $0x01, R8
+	JMP          entry25
+
+next26:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row24
+	JMP  done4
+
+case9:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row27:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   128(DI), Z2
+	VMOVUPS   192(DI), Z3
+	VMOVUPS   256(DI), Z4
+	VMOVUPS.Z 320(DI), K1, Z5
+
+entry28:
+	CMPQ         R8, R9
+	JEQ          next29
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Z6
+	VMOVUPS      (R10), Z7
+	VFMADD231PS  Z0, Z6, Z7
+	VMOVUPS      Z7, (R10)
+	VMOVUPS      64(R10), Z7
+	VFMADD231PS  Z1, Z6, Z7
+	VMOVUPS      Z7, 64(R10)
+	VMOVUPS      128(R10), Z7
+	VFMADD231PS  Z2, Z6, Z7
+	VMOVUPS      Z7, 128(R10)
+	VMOVUPS      192(R10), Z7
+	VFMADD231PS  Z3, Z6, Z7
+	VMOVUPS      Z7, 192(R10)
+	VMOVUPS      256(R10), Z7
+	VFMADD231PS  Z4, Z6, Z7
+	VMOVUPS      Z7, 256(R10)
+	VMOVUPS.Z    320(R10), K1, Z7
+	VFMADD231PS  Z5, Z6, Z7
+	VMOVUPS      Z7, K1, 320(R10)
+	ADDQ         $0x01, R8
+	JMP          entry28
+
+next29:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row27
+	JMP  done4
+
+case10:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row30:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   128(DI), Z2
+	VMOVUPS   192(DI), Z3
+	VMOVUPS   256(DI), Z4
+	VMOVUPS   320(DI), Z5
+	VMOVUPS.Z 384(DI), K1, Z6
+
+entry31:
+	CMPQ         R8, R9
+	JEQ          next32
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Z7
+	VMOVUPS      (R10), Z8
+	VFMADD231PS  Z0, Z7, Z8
+	VMOVUPS      Z8, (R10)
+	VMOVUPS      64(R10), Z8
+	VFMADD231PS  Z1, Z7, Z8
+	VMOVUPS      Z8, 64(R10)
+	VMOVUPS      128(R10), Z8
+	VFMADD231PS  Z2, Z7, Z8
+	VMOVUPS      Z8, 128(R10)
+	VMOVUPS      192(R10), Z8
+	VFMADD231PS  Z3, Z7, Z8
+	VMOVUPS      Z8, 192(R10)
+	VMOVUPS      256(R10), Z8
+	VFMADD231PS  Z4, Z7, Z8
+	VMOVUPS      Z8, 256(R10)
+	VMOVUPS      320(R10), Z8
+	VFMADD231PS  Z5, Z7, Z8
+	VMOVUPS      Z8, 320(R10)
+	VMOVUPS.Z    384(R10), K1, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VMOVUPS      Z8, K1, 384(R10)
+	ADDQ         $0x01, R8
+	JMP          entry31
+
+next32:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row30
+	JMP  done4
+
+case11:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row33:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   128(DI), Z2
+	VMOVUPS   192(DI), Z3
+	VMOVUPS   256(DI), Z4
+	VMOVUPS   320(DI), Z5
+	VMOVUPS   384(DI), Z6
+	VMOVUPS.Z 448(DI), K1, Z7
+
+entry34:
+	CMPQ         R8, R9
+	JEQ          next35
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Z8
+	VMOVUPS      (R10), Z9
+	VFMADD231PS  Z0, Z8, Z9
+	VMOVUPS      Z9, (R10)
+	VMOVUPS      64(R10), Z9
+	VFMADD231PS  Z1, Z8, Z9
+	VMOVUPS      Z9, 64(R10)
+	VMOVUPS      128(R10), Z9
+	VFMADD231PS  Z2, Z8, Z9
+	VMOVUPS      Z9, 128(R10)
+	VMOVUPS      192(R10), Z9
+	VFMADD231PS  Z3, Z8, Z9
+	VMOVUPS      Z9, 192(R10)
+	VMOVUPS      256(R10), Z9
+	VFMADD231PS  Z4, Z8, Z9
+	VMOVUPS      Z9, 256(R10)
+	VMOVUPS      320(R10), Z9
+	VFMADD231PS  Z5, Z8, Z9
+	VMOVUPS      Z9, 320(R10)
+	VMOVUPS      384(R10), Z9
+	VFMADD231PS  Z6, Z8, Z9
+	VMOVUPS      Z9, 384(R10)
+	VMOVUPS.Z    448(R10), K1, Z9
+	VFMADD231PS  Z7, Z8, Z9
+	VMOVUPS      Z9, K1, 448(R10)
+	ADDQ         $0x01, R8
+	JMP          entry34
+
+next35:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row33
+
+done4:
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x07, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x03, AX
+	CMPQ  AX, $0x01
+	JEQ   case37
+	CMPQ  AX, $0x02
+	JEQ   case38
+	CMPQ  AX, $0x03
+	JEQ   case39
+	CMPQ  AX, $0x04
+	JEQ   case40
+	CMPQ  AX, $0x05
+	JEQ   case41
+	CMPQ  AX, $0x06
+	JEQ   case42
+	CMPQ  AX, $0x07
+	JEQ   case43
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+24(FP), CX
+	MOVQ  cStride+32(FP), DX
+	MOVQ  entries+40(FP), BX
+	MOVQ  spans+48(FP), SI
+	MOVQ  b+56(FP), DI
+
+row44:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	ADDQ      R8, R8
+	ADDQ      R9, R9
+	VMOVUPD.Z (DI), K1, Z0
+
+entry45:
+	CMPQ         R8, R9
+	JEQ          next46
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Z1
+	VMOVUPD.Z    (R10), K1, Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, K1, (R10)
+	ADDQ         $0x02, R8
+	JMP          entry45
+
+next46:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row44
+	JMP  done36
+
+case37:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row47:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	ADDQ      R8, R8
+	ADDQ      R9, R9
+	VMOVUPS   (DI), Z0
+	VMOVUPD.Z 64(DI), K1, Z1
+
+entry48:
+	CMPQ         R8, R9
+	JEQ          next49
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Z2
+	VMOVUPS      (R10), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPS      Z3, (R10)
+	VMOVUPD.Z    64(R10), K1, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, K1, 64(R10)
+	ADDQ         $0x02, R8
+	JMP          entry48
+
+next49:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row47
+	JMP  done36
+
+case38:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row50:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	ADDQ      R8, R8
+	ADDQ      R9, R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPD.Z 128(DI), K1, Z2
+
+entry51:
+	CMPQ         R8, R9
+	JEQ          next52
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Z3
+	VMOVUPS      (R10), Z4
+	VFMADD231PD  Z0, Z3, Z4
+	VMOVUPS      Z4, (R10)
+	VMOVUPS      64(R10), Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R10)
+	VMOVUPD.Z    128(R10), K1, Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VMOVUPD      Z4, K1, 128(R10)
+	ADDQ         $0x02, R8
+	JMP          entry51
+
+next52:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row50
+	JMP  done36
+
+case39:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row53:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	ADDQ      R8, R8
+	ADDQ      R9, R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   128(DI), Z2
+	VMOVUPD.Z 192(DI), K1, Z3
+
+entry54:
+	CMPQ         R8, R9
+	JEQ          next55
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Z4
+	VMOVUPS      (R10), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPS      Z5, (R10)
+	VMOVUPS      64(R10), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R10)
+	VMOVUPS      128(R10), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R10)
+	VMOVUPD.Z    192(R10), K1, Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, K1, 192(R10)
+	ADDQ         $0x02, R8
+	JMP          entry54
+
+next55:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row53
+	JMP  done36
+
+case40:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row56:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	ADDQ      R8, R8
+	ADDQ      R9, R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   128(DI), Z2
+	VMOVUPS   192(DI), Z3
+	VMOVUPD.Z 256(DI), K1, Z4
+
+entry57:
+	CMPQ         R8, R9
+	JEQ          next58
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Z5
+	VMOVUPS      (R10), Z6
+	VFMADD231PD  Z0, Z5, Z6
+	VMOVUPS      Z6, (R10)
+	VMOVUPS      64(R10), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VMOVUPS      Z6, 64(R10)
+	VMOVUPS      128(R10), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMOVUPS      Z6, 128(R10)
+	VMOVUPS      192(R10), Z6
+	VFMADD231PD  Z3, Z5, Z6
+	VMOVUPS      Z6, 192(R10)
+	VMOVUPD.Z    256(R10), K1, Z6
+	VFMADD231PD  Z4, Z5, Z6
+	VMOVUPD      Z6, K1, 256(R10)
+	ADDQ         $0x02, R8
+	JMP          entry57
+
+next58:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row56
+	JMP  done36
+
+case41:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row59:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	ADDQ      R8, R8
+	ADDQ      R9, R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   128(DI), Z2
+	VMOVUPS   192(DI), Z3
+	VMOVUPS   256(DI), Z4
+	VMOVUPD.Z 320(DI), K1, Z5
+
+entry60:
+	CMPQ         R8, R9
+	JEQ          next61
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Z6
+	VMOVUPS      (R10), Z7
+	VFMADD231PD  Z0, Z6, Z7
+	VMOVUPS      Z7, (R10)
+	VMOVUPS      64(R10), Z7
+	VFMADD231PD  Z1, Z6, Z7
+	VMOVUPS      Z7, 64(R10)
+	VMOVUPS      128(R10), Z7
+	VFMADD231PD  Z2, Z6, Z7
+	VMOVUPS      Z7, 128(R10)
+	VMOVUPS      192(R10), Z7
+	VFMADD231PD  Z3, Z6, Z7
+	VMOVUPS      Z7, 192(R10)
+	VMOVUPS      256(R10), Z7
+	VFMADD231PD  Z4, Z6, Z7
+	VMOVUPS      Z7, 256(R10)
+	VMOVUPD.Z    320(R10), K1, Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VMOVUPD      Z7, K1, 320(R10)
+	ADDQ         $0x02, R8
+	JMP          entry60
+
+next61:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row59
+	JMP  done36
+
+case42:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row62:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	ADDQ      R8, R8
+	ADDQ      R9, R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   128(DI), Z2
+	VMOVUPS   192(DI), Z3
+	VMOVUPS   256(DI), Z4
+	VMOVUPS   320(DI), Z5
+	VMOVUPD.Z 384(DI), K1, Z6
+
+entry63:
+	CMPQ         R8, R9
+	JEQ          next64
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Z7
+	VMOVUPS      (R10), Z8
+	VFMADD231PD  Z0, Z7, Z8
+	VMOVUPS      Z8, (R10)
+	VMOVUPS      64(R10), Z8
+	VFMADD231PD  Z1, Z7, Z8
+	VMOVUPS      Z8, 64(R10)
+	VMOVUPS      128(R10), Z8
+	VFMADD231PD  Z2, Z7, Z8
+	VMOVUPS      Z8, 128(R10)
+	VMOVUPS      192(R10), Z8
+	VFMADD231PD  Z3, Z7, Z8
+	VMOVUPS      Z8, 192(R10)
+	VMOVUPS      256(R10), Z8
+	VFMADD231PD  Z4, Z7, Z8
+	VMOVUPS      Z8, 256(R10)
+	VMOVUPS      320(R10), Z8
+	VFMADD231PD  Z5, Z7, Z8
+	VMOVUPS      Z8, 320(R10)
+	VMOVUPD.Z    384(R10), K1, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VMOVUPD      Z8, K1, 384(R10)
+	ADDQ         $0x02, R8
+	JMP          entry63
+
+next64:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row62
+	JMP  done36
+
+case43:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row65:
+	MOVL      (SI), R8
+	MOVL      4(SI), R9
+	ADDQ      R8, R8
+	ADDQ      R9, R9
+	VMOVUPS   (DI), Z0
+	VMOVUPS   64(DI), Z1
+	VMOVUPS   128(DI), Z2
+	VMOVUPS   192(DI), Z3
+	VMOVUPS   256(DI), Z4
+	VMOVUPS   320(DI), Z5
+	VMOVUPS   384(DI), Z6
+	VMOVUPD.Z 448(DI), K1, Z7
+
+entry66:
+	CMPQ         R8, R9
+	JEQ          next67
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Z8
+	VMOVUPS      (R10), Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMOVUPS      Z9, (R10)
+	VMOVUPS      64(R10), Z9
+	VFMADD231PD  Z1, Z8, Z9
+	VMOVUPS      Z9, 64(R10)
+	VMOVUPS      128(R10), Z9
+	VFMADD231PD  Z2, Z8, Z9
+	VMOVUPS      Z9, 128(R10)
+	VMOVUPS      192(R10), Z9
+	VFMADD231PD  Z3, Z8, Z9
+	VMOVUPS      Z9, 192(R10)
+	VMOVUPS      256(R10), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPS      Z9, 256(R10)
+	VMOVUPS      320(R10), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPS      Z9, 320(R10)
+	VMOVUPS      384(R10), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPS      Z9, 384(R10)
+	VMOVUPD.Z    448(R10), K1, Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VMOVUPD      Z9, K1, 448(R10)
+	ADDQ         $0x02, R8
+	JMP          entry66
+
+next67:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row65
+
+done36:
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x07, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*4), Y15
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x01
+	JEQ     case69
+	CMPQ    AX, $0x02
+	JEQ     case70
+	CMPQ    AX, $0x03
+	JEQ     case71
+	CMPQ    AX, $0x04
+	JEQ     case72
+	CMPQ    AX, $0x05
+	JEQ     case73
+	CMPQ    AX, $0x06
+	JEQ     case74
+	CMPQ    AX, $0x07
+	JEQ     case75
+	MOVQ    rows+8(FP), AX
+	MOVQ    c+24(FP), CX
+	MOVQ    cStride+32(FP), DX
+	MOVQ    entries+40(FP), BX
+	MOVQ    spans+48(FP), SI
+	MOVQ    b+56(FP), DI
+
+row76:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	VMASKMOVPS (DI), Y15, Y0
+
+entry77:
+	CMPQ         R8, R9
+	JEQ          next78
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Y1
+	VMASKMOVPS   (R10), Y15, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMASKMOVPS   Y2, Y15, (R10)
+	ADDQ         $0x01, R8
+	JMP          entry77
+
+next78:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row76
+	JMP  done68
+
+case69:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row79:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	VMOVUPS    (DI), Y0
+	VMASKMOVPS 32(DI), Y15, Y1
+
+entry80:
+	CMPQ         R8, R9
+	JEQ          next81
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Y2
+	VMOVUPS      (R10), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (R10)
+	VMASKMOVPS   32(R10), Y15, Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y15, 32(R10)
+	ADDQ         $0x01, R8
+	JMP          entry80
+
+next81:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row79
+	JMP  done68
+
+case70:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row82:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMASKMOVPS 64(DI), Y15, Y2
+
+entry83:
+	CMPQ         R8, R9
+	JEQ          next84
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Y3
+	VMOVUPS      (R10), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      32(R10), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(R10)
+	VMASKMOVPS   64(R10), Y15, Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y15, 64(R10)
+	ADDQ         $0x01, R8
+	JMP          entry83
+
+next84:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row82
+	JMP  done68
+
+case71:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row85:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMASKMOVPS 96(DI), Y15, Y3
+
+entry86:
+	CMPQ         R8, R9
+	JEQ          next87
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Y4
+	VMOVUPS      (R10), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (R10)
+	VMOVUPS      32(R10), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R10)
+	VMOVUPS      64(R10), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R10)
+	VMASKMOVPS   96(R10), Y15, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y15, 96(R10)
+	ADDQ         $0x01, R8
+	JMP          entry86
+
+next87:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row85
+	JMP  done68
+
+case72:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row88:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMASKMOVPS 128(DI), Y15, Y4
+
+entry89:
+	CMPQ         R8, R9
+	JEQ          next90
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Y5
+	VMOVUPS      (R10), Y6
+	VFMADD231PS  Y0, Y5, Y6
+	VMOVUPS      Y6, (R10)
+	VMOVUPS      32(R10), Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      Y6, 32(R10)
+	VMOVUPS      64(R10), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMOVUPS      Y6, 64(R10)
+	VMOVUPS      96(R10), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, 96(R10)
+	VMASKMOVPS   128(R10), Y15, Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y15, 128(R10)
+	ADDQ         $0x01, R8
+	JMP          entry89
+
+next90:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row88
+	JMP  done68
+
+case73:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row91:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    128(DI), Y4
+	VMASKMOVPS 160(DI), Y15, Y5
+
+entry92:
+	CMPQ         R8, R9
+	JEQ          next93
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Y6
+	VMOVUPS      (R10), Y7
+	VFMADD231PS  Y0, Y6, Y7
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      32(R10), Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VMOVUPS      Y7, 32(R10)
+	VMOVUPS      64(R10), Y7
+	VFMADD231PS  Y2, Y6, Y7
+	VMOVUPS      Y7, 64(R10)
+	VMOVUPS      96(R10), Y7
+	VFMADD231PS  Y3, Y6, Y7
+	VMOVUPS      Y7, 96(R10)
+	VMOVUPS      128(R10), Y7
+	VFMADD231PS  Y4, Y6, Y7
+	VMOVUPS      Y7, 128(R10)
+	VMASKMOVPS   160(R10), Y15, Y7
+	VFMADD231PS  Y5, Y6, Y7
+	VMASKMOVPS   Y7, Y15, 160(R10)
+	ADDQ         $0x01, R8
+	JMP          entry92
+
+next93:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row91
+	JMP  done68
+
+case74:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row94:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    128(DI), Y4
+	VMOVUPS    160(DI), Y5
+	VMASKMOVPS 192(DI), Y15, Y6
+
+entry95:
+	CMPQ         R8, R9
+	JEQ          next96
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Y7
+	VMOVUPS      (R10), Y8
+	VFMADD231PS  Y0, Y7, Y8
+	VMOVUPS      Y8, (R10)
+	VMOVUPS      32(R10), Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VMOVUPS      Y8, 32(R10)
+	VMOVUPS      64(R10), Y8
+	VFMADD231PS  Y2, Y7, Y8
+	VMOVUPS      Y8, 64(R10)
+	VMOVUPS      96(R10), Y8
+	VFMADD231PS  Y3, Y7, Y8
+	VMOVUPS      Y8, 96(R10)
+	VMOVUPS      128(R10), Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 128(R10)
+	VMOVUPS      160(R10), Y8
+	VFMADD231PS  Y5, Y7, Y8
+	VMOVUPS      Y8, 160(R10)
+	VMASKMOVPS   192(R10), Y15, Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VMASKMOVPS   Y8, Y15, 192(R10)
+	ADDQ         $0x01, R8
+	JMP          entry95
+
+next96:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row94
+	JMP  done68
+
+case75:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row97:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    128(DI), Y4
+	VMOVUPS    160(DI), Y5
+	VMOVUPS    192(DI), Y6
+	VMASKMOVPS 224(DI), Y15, Y7
+
+entry98:
+	CMPQ         R8, R9
+	JEQ          next99
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSS 4(BX)(R8*8), Y8
+	VMOVUPS      (R10), Y9
+	VFMADD231PS  Y0, Y8, Y9
+	VMOVUPS      Y9, (R10)
+	VMOVUPS      32(R10), Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VMOVUPS      Y9, 32(R10)
+	VMOVUPS      64(R10), Y9
+	VFMADD231PS  Y2, Y8, Y9
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      96(R10), Y9
+	VFMADD231PS  Y3, Y8, Y9
+	VMOVUPS      Y9, 96(R10)
+	VMOVUPS      128(R10), Y9
+	VFMADD231PS  Y4, Y8, Y9
+	VMOVUPS      Y9, 128(R10)
+	VMOVUPS      160(R10), Y9
+	VFMADD231PS  Y5, Y8, Y9
+	VMOVUPS      Y9, 160(R10)
+	VMOVUPS      192(R10), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VMOVUPS      Y9, 192(R10)
+	VMASKMOVPS   224(R10), Y15, Y9
+	VFMADD231PS  Y7, Y8, Y9
+	VMASKMOVPS   Y9, Y15, 224(R10)
+	ADDQ         $0x01, R8
+	JMP          entry98
+
+next99:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row97
+
+done68:
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x03, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*8), Y15
+	SHRQ    $0x02, AX
+	CMPQ    AX, $0x01
+	JEQ     case101
+	CMPQ    AX, $0x02
+	JEQ     case102
+	CMPQ    AX, $0x03
+	JEQ     case103
+	CMPQ    AX, $0x04
+	JEQ     case104
+	CMPQ    AX, $0x05
+	JEQ     case105
+	CMPQ    AX, $0x06
+	JEQ     case106
+	CMPQ    AX, $0x07
+	JEQ     case107
+	MOVQ    rows+8(FP), AX
+	MOVQ    c+24(FP), CX
+	MOVQ    cStride+32(FP), DX
+	MOVQ    entries+40(FP), BX
+	MOVQ    spans+48(FP), SI
+	MOVQ    b+56(FP), DI
+
+row108:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	ADDQ       R8, R8
+	ADDQ       R9, R9
+	VMASKMOVPS (DI), Y15, Y0
+
+entry109:
+	CMPQ         R8, R9
+	JEQ          next110
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Y1
+	VMASKMOVPS   (R10), Y15, Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMASKMOVPS   Y2, Y15, (R10)
+	ADDQ         $0x02, R8
+	JMP          entry109
+
+next110:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row108
+	JMP  done100
+
+case101:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row111:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	ADDQ       R8, R8
+	ADDQ       R9, R9
+	VMOVUPS    (DI), Y0
+	VMASKMOVPS 32(DI), Y15, Y1
+
+entry112:
+	CMPQ         R8, R9
+	JEQ          next113
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Y2
+	VMOVUPS      (R10), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPS      Y3, (R10)
+	VMASKMOVPS   32(R10), Y15, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y15, 32(R10)
+	ADDQ         $0x02, R8
+	JMP          entry112
+
+next113:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row111
+	JMP  done100
+
+case102:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row114:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	ADDQ       R8, R8
+	ADDQ       R9, R9
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMASKMOVPS 64(DI), Y15, Y2
+
+entry115:
+	CMPQ         R8, R9
+	JEQ          next116
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Y3
+	VMOVUPS      (R10), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      32(R10), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(R10)
+	VMASKMOVPS   64(R10), Y15, Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y15, 64(R10)
+	ADDQ         $0x02, R8
+	JMP          entry115
+
+next116:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row114
+	JMP  done100
+
+case103:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row117:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	ADDQ       R8, R8
+	ADDQ       R9, R9
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMASKMOVPS 96(DI), Y15, Y3
+
+entry118:
+	CMPQ         R8, R9
+	JEQ          next119
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Y4
+	VMOVUPS      (R10), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPS      Y5, (R10)
+	VMOVUPS      32(R10), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R10)
+	VMOVUPS      64(R10), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R10)
+	VMASKMOVPS   96(R10), Y15, Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y15, 96(R10)
+	ADDQ         $0x02, R8
+	JMP          entry118
+
+next119:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row117
+	JMP  done100
+
+case104:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row120:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	ADDQ       R8, R8
+	ADDQ       R9, R9
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMASKMOVPS 128(DI), Y15, Y4
+
+entry121:
+	CMPQ         R8, R9
+	JEQ          next122
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Y5
+	VMOVUPS      (R10), Y6
+	VFMADD231PD  Y0, Y5, Y6
+	VMOVUPS      Y6, (R10)
+	VMOVUPS      32(R10), Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VMOVUPS      Y6, 32(R10)
+	VMOVUPS      64(R10), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPS      Y6, 64(R10)
+	VMOVUPS      96(R10), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPS      Y6, 96(R10)
+	VMASKMOVPS   128(R10), Y15, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y15, 128(R10)
+	ADDQ         $0x02, R8
+	JMP          entry121
+
+next122:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row120
+	JMP  done100
+
+case105:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row123:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	ADDQ       R8, R8
+	ADDQ       R9, R9
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    128(DI), Y4
+	VMASKMOVPS 160(DI), Y15, Y5
+
+entry124:
+	CMPQ         R8, R9
+	JEQ          next125
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Y6
+	VMOVUPS      (R10), Y7
+	VFMADD231PD  Y0, Y6, Y7
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      32(R10), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VMOVUPS      Y7, 32(R10)
+	VMOVUPS      64(R10), Y7
+	VFMADD231PD  Y2, Y6, Y7
+	VMOVUPS      Y7, 64(R10)
+	VMOVUPS      96(R10), Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VMOVUPS      Y7, 96(R10)
+	VMOVUPS      128(R10), Y7
+	VFMADD231PD  Y4, Y6, Y7
+	VMOVUPS      Y7, 128(R10)
+	VMASKMOVPS   160(R10), Y15, Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VMASKMOVPS   Y7, Y15, 160(R10)
+	ADDQ         $0x02, R8
+	JMP          entry124
+
+next125:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row123
+	JMP  done100
+
+case106:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row126:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	ADDQ       R8, R8
+	ADDQ       R9, R9
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    128(DI), Y4
+	VMOVUPS    160(DI), Y5
+	VMASKMOVPS 192(DI), Y15, Y6
+
+entry127:
+	CMPQ         R8, R9
+	JEQ          next128
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Y7
+	VMOVUPS      (R10), Y8
+	VFMADD231PD  Y0, Y7, Y8
+	VMOVUPS      Y8, (R10)
+	VMOVUPS      32(R10), Y8
+	VFMADD231PD  Y1, Y7, Y8
+	VMOVUPS      Y8, 32(R10)
+	VMOVUPS      64(R10), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VMOVUPS      Y8, 64(R10)
+	VMOVUPS      96(R10), Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VMOVUPS      Y8, 96(R10)
+	VMOVUPS      128(R10), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPS      Y8, 128(R10)
+	VMOVUPS      160(R10), Y8
+	VFMADD231PD  Y5, Y7, Y8
+	VMOVUPS      Y8, 160(R10)
+	VMASKMOVPS   192(R10), Y15, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VMASKMOVPS   Y8, Y15, 192(R10)
+	ADDQ         $0x02, R8
+	JMP          entry127
+
+next128:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row126
+	JMP  done100
+
+case107:
+	MOVQ rows+8(FP), AX
+	MOVQ c+24(FP), CX
+	MOVQ cStride+32(FP), DX
+	MOVQ entries+40(FP), BX
+	MOVQ spans+48(FP), SI
+	MOVQ b+56(FP), DI
+
+row129:
+	MOVL       (SI), R8
+	MOVL       4(SI), R9
+	ADDQ       R8, R8
+	ADDQ       R9, R9
+	VMOVUPS    (DI), Y0
+	VMOVUPS    32(DI), Y1
+	VMOVUPS    64(DI), Y2
+	VMOVUPS    96(DI), Y3
+	VMOVUPS    128(DI), Y4
+	VMOVUPS    160(DI), Y5
+	VMOVUPS    192(DI), Y6
+	VMASKMOVPS 224(DI), Y15, Y7
+
+entry130:
+	CMPQ         R8, R9
+	JEQ          next131
+	MOVL         (BX)(R8*8), R10
+	IMULQ        DX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD 8(BX)(R8*8), Y8
+	VMOVUPS      (R10), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPS      Y9, (R10)
+	VMOVUPS      32(R10), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPS      Y9, 32(R10)
+	VMOVUPS      64(R10), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      96(R10), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPS      Y9, 96(R10)
+	VMOVUPS      128(R10), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPS      Y9, 128(R10)
+	VMOVUPS      160(R10), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPS      Y9, 160(R10)
+	VMOVUPS      192(R10), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPS      Y9, 192(R10)
+	VMASKMOVPS   224(R10), Y15, Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMASKMOVPS   Y9, Y15, 224(R10)
+	ADDQ         $0x02, R8
+	JMP          entry130
+
+next131:
+	ADDQ bStride+64(FP), DI
+	ADDQ $0x08, SI
+	DECQ AX
+	JNE  row129
+
+done100:
+	VZEROUPPER
+	RET
+
+// func simdPrefetch(variant int, rows int, entries *byte, spans *byte)
+// Requires: AVX, MMX+
+TEXT ·simdPrefetch(SB), NOSPLIT, $0-32
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ rows+8(FP), AX
+	MOVQ entries+16(FP), CX
+	MOVQ spans+24(FP), DX
+
+row4:
+	MOVL       (DX), BX
+	MOVL       4(DX), SI
+	PREFETCHT1 (CX)(BX*8)
+	PREFETCHT1 64(CX)(BX*8)
+	PREFETCHT1 128(CX)(BX*8)
+	ADDQ       $0x08, DX
+	DECQ       AX
+	JNE        row4
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ rows+8(FP), AX
+	MOVQ entries+16(FP), CX
+	MOVQ spans+24(FP), DX
+
+row5:
+	MOVL       (DX), BX
+	MOVL       4(DX), SI
+	ADDQ       BX, BX
+	ADDQ       SI, SI
+	PREFETCHT1 (CX)(BX*8)
+	PREFETCHT1 64(CX)(BX*8)
+	PREFETCHT1 128(CX)(BX*8)
+	ADDQ       $0x08, DX
+	DECQ       AX
+	JNE        row5
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ rows+8(FP), AX
+	MOVQ entries+16(FP), CX
+	MOVQ spans+24(FP), DX
+
+row6:
+	MOVL       (DX), BX
+	MOVL       4(DX), SI
+	PREFETCHT1 (CX)(BX*8)
+	PREFETCHT1 64(CX)(BX*8)
+	PREFETCHT1 128(CX)(BX*8)
+	ADDQ       $0x08, DX
+	DECQ       AX
+	JNE        row6
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ rows+8(FP), AX
+	MOVQ entries+16(FP), CX
+	MOVQ spans+24(FP), DX
+
+row7:
+	MOVL       (DX), BX
+	MOVL       4(DX), SI
+	ADDQ       BX, BX
+	ADDQ       SI, SI
+	PREFETCHT1 (CX)(BX*8)
+	PREFETCHT1 64(CX)(BX*8)
+	PREFETCHT1 128(CX)(BX*8)
+	ADDQ       $0x08, DX
+	DECQ       AX
+	JNE        row7
+	VZEROUPPER
+	RET

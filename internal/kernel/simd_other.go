@@ -89,3 +89,27 @@ func simdSigmoid(variant int, n int, zData *byte) { panic("kernel: no assembly f
 func simdSigmoidBack(variant int, n int, dData *byte, aData *byte) {
 	panic("kernel: no assembly for this architecture")
 }
+
+func simdDense(variant int, rows, cols, depth int, c *byte, cStride int, base *byte, baseStride int, a *byte, aStride, aStep int, b *byte, bStride int) {
+	panic("kernel: no assembly for this architecture")
+}
+
+func simdPack(variant int, rows, cols int, to *byte, toStride int, from *byte, fromStride int) {
+	panic("kernel: no assembly for this architecture")
+}
+
+func simdTranspose(variant int, blocks int, to *byte, toStride int, from *byte, fromStride int) {
+	panic("kernel: no assembly for this architecture")
+}
+
+func simdSparse(variant int, rows, cols int, c *byte, cStride int, base *byte, baseStride int, entries, spans *byte, first, limit int, b *byte, bStride int) {
+	panic("kernel: no assembly for this architecture")
+}
+
+func simdScatter(variant int, rows, cols int, c *byte, cStride int, entries, spans *byte, b *byte, bStride int) {
+	panic("kernel: no assembly for this architecture")
+}
+
+func simdPrefetch(variant int, rows int, entries, spans *byte) {
+	panic("kernel: no assembly for this architecture")
+}

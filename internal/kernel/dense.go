@@ -1,0 +1,49 @@
+package kernel
+
+// Product sets c = base + a b. No dimension may be 0.
+func (w *Workspace[T]) Product(c, base, a, b Matrix[T]) {
+	a.mustBe(c.Rows, b.Rows)
+	w.dense(c, base, a.Data, a.Stride, 1, b)
+}
+
+// TransposedProduct sets c = base + aᵀ b. No dimension may be 0.
+func (w *Workspace[T]) TransposedProduct(c, base, a, b Matrix[T]) {
+	a.mustBe(b.Rows, c.Rows)
+	w.dense(c, base, a.Data, 1, a.Stride, b)
+}
+
+// dense multiplies by the matrix whose element (i, k) is a[i*stride+k*step].
+func (w *Workspace[T]) dense(c, base Matrix[T], a []T, stride, step int, b Matrix[T]) {
+	const tileRows = 6
+	checkResult(c, base, c.Rows, b.Cols)
+	b.mustBe(b.Rows, c.Cols)
+	width := stripWidth[T](c.Cols, vectorBytes()/16)
+	depth := ceilDiv(b.Rows, ceilDiv(b.Rows, panelRows[T](width)))
+	for j := 0; j < c.Cols; j += width {
+		c, b := c.strip(j, width), b.strip(j, width)
+		base := w.orZeros(base.strip(j, width), c)
+		for k := 0; k < b.Rows; k += depth {
+			panel := b.Slice(k, min(k+depth, b.Rows))
+			if c.Rows >= packUses*tileRows {
+				panel = w.packed(panel)
+			}
+			denseStrip(c, base, a[k*step:], stride, step, panel)
+			base = c
+		}
+	}
+}
+
+func denseStrip[T Float](c, base Matrix[T], a []T, stride, step int, b Matrix[T]) {
+	if level != portable {
+		simdDense(variantFor[T](), c.Rows, c.Cols, b.Rows, start(c.Data), c.strideBytes(), start(base.Data), base.strideBytes(),
+			start(a), stride*sizeOf[T](), step*sizeOf[T](), start(b.Data), b.strideBytes())
+		return
+	}
+	for i := range c.Rows {
+		row := c.Row(i)
+		copy(row, base.Row(i))
+		for k := range b.Rows {
+			addMultiple(row, a[i*stride+k*step], b.Row(k))
+		}
+	}
+}

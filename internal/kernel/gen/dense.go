@@ -1,0 +1,167 @@
+package main
+
+import (
+	"math/bits"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// The matrix routines work on a strip of columns that fits in registers. Strides are in bytes.
+
+// byColumns masks the strip's last vector, and runs body for its number of vectors.
+func (t target) byColumns(most int, body func(vectors int)) {
+	last, count := argument("cols"), GP64()
+	DECQ(last)
+	MOVQ(last, count)
+	ANDQ(U8(t.lanes()-1), count)
+	INCQ(count)
+	t.setMask(count)
+	SHRQ(U8(bits.TrailingZeros(uint(t.lanes()))), last)
+	done := newLabel("done")
+	switchOn(last, most, func(i int) {
+		body(i + 1)
+		JMP(done)
+	})
+	place(done)
+}
+
+// loadRow reads a row of the strip into consecutive registers.
+func (t target) loadRow(p reg.Register, first, vectors int) {
+	for j := range vectors {
+		t.load(Mem{Base: p, Disp: j * t.width}, t.vector(first+j), j == vectors-1)
+	}
+}
+
+func (t target) storeRow(p reg.Register, first, vectors int) {
+	for j := range vectors {
+		t.store(t.vector(first+j), Mem{Base: p, Disp: j * t.width}, j == vectors-1)
+	}
+}
+
+// advance adds an argument to a register.
+func advance(r reg.Register, name string) { ADDQ(address(Param(name)), r) }
+
+// dense emits c = base + a b, where a(i, k) lies at a + i·aStride + k·aStep, and depth > 0.
+func dense() {
+	const parameters = "rows, cols, depth int, c *byte, cStride int, base *byte, baseStride int, " +
+		"a *byte, aStride, aStep int, b *byte, bStride int"
+	routine("simdDense", parameters, "", func(t target) {
+		t.byColumns(t.width/16, func(vectors int) {
+			rows := argument("rows")
+			tile := denseTile{t, vectors, argument("c"), argument("base"), argument("a"),
+				argument("aStride"), argument("aStep"), argument("bStride")}
+			for _, height := range []int{6, 2, 1} {
+				again, next := newLabel("tile"), newLabel("next")
+				place(again)
+				CMPQ(rows, U8(height))
+				JLT(next)
+				tile.emit(height)
+				SUBQ(U8(height), rows)
+				JMP(again)
+				place(next)
+			}
+		})
+	})
+}
+
+type denseTile struct {
+	target
+	vectors                             int
+	c, base, a, aStride, aStep, bStride reg.Register
+}
+
+// emit computes some rows in registers, and moves the pointers past them.
+func (t denseTile) emit(height int) {
+	rowOfB := height * t.vectors
+	factor := t.vector(rowOfB + t.vectors)
+	thirds := make([]reg.Register, (height+2)/3) // an address can reach three rows of a
+	for i := range height {
+		t.loadRow(t.base, i*t.vectors, t.vectors)
+		advance(t.base, "baseStride")
+		if i%3 == 0 {
+			thirds[i/3] = GP64()
+			MOVQ(t.a, thirds[i/3])
+		}
+		ADDQ(t.aStride, t.a)
+	}
+	b, depth, step := argument("b"), argument("depth"), newLabel("step")
+	place(step)
+	t.loadRow(b, rowOfB, t.vectors)
+	for i := range height {
+		element := Mem{Base: thirds[i/3]}
+		if i%3 > 0 {
+			element = element.Idx(t.aStride, uint8(i%3))
+		}
+		t.broadcast(element, factor)
+		for j := range t.vectors {
+			t.multiplyAdd(t.vector(rowOfB+j), factor, t.vector(i*t.vectors+j))
+		}
+	}
+	for _, third := range thirds {
+		ADDQ(t.aStep, third)
+	}
+	ADDQ(t.bStride, b)
+	DECQ(depth)
+	JNE(step)
+	for i := range height {
+		t.storeRow(t.c, i*t.vectors, t.vectors)
+		advance(t.c, "cStride")
+	}
+}
+
+// pack emits a copy of a strip, for rows > 0.
+func pack() {
+	routine("simdPack", "rows, cols int, to *byte, toStride int, from *byte, fromStride int", "", func(t target) {
+		t.byColumns(sparseVectors, func(vectors int) {
+			rows, to, from, row := argument("rows"), argument("to"), argument("from"), newLabel("row")
+			place(row)
+			t.loadRow(from, 0, vectors)
+			for j := range vectors {
+				VMOVUPS(t.vector(j), Mem{Base: to, Disp: j * t.width})
+			}
+			advance(from, "fromStride")
+			advance(to, "toStride")
+			DECQ(rows)
+			JNE(row)
+		})
+	})
+}
+
+// transpose emits the transposition of a band of 32/size rows, in blocks of 16 bytes of columns.
+// Both levels use 256-bit registers: it is bound by memory.
+func transpose() {
+	routine("simdTranspose", "blocks int, to *byte, toStride int, from *byte, fromStride int", "", func(t target) {
+		n := 16 / t.size
+		blocks, to, from, stride := argument("blocks"), argument("to"), argument("from"), argument("fromStride")
+		block, p := newLabel("block"), GP64()
+		place(block)
+		MOVQ(from, p)
+		for i := range 2 * n {
+			if i < n {
+				VMOVUPS(Mem{Base: p}, xmm(i))
+			} else {
+				VINSERTF128(U8(1), Mem{Base: p}, ymm(i-n), ymm(i-n))
+			}
+			ADDQ(stride, p)
+		}
+		// Interleaving the two halves of the rows, log₂ n times, transposes them.
+		first := 0
+		for range n / 2 {
+			for i := range n / 2 {
+				upper, lower := ymm(first+i), ymm(first+i+n/2)
+				pick(t, VUNPCKLPS, VUNPCKLPD)(lower, upper, ymm(first+n+2*i))
+				pick(t, VUNPCKHPS, VUNPCKHPD)(lower, upper, ymm(first+n+2*i+1))
+			}
+			first += n
+		}
+		for i := range n {
+			VMOVUPS(ymm(first+i), Mem{Base: to})
+			advance(to, "toStride")
+		}
+		ADDQ(U8(16), from)
+		DECQ(blocks)
+		JNE(block)
+	})
+}

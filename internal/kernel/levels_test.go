@@ -1,0 +1,156 @@
+//go:build unix
+
+package kernel
+
+import (
+	"math"
+	"reflect"
+	"testing"
+)
+
+func TestLevelsAgree(t *testing.T) {
+	t.Run("float32", testLevelsAgree[float32])
+	t.Run("float64", testLevelsAgree[float64])
+}
+
+func testLevelsAgree[T Float](t *testing.T) {
+	for name, kernel := range elementwiseKernels[T]() {
+		t.Run(name, func(t *testing.T) {
+			sameAtEveryLevel(t, 120, func(a *arena) []T { return callElementwise[T](a, reflect.ValueOf(kernel)) })
+		})
+	}
+	for name, product := range map[string]func(*arena) []T{
+		"Product":                 productCase[T],
+		"TransposedProduct":       transposedProductCase[T],
+		"SparseProduct":           sparseProductCase[T],
+		"SparseTransposedProduct": sparseTransposedProductCase[T],
+		"Transpose":               transposeCase[T],
+	} {
+		t.Run(name, func(t *testing.T) { sameAtEveryLevel(t, 150, product) })
+	}
+}
+
+// callElementwise returns all of a kernel's vectors after a call, and its result.
+func callElementwise[T Float](a *arena, kernel reflect.Value) []T {
+	awkward := []float64{0, math.Copysign(0, -1), 1e-42, -1e-31, 1e-300, 5e-324, 88.5, -100, 709.5, -730, 1e30, -1e300,
+		math.Inf(1), math.Inf(-1), math.NaN()}
+	n, wild := a.IntN(1+a.IntN(300)), a.IntN(3) == 0
+	var args []reflect.Value
+	var vectors [][]T
+	for parameter := range kernel.Type().Ins() {
+		x := normals[T](a, n+1)
+		for i := range x {
+			if wild && a.IntN(4) == 0 {
+				x[i] = T(awkward[a.IntN(len(awkward))])
+			}
+		}
+		if parameter.Kind() != reflect.Slice {
+			args = append(args, reflect.ValueOf(float64(x[0])/3))
+			continue
+		}
+		vectors = append(vectors, x) // with its spare element, which must not change
+		args = append(args, reflect.ValueOf(x[a.IntN(2):][:n]))
+	}
+	var all []T
+	for _, result := range kernel.Call(args) {
+		all = append(all, T(result.Float()))
+	}
+	for _, x := range vectors {
+		all = append(all, x...)
+	}
+	return all
+}
+
+func (a *arena) size() int { return 1 + a.IntN([]int{4, 20, 70, 280}[a.IntN(4)]) }
+
+func randomMatrix[T Float](a *arena, rows, cols int) Matrix[T] {
+	stride := cols + a.IntN(2)*a.IntN(20)
+	return Matrix[T]{normals[T](a, (rows-1)*stride+cols), rows, cols, stride}
+}
+
+func randomBase[T Float](a *arena, c Matrix[T]) Matrix[T] {
+	return []Matrix[T]{{}, c, {normals[T](a, c.Cols), c.Rows, c.Cols, 0}}[a.IntN(3)]
+}
+
+// randomSparse also returns the same matrix in dense form.
+func randomSparse[T Float](a *arena, rows, cols int) (Sparse[T], Matrix[T]) {
+	density, dense, spans := a.Float64()*a.Float64(), NewMatrix[T](rows, cols), guarded[Span](a, rows)
+	var entries []Entry[T]
+	for _, i := range a.Perm(rows) {
+		spans[i].From = uint32(len(entries))
+		for k := range cols {
+			if a.Float64() < density {
+				dense.Row(i)[k] = T(a.NormFloat64())
+				entries = append(entries, Entry[T]{int32(k), dense.Row(i)[k]})
+			}
+		}
+		spans[i].To = uint32(len(entries))
+	}
+	return Sparse[T]{append(guarded[Entry[T]](a, len(entries))[:0], entries...), spans, cols}, dense
+}
+
+// checked runs a product into c, and compares it with its definition.
+func checked[T Float](a *arena, c, base Matrix[T], depth int, term func(i, j, k int) T, run func(*Workspace[T])) []T {
+	i, j := a.IntN(c.Rows), a.IntN(c.Cols)
+	var want float64
+	if base.Data != nil {
+		want = float64(base.Row(i)[j])
+	}
+	for k := range depth {
+		want += float64(term(i, j, k))
+	}
+	run(NewWorkspace[T]())
+	if got := float64(c.Row(i)[j]); !(math.Abs(got-want) < 1e-4) {
+		a.t.Fatalf("%s: element (%d, %d) of %d × %d is %v, want %v", Level(), i, j, c.Rows, c.Cols, got, want)
+	}
+	return c.Data
+}
+
+func productCase[T Float](r *arena) []T {
+	rows, depth, cols := r.size(), r.size(), r.size()
+	c, a, b := randomMatrix[T](r, rows, cols), randomMatrix[T](r, rows, depth), randomMatrix[T](r, depth, cols)
+	base := randomBase(r, c)
+	return checked(r, c, base, depth, func(i, j, k int) T { return a.Row(i)[k] * b.Row(k)[j] },
+		func(w *Workspace[T]) { w.Product(c, base, a, b) })
+}
+
+func transposedProductCase[T Float](r *arena) []T {
+	rows, depth, cols := r.size(), r.size(), r.size()
+	c, a, b := randomMatrix[T](r, rows, cols), randomMatrix[T](r, depth, rows), randomMatrix[T](r, depth, cols)
+	base := randomBase(r, c)
+	return checked(r, c, base, depth, func(i, j, k int) T { return a.Row(k)[i] * b.Row(k)[j] },
+		func(w *Workspace[T]) { w.TransposedProduct(c, base, a, b) })
+}
+
+func sparseProductCase[T Float](r *arena) []T {
+	rows, depth, cols := r.size(), r.size(), r.size()
+	c, b := randomMatrix[T](r, rows, cols), randomMatrix[T](r, depth, cols)
+	a, dense := randomSparse[T](r, rows, depth)
+	base := randomBase(r, c)
+	return checked(r, c, base, depth, func(i, j, k int) T { return dense.Row(i)[k] * b.Row(k)[j] },
+		func(w *Workspace[T]) { w.SparseProduct(c, base, a, b) })
+}
+
+func sparseTransposedProductCase[T Float](r *arena) []T {
+	rows, depth, cols := r.size(), r.size(), r.size()
+	c, b := randomMatrix[T](r, rows, cols), randomMatrix[T](r, depth, cols)
+	a, dense := randomSparse[T](r, depth, rows)
+	add, split := r.IntN(2) == 0, 1+r.IntN(rows)
+	var base Matrix[T]
+	if add {
+		base = c
+	}
+	return checked(r, c, base, depth, func(i, j, k int) T { return dense.Row(k)[i] * b.Row(k)[j] },
+		func(w *Workspace[T]) {
+			w.SparseTransposedProduct(c, add, a, b, 0, split)
+			if split < rows {
+				w.SparseTransposedProduct(c, add, a, b, split, rows)
+			}
+		})
+}
+
+func transposeCase[T Float](r *arena) []T {
+	rows, cols := r.size(), r.size()
+	t, m := randomMatrix[T](r, cols, rows), randomMatrix[T](r, rows, cols)
+	return checked(r, t, Matrix[T]{}, 1, func(i, j, _ int) T { return m.Row(j)[i] }, func(*Workspace[T]) { Transpose(t, m) })
+}

@@ -1,0 +1,75 @@
+package kernel
+
+import "unsafe"
+
+// A Workspace computes matrix products for one goroutine.
+//
+// Every product has the form c = base + a b. The base may be c itself, one row repeated with a
+// stride of 0, or the zero Matrix, which stands for zeros. No other operand may overlap c.
+//
+// A product takes a strip of columns at a time, as wide as the registers allow, and within the
+// strip a panel of b's rows at a time, as tall as the first-level cache allows.
+type Workspace[T Float] struct {
+	panel   []T
+	zeros   []T
+	cursors []Span
+	columns Sparse[T]
+}
+
+const (
+	panelBytes    = 32 << 10
+	sparseVectors = 8 // in a strip, as in the generator
+	// packUses is how often a row of b must be read before an aligned copy pays.
+	packUses = 6
+)
+
+// NewWorkspace returns a workspace, which grows to fit the first sparse products that it meets.
+func NewWorkspace[T Float]() *Workspace[T] {
+	return &Workspace[T]{panel: New[T](panelBytes / sizeOf[T]()), zeros: New[T](sparseVectors * lineBytes / sizeOf[T]())}
+}
+
+func vectorBytes() int {
+	if level == avx2 {
+		return 32
+	}
+	return 64
+}
+
+func lanes[T Float]() int { return vectorBytes() / sizeOf[T]() }
+
+// stripWidth splits cols into equal strips of at most so many vectors.
+func stripWidth[T Float](cols, vectors int) int {
+	all := ceilDiv(cols, lanes[T]())
+	return ceilDiv(all, ceilDiv(all, vectors)) * lanes[T]()
+}
+
+// panelRows is the number of rows of a strip that the first-level cache holds.
+func panelRows[T Float](width int) int { return panelBytes / (width * sizeOf[T]()) }
+
+func checkResult[T Float](c, base Matrix[T], rows, cols int) {
+	c.mustBe(rows, cols)
+	if base.Data != nil {
+		base.mustBe(rows, cols)
+	}
+}
+
+// orZeros gives the zero Matrix the memory that a kernel can read for the strip c.
+func (w *Workspace[T]) orZeros(base, c Matrix[T]) Matrix[T] {
+	if base.Data == nil {
+		return Matrix[T]{w.zeros, c.Rows, c.Cols, 0}
+	}
+	return base
+}
+
+// packed returns a panel whose loads do not straddle cache lines or crowd into a few sets.
+func (w *Workspace[T]) packed(b Matrix[T]) Matrix[T] {
+	stride := ceilDiv(b.Cols, lanes[T]()) * lanes[T]()
+	aligned := (int(uintptr(unsafe.Pointer(start(b.Data))))|b.strideBytes())%vectorBytes() == 0
+	spread := b.Stride == stride || b.strideBytes()%(2*lineBytes) != 0
+	if level == portable || aligned && spread {
+		return b
+	}
+	panel := Matrix[T]{w.panel[:b.Rows*stride], b.Rows, b.Cols, stride}
+	simdPack(variantFor[T](), b.Rows, b.Cols, start(panel.Data), panel.strideBytes(), start(b.Data), b.strideBytes())
+	return panel
+}

@@ -1,0 +1,121 @@
+// Package network computes the cross-entropy of a fully connected classifier, its gradient, and
+// statistics of its per-sample gradients.
+//
+// A batch is taken a block of rows at a time. First the workers split the block's rows, and pass
+// them forward and backward. Then they split the weights, and add the block to their gradient.
+// Every sum runs in index order, so neither blocks nor workers change a bit of any result.
+package network
+
+import (
+	"slices"
+
+	"example.com/optbench/internal/kernel"
+	"example.com/optbench/internal/team"
+	"example.com/optbench/vec"
+)
+
+// A Network holds the scratch space for one shape. It belongs to the goroutine that owns its team.
+type Network[T vec.Float] struct {
+	layers     []layer[T]
+	activation activation[T]
+	team       *team.Team
+	workspaces []*kernel.Workspace[T] // one for each worker
+	transposed []kernel.Matrix[T]     // the weights of every layer but the first
+	one        []T
+
+	scratch block[T]
+	kept    []*block[T]
+
+	// The arguments of the team's current job.
+	w, g   []T // g is nil where only the loss is wanted
+	inputs inputs[T]
+	block  *block[T]
+	add    bool // g already holds the earlier blocks
+}
+
+// rowsPerWorker keeps a worker's part of a block within its second-level cache.
+var rowsPerWorker = 128
+
+// New returns a network that splits its work over a team, which may be nil.
+func New[T vec.Float](shape Shape, workers *team.Team) *Network[T] {
+	n := &Network[T]{activation: activationNamed[T](shape.Activation), team: workers, one: []T{1}}
+	n.transposed = make([]kernel.Matrix[T], shape.Layers())
+	for l := range shape.Layers() {
+		n.layers = append(n.layers, layer[T]{shape.Widths[l], shape.Widths[l+1], shape.Offset(l), shape.Bias})
+		if l > 0 {
+			n.transposed[l] = kernel.NewMatrix[T](shape.Widths[l+1], shape.Widths[l])
+		}
+	}
+	for range workers.Size() {
+		n.workspaces = append(n.workspaces, kernel.NewWorkspace[T]())
+	}
+	return n
+}
+
+func (n *Network[T]) blockRows() int { return rowsPerWorker * n.team.Active() }
+
+// Gradient sets g to the gradient of the mean loss over some rows, and returns that loss.
+// If keep is set, the rows join the kept ones, which must all be from the same data.
+func (n *Network[T]) Gradient(w []T, data *Data[T], rows []int32, g []T, keep bool) float64 {
+	for l := 1; l < len(n.layers); l++ {
+		kernel.Transpose(n.transposed[l], n.layers[l].weights(w))
+	}
+	n.w, n.g, n.add = w, g, false
+	var sum float64
+	for part := range slices.Chunk(rows, n.blockRows()) {
+		b := &n.scratch
+		if keep {
+			b = n.nextKept()
+		}
+		n.pass(b, data, part, len(rows))
+		sum = b.addValues(sum)
+		n.team.Run((*gradientJob[T])(n))
+		n.add = true
+	}
+	return sum / float64(len(rows))
+}
+
+// Score returns the mean loss over some rows, to the same bits as Gradient, and how many of them
+// are misclassified.
+func (n *Network[T]) Score(w []T, data *Data[T], rows []int32) (loss float64, wrong int) {
+	n.w, n.g = w, nil
+	for part := range slices.Chunk(rows, n.blockRows()) {
+		n.pass(&n.scratch, data, part, len(rows))
+		loss = n.scratch.addValues(loss)
+		for _, missed := range n.scratch.wrong[:len(part)] {
+			if missed {
+				wrong++
+			}
+		}
+	}
+	return loss / float64(len(rows)), wrong
+}
+
+// Fails scores rows until enough reports that the summed loss and the mistakes so far settle the
+// matter. It moves the mistakes to the front of rows, where the next call meets them first.
+func (n *Network[T]) Fails(w []T, data *Data[T], rows []int32, enough func(loss float64, wrong int) bool) bool {
+	n.w, n.g = w, nil
+	loss, wrong := 0.0, 0
+	for part := range slices.Chunk(rows, n.blockRows()) {
+		n.pass(&n.scratch, data, part, len(rows))
+		loss = n.scratch.addValues(loss)
+		for i, missed := range n.scratch.wrong[:len(part)] {
+			if missed {
+				rows[wrong], part[i] = part[i], rows[wrong]
+				wrong++
+			}
+		}
+		if enough(loss, wrong) {
+			return true
+		}
+	}
+	return false
+}
+
+// pass fills b with the outputs and losses of some rows, and with their deltas if n.g is set.
+func (n *Network[T]) pass(b *block[T], data *Data[T], rows []int32, batch int) {
+	b.reset(n.layers, rows, batch)
+	n.block = b
+	n.inputs.reserve(data, len(rows))
+	n.team.Run((*passJob[T])(n))
+}
