@@ -31,9 +31,9 @@ type linear[T vec.Float] struct {
 	loss        scalarLoss[T]
 	train, test labelled[T]
 
-	pass          linearPass[T]
-	keptRows      []int32
-	keptResiduals []T
+	pass            linearPass[T]
+	batch, keptRows []int32 // as the design numbers them
+	keptResiduals   []T
 }
 
 type labelled[T vec.Float] struct {
@@ -44,11 +44,11 @@ type labelled[T vec.Float] struct {
 // newLinear builds the model. label gives y for a label as the data have it.
 func newLinear[T vec.Float](p LinearParams, env Env, data *sampleData, loss scalarLoss[T], label func(float64) T) *linear[T] {
 	prepare := func(t *dataset.Table) labelled[T] {
-		labels := make([]T, t.Rows())
-		for i := range labels {
-			labels[i] = label(t.Label(i))
+		x := labelled[T]{designOf[T](env, t, p.Intercept), make([]T, t.Rows())}
+		for i, row := range x.source {
+			x.labels[i] = label(t.Label(int(row)))
 		}
-		return labelled[T]{designOf[T](env, t, p.Intercept), labels}
+		return x
 	}
 	m := &linear[T]{LinearParams: p, env: env, data: data, loss: loss, train: prepare(data.Train)}
 	if data.Test != nil {
@@ -69,10 +69,21 @@ func (m *linear[T]) Gradient(w, g []T) float64 { return m.evaluate(w, m.train.al
 func (m *linear[T]) Value(w []T) float64 { return m.evaluate(w, m.train.all, nil, nil) }
 
 func (m *linear[T]) BatchGradient(w []T, rows []int32, g []T) float64 {
-	return m.evaluate(w, rows, g, nil)
+	return m.evaluate(w, m.placed(rows), g, nil)
 }
 
-func (m *linear[T]) BatchValue(w []T, rows []int32) float64 { return m.evaluate(w, rows, nil, nil) }
+func (m *linear[T]) BatchValue(w []T, rows []int32) float64 {
+	return m.evaluate(w, m.placed(rows), nil, nil)
+}
+
+// placed turns the numbers of samples into those of the design's rows.
+func (m *linear[T]) placed(rows []int32) []int32 {
+	m.batch = slices.Grow(m.batch[:0], len(rows))[:len(rows)]
+	for k, i := range rows {
+		m.batch[k] = m.train.place[i]
+	}
+	return m.batch
+}
 
 // evaluate returns the objective on some rows. It sets g and the rows' residuals unless they are nil.
 func (m *linear[T]) evaluate(w []T, rows []int32, g, residuals []T) float64 {
@@ -106,7 +117,7 @@ func (m *linear[T]) Hessian(w []T, h *mat.SymDense) {
 }
 
 func (m *linear[T]) KeepGradient(w []T, rows []int32, g []T) float64 {
-	kept := len(m.keptRows)
+	kept, rows := len(m.keptRows), m.placed(rows)
 	m.keptRows = append(m.keptRows, rows...)
 	m.keptResiduals = slices.Grow(m.keptResiduals, len(rows))[:len(m.keptRows)]
 	return m.evaluate(w, rows, g, m.keptResiduals[kept:])

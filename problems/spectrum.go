@@ -89,9 +89,7 @@ func smallerGram(x *design[float64]) *mat.SymDense {
 // the bound nearly exact where no feature is negative, as in text. It overwrites x with |X|.
 func perronBound(x *design[float64]) float64 {
 	const iterations = 30
-	for i, value := range x.stored() {
-		x.stored()[i] = math.Abs(value)
-	}
+	x.dropSigns()
 	v, av := slices.Repeat([]float64{1}, x.dim), make([]float64, x.dim)
 	z := make([]float64, len(x.all))
 	bound := math.Inf(1)

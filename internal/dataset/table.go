@@ -55,6 +55,9 @@ func (t *Table) Width() int { return t.width }
 // Nonzeros returns the number of nonzero features in all rows.
 func (t *Table) Nonzeros() int { return t.nonzeros }
 
+// RowNonzeros returns the number of nonzero features in row i.
+func (t *Table) RowNonzeros(i int) int { return t.features.nonzeros(int(t.rows[i])) }
+
 // Density returns the fraction of features that are not zero.
 func (t *Table) Density() float64 {
 	return float64(t.nonzeros) / (float64(t.Rows()) * float64(t.width))
@@ -72,7 +75,7 @@ func (t *Table) Subset(rows []int32) *Table {
 	sub := &Table{features: t.features, labels: t.labels, rows: make([]int32, len(rows)), width: t.width}
 	for k, i := range rows {
 		sub.rows[k] = t.rows[i]
-		sub.nonzeros += t.features.nonzeros(int(t.rows[i]))
+		sub.nonzeros += t.RowNonzeros(int(i))
 	}
 	return sub
 }
