@@ -1,0 +1,140 @@
+package export
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"net/url"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/perf/benchfmt"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/results"
+)
+
+// Name names a trial's benchmark, below "BenchmarkTrial/". It ends in the seed, because benchstat would
+// take a label's trailing "-32" for a CPU count.
+func Name(r *results.Record) string {
+	return fmt.Sprintf("problem=%s/optimizer=%s/seed=%d", namePart(r.Problem.Name), namePart(r.Optimizer.Name), r.Seed)
+}
+
+// namePart spells a label without the spaces and slashes that would end it. Different labels stay
+// different, since benchstat would pool them.
+func namePart(label string) string {
+	var part strings.Builder
+	for _, r := range label {
+		switch {
+		case r == ' ':
+			part.WriteByte('_')
+		case r == '_':
+			part.WriteString("%5F")
+		case r == '/' || r == '%' || !unicode.IsPrint(r):
+			part.WriteString(url.PathEscape(string(r)))
+		default:
+			part.WriteRune(r)
+		}
+	}
+	return part.String()
+}
+
+// A Metric is one measurement of a benchmark.
+type Metric struct {
+	Value float64
+	Unit  string
+}
+
+const (
+	perIteration      = "ns/iter"
+	reached           = "reached"
+	iterationsToGoal  = "iters-to-target"
+	gradientsToGoal   = "grads-to-target"
+	logLoss           = "log10-loss"
+	plainLoss         = "loss"
+	finalTestAccuracy = "test-accuracy"
+	allocations       = "allocs/op"
+	stateBytes        = "state-B"
+)
+
+// WriteUnits tells benchstat which way each unit is better, and which have no noise.
+func WriteUnits(w io.Writer) {
+	fmt.Fprintln(w, "Unit", perIteration, "better=lower")
+	for _, unit := range []string{reached, finalTestAccuracy} {
+		fmt.Fprintln(w, "Unit", unit, "better=higher assume=exact")
+	}
+	for _, unit := range []string{iterationsToGoal, gradientsToGoal, logLoss, plainLoss, stateBytes} {
+		fmt.Fprintln(w, "Unit", unit, "better=lower assume=exact")
+	}
+}
+
+// Metrics returns a trial's measurements, all but ns/op. Work is counted to the main goal, and is +Inf if
+// that was missed.
+func Metrics(r *results.Record) []Metric { return metrics(r, r.Timing.Seconds) }
+
+func metrics(r *results.Record, seconds float64) []Metric {
+	var all []Metric
+	add := func(value float64, unit string) { all = append(all, Metric{value, unit}) }
+	if n := r.Counters.Iterations; n > 0 {
+		add(1e9*seconds/float64(n), perIteration)
+	}
+	if goals := r.Target.Goals(); len(goals) > 0 {
+		iterations, met := r.ToTarget(goals[0], results.Iteration), 0.0
+		if results.Finite(iterations) {
+			met = 1
+		}
+		add(met, reached)
+		add(iterations, iterationsToGoal)
+		add(math.Round(r.ToTarget(goals[0], results.Epochs)*float64(max(r.Facts.Samples, 1))), gradientsToGoal)
+	}
+	// testing.B prints 1e-9 as 0, so a loss goes as its logarithm, where it has one.
+	if loss := analysis.FinalValue(r, results.Loss); loss > 0 {
+		add(math.Log10(loss), logLoss)
+	} else {
+		add(loss, plainLoss)
+	}
+	if len(r.Trace[results.TestAccuracy]) > 0 {
+		add(max(analysis.FinalValue(r, results.TestAccuracy), 0), finalTestAccuracy)
+	}
+	if r.Timing.Allocations != nil {
+		add(float64(*r.Timing.Allocations), allocations)
+	}
+	add(float64(r.StateBytes), stateBytes)
+	return all
+}
+
+// WriteBenchfmt writes a line for each timing of each trial. The clock goes into configuration lines, so
+// that benchstat keeps unlike times in separate tables; the commit does not, so that it joins two commits.
+func WriteBenchfmt(w io.Writer, records []*results.Record) error {
+	WriteUnits(w)
+	out := benchfmt.NewWriter(w)
+	for _, r := range records {
+		if r.Status == results.Skipped || r.Status == results.Failed {
+			fmt.Fprintf(w, "# %s %s: %q\n", Name(r), r.Status, r.Reason)
+			continue
+		}
+		result := &benchfmt.Result{Config: configuration(r), Name: benchfmt.Name("Trial/" + Name(r)), Iters: 1}
+		for _, seconds := range r.Timing.Samples {
+			result.Values = []benchfmt.Value{{Value: math.Round(1e9 * seconds), Unit: "ns/op"}}
+			for _, m := range metrics(r, seconds) {
+				result.Values = append(result.Values, benchfmt.Value{Value: m.Value, Unit: m.Unit})
+			}
+			if err := out.Write(result); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func configuration(r *results.Record) []benchfmt.Config {
+	var config []benchfmt.Config
+	for _, pair := range [][2]string{
+		{"goos", r.Machine.OS}, {"goarch", r.Machine.Arch}, {"cpu", r.Machine.CPU}, {"kernel", r.Machine.Kernel},
+		{"threads", strconv.Itoa(r.Threads)}, {"jobs", strconv.Itoa(r.Timing.Jobs)},
+	} {
+		config = append(config, benchfmt.Config{Key: pair[0], Value: []byte(pair[1]), File: true})
+	}
+	return config
+}

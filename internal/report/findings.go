@@ -1,0 +1,67 @@
+package report
+
+import (
+	"fmt"
+	"math"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/internal/table"
+	"example.com/optbench/results"
+)
+
+// findings says who meets a goal in the fewest iterations and who in the least time, or why the records
+// cannot tell.
+func findings(cells []*results.Cell, goal results.Goal) []string {
+	byCount := analysis.RunRace(cells, goal, results.Iteration)
+	if byCount.Verdict == analysis.Unreached {
+		return []string{"No optimizer reaches the target on more than half its seeds."}
+	}
+	byTime, timed := analysis.RunRace(cells, goal, results.Seconds), ""
+	if clocks := analysis.Clocks(cells...); len(clocks) == 1 {
+		timed = fmt.Sprintf(" Timed on %s.", clocks[0])
+	}
+	return []string{
+		finding(byCount, goal, results.Iteration, "the fewest iterations"),
+		finding(byTime, goal, results.Seconds, "the least time") + timed,
+	}
+}
+
+func finding(race analysis.Race, goal results.Goal, axis, superlative string) string {
+	// with names an optimizer together with its median.
+	with := func(cell *results.Cell) string {
+		median := analysis.Median(analysis.ToTarget(cell, goal, axis))
+		if math.IsInf(median, 1) {
+			return fmt.Sprintf("%s (reached on %d of %s)", cell.Optimizer.Text, analysis.Reached(cell, goal),
+				analysis.Count(len(analysis.Ran(cell)), "seed"))
+		}
+		return fmt.Sprintf("%s (%s)", cell.Optimizer.Text, axisWriter(axis)(median))
+	}
+	undecided := "The data cannot tell who needs " + superlative + ": "
+	switch race.Verdict {
+	case analysis.Unopposed:
+		return fmt.Sprintf("With no other optimizer to beat, %s needs %s.", with(race.Leader), superlative)
+	case analysis.MixedClocks:
+		return undecided + "the trials were timed under different conditions."
+	case analysis.CutShort:
+		return undecided + fmt.Sprintf("%s leads, but the budget of %s ran out before it could lose.", with(race.Leader), with(race.Rival))
+	case analysis.TooClose:
+		return undecided + fmt.Sprintf("%s and %s are within %g%%, the resolution of “to target”.",
+			with(race.Leader), with(race.Rival), 100*results.Resolution)
+	case analysis.TooFewSeeds:
+		return undecided + fmt.Sprintf("%s leads %s, but there are too few seeds for a test, which needs %d.",
+			with(race.Leader), with(race.Rival), analysis.TestSeeds)
+	case analysis.Uncertain:
+		return undecided + fmt.Sprintf("%s leads %s, but not significantly.", with(race.Leader), with(race.Rival))
+	}
+	sentence := fmt.Sprintf("%s needs %s", with(race.Leader), superlative)
+	ratio := analysis.Ratio(race.Rival, race.Leader, goal, axis)
+	if !results.Finite(ratio.Median) {
+		return fmt.Sprintf("%s, ahead of %s.", sentence, with(race.Rival))
+	}
+	factor := estimateCell(ratio, threeDigits)
+	sentence += fmt.Sprintf(", ahead of %s by a factor of %s", with(race.Rival), factor.Text)
+	if factor.Spread != "" {
+		sentence += fmt.Sprintf(" (%s %s to %s)", factor.Number.Bounds, table.Round(ratio.Lo, 3), table.Round(ratio.Hi, 3))
+	}
+	return sentence + "."
+}

@@ -1,0 +1,94 @@
+// Package report turns a study into tables, findings in words, and one HTML page.
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/internal/table"
+	"example.com/optbench/results"
+)
+
+// A Kind is one of the tables that each problem gets.
+type Kind string
+
+// The kinds of table.
+const (
+	Target Kind = "target"
+	Final  Kind = "final"
+	Cost   Kind = "cost"
+	Tuning Kind = "tuning"
+)
+
+// Kinds lists them in the order in which they are written.
+var Kinds = []Kind{Target, Final, Cost, Tuning}
+
+// WriteTables writes every table of a study as "text", "markdown", "csv" or "latex".
+func WriteTables(w io.Writer, study *results.Study, format string) error {
+	return table.Write(w, Tables(study, study.ByProblem(), Kinds), format)
+}
+
+// Tables returns some kinds of table for some of a study's problems, with the warnings that concern them.
+func Tables(study *results.Study, problems [][]*results.Cell, kinds []Kind) []table.Table {
+	shared := studyWarnings(study)
+	var tables []table.Table
+	for _, cells := range problems {
+		own := problemTables(cells, study.Baseline, kinds)
+		for i := range own {
+			own[i].Subject = cells[0].Problem.Text
+			own[i].Shared = slices.Concat(own[i].Shared, shared)
+		}
+		tables = append(tables, own...)
+	}
+	return tables
+}
+
+func problemTables(cells []*results.Cell, baseline string, kinds []Kind) []table.Table {
+	ran := slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool { return len(analysis.Ran(c)) == 0 })
+	if len(ran) == 0 {
+		return []table.Table{{Title: "no results", Notes: absences(cells)}}
+	}
+	var tables []table.Table
+	if slices.Contains(kinds, Target) {
+		for _, goal := range analysis.Goals(ran) {
+			tables = append(tables, targetTable(ran, analysis.Baseline(ran, baseline), goal))
+		}
+	}
+	if slices.Contains(kinds, Final) {
+		tables = append(tables, finalTable(ran))
+	}
+	if slices.Contains(kinds, Cost) {
+		tables = append(tables, costTable(ran))
+	}
+	if slices.Contains(kinds, Tuning) && slices.ContainsFunc(ran, tuned) {
+		tables = append(tables, tuningTable(ran))
+	}
+	if len(tables) > 0 {
+		tables[0].Notes = append(tables[0].Notes, problemWarnings(cells)...)
+	}
+	return tables
+}
+
+// byOptimizer starts a table with a row for each cell.
+func byOptimizer(title string, cells []*results.Cell) table.Table {
+	t := table.Table{Title: title, Columns: []table.Column{{Header: "optimizer"}}}
+	for _, cell := range cells {
+		t.Rows = append(t.Rows, table.Words(cell.Optimizer.Text))
+	}
+	return t
+}
+
+// addColumn fills in one more cell of each row.
+func addColumn(t *table.Table, column table.Column, cell func(row int) table.Cell) {
+	t.Columns = append(t.Columns, column)
+	for i := range t.Rows {
+		t.Rows[i] = append(t.Rows[i], cell(i))
+	}
+}
+
+// outOf shows a count of seeds.
+func outOf(n, seeds int) table.Cell {
+	return table.Cell{Text: fmt.Sprintf("%d/%d", n, seeds), Number: &table.Number{Value: float64(n), Seeds: seeds}}
+}

@@ -1,0 +1,122 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"example.com/optbench/internal/fixture"
+	"example.com/optbench/results"
+)
+
+func adam() *results.Cell  { return fixture.Cell("p", "adam", 400, 410, 420, 430, 440, 450) }
+func lbfgs() *results.Cell { return fixture.Cell("p", "lbfgs", 100, 100, 105, 105, 110, 125) }
+
+// shown returns the tables with all runs of white space as one space.
+func shown(t *testing.T, study *results.Study, format string) string {
+	t.Helper()
+	var out strings.Builder
+	if err := WriteTables(&out, study, format); err != nil {
+		t.Fatal(err)
+	}
+	return strings.Join(strings.Fields(out.String()), " ")
+}
+
+func expect(t *testing.T, got string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%.3000s", want, got)
+		}
+	}
+}
+
+func TestFewestIterationsNeedNotBeLeastTime(t *testing.T) {
+	slowSteps := fixture.With(lbfgs(), func(r *results.Record) {
+		for i := range r.Trace[results.Seconds] {
+			r.Trace[results.Seconds][i] *= 8
+		}
+	})
+	expect(t, shown(t, fixture.Study(adam(), slowSteps), "markdown"),
+		"| adam | 6/6 | 425 [400, 450] | 42.5 [40, 45] | **0.425** [0.400, 0.450] | 1.00 | 1.00 |",
+		"| lbfgs | 6/6 | **105** [100, 125] | **10.5** [10, 12.5] | 0.840 [0.800, 1.00] | 0.250 [0.244, 0.278] | 2.00 [1.95, 2.22] |",
+		"lbfgs (105) needs the fewest iterations, ahead of adam (425) by a factor of 4.00 (95% interval 3.60 to 4.10).",
+		"adam (0.425 s) needs the least time, ahead of lbfgs (0.840 s) by a factor of 2.00",
+		"Timed on Test CPU, avx2 kernels")
+}
+
+func TestTwoOfFiveSeedsDiverge(t *testing.T) {
+	study := fixture.Study(fixture.Cell("p", "sgd", 10, fixture.Diverge, 30, fixture.Diverge, 20))
+	expect(t, shown(t, study, "text"), "sgd 3/5 30 (10, ∞)", "budget 3, diverged 2", "0.01000 (0.01000, ∞)", "too few seeds for a 95% interval")
+}
+
+func TestTimeToTargetIsTheEarlyTime(t *testing.T) {
+	expect(t, shown(t, fixture.Study(fixture.Cell("p", "sgd", 200)), "markdown"), "| sgd | 1/1 | 200 | 20 | 0.200 |", "| sgd | budget | 1000 | 1.00 |")
+}
+
+func TestTargetMetAfterTheTimeBudgetDoesNotCount(t *testing.T) {
+	late := fixture.With(fixture.Cell("p", "sgd", 200), func(r *results.Record) { r.Budget.Seconds = 0.15 })
+	expect(t, shown(t, fixture.Study(late), "markdown"), "| sgd | 0/1 | ∞ | ∞ | ∞ |", "No optimizer reaches the target")
+}
+
+func TestCostTable(t *testing.T) {
+	expect(t, shown(t, fixture.Study(adam()), "markdown"),
+		"| optimizer | milliseconds | gradient (ms) | update (ms) | state |", "| adam | 1.00 | 0.750 | 0.250 | 2.05 kB |")
+}
+
+func TestWarningsTravelWithEveryFormat(t *testing.T) {
+	changed := func(change func(*results.Record)) *results.Cell { return fixture.With(lbfgs(), change) }
+	ended := func(status results.Status, reason string) *results.Cell {
+		return changed(func(r *results.Record) { r.Status, r.Reason, r.Trace = status, reason, nil })
+	}
+	incomplete, unstarted, tuned := lbfgs(), lbfgs(), lbfgs()
+	incomplete.Records, unstarted.Records = incomplete.Records[:4], nil
+	tuned.Tuning = &results.Tuning{By: results.Passes, Metric: results.TestAccuracy, Winner: 1, AtEdge: []string{"lr"}, Candidates: []results.Candidate{
+		{}, {Values: map[string]json.RawMessage{"lr": []byte("0.25")}, Work: results.Column{3}},
+	}}
+	for _, c := range []struct {
+		cell  *results.Cell
+		wants []string
+	}{
+		{ended(results.Skipped, "it needs a Hessian"), []string{"lbfgs skipped: it needs a Hessian."}},
+		{ended(results.Failed, "it panicked\ngoroutine 1"), []string{"lbfgs failed on 6 of 6 seeds: it panicked."}},
+		{incomplete, []string{"it lacks 2 of 12 trials", "Trials are missing for lbfgs"}},
+		{unstarted, []string{"it lacks 6 of 12 trials", "Trials are missing for lbfgs"}},
+		{tuned, []string{"lr = 0.25", "of 2, by passes to target", "The tuned lr of lbfgs lies at the edge"}},
+		{changed(func(r *results.Record) { r.Budget = results.Budget{Epochs: 30} }), []string{"1000 iterations for adam; 30 epochs for lbfgs"}},
+		{changed(func(r *results.Record) { r.Build.ID = "fedc" }), []string{"Builds are mixed", "6 trials from build fedc of commit c0ffee"}},
+		{changed(func(r *results.Record) { r.Timing.Jobs = 2 }), []string{"do not compare", "2 jobs", "cannot tell who needs the least time"}},
+	} {
+		for _, format := range []string{"text", "markdown", "csv", "latex"} {
+			expect(t, shown(t, fixture.Study(adam(), c.cell), format), c.wants...)
+		}
+	}
+}
+
+func TestProblemThatNothingRanOn(t *testing.T) {
+	skipped := fixture.With(adam(), func(r *results.Record) { r.Status, r.Reason, r.Trace = results.Skipped, "constraints", nil })
+	expect(t, shown(t, fixture.Study(skipped), "text"), "p: no results - adam skipped: constraints.")
+}
+
+// BenchmarkTables writes 20,000 trials in each of the shapes that a large study can take.
+func BenchmarkTables(b *testing.B) {
+	for _, shape := range [][3]int{{1, 20_000, 1}, {10_000, 2, 1}, {1, 2, 10_000}, {400, 2, 25}, {20, 100, 10}} {
+		b.Run(fmt.Sprintf("problems=%d/optimizers=%d/seeds=%d", shape[0], shape[1], shape[2]), func(b *testing.B) {
+			var cells []*results.Cell
+			for i := range shape[0] * shape[1] {
+				iterations := make([]float64, shape[2])
+				for seed := range iterations {
+					iterations[seed] = float64(100 + 20*(i%shape[1]%40) + 7*seed%13*3)
+				}
+				cells = append(cells, fixture.Cell(fmt.Sprint("p", i/shape[1]), fmt.Sprint("o", i%shape[1]), iterations...))
+			}
+			for b.Loop() {
+				if err := WriteTables(io.Discard, fixture.Study(cells...), "text"); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,63 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/internal/table"
+	"example.com/optbench/results"
+)
+
+var winnerNote = fmt.Sprintf("A winner (* or bold) beats every other optimizer by more than %g%%, the resolution of “to target”, "+
+	"and significantly (U-test, p ≤ %g; the counts of deterministic runs are exact).", 100*results.Resolution, analysis.Alpha)
+
+const missNote = "∞: the target was missed within the budget. Such seeds stay in the median."
+
+// targetTable shows the work that each optimizer needs to meet a goal. The baseline may be nil.
+func targetTable(cells []*results.Cell, baseline *results.Cell, goal results.Goal) table.Table {
+	t := byOptimizer("work to reach "+GoalName(goal), cells)
+	missed, won := false, false
+	addColumn(&t, table.Column{Header: "reached", Numeric: true}, func(i int) table.Cell {
+		reached, seeds := analysis.Reached(cells[i], goal), len(analysis.Ran(cells[i]))
+		missed = missed || reached < seeds
+		return outOf(reached, seeds)
+	})
+	for _, axis := range []string{results.Iteration, results.Epochs, results.Seconds} {
+		addAxis(&t, axis, summarize(cells, func(c *results.Cell) []float64 { return analysis.ToTarget(c, goal, axis) }))
+		if i := slices.Index(cells, analysis.RunRace(cells, goal, axis).Winner()); i >= 0 {
+			t.Rows[i][len(t.Columns)-1].Best, won = true, true
+		}
+	}
+	t.Notes = findings(cells, goal)
+	if baseline != nil && len(cells) > 1 {
+		addRatios(&t, cells, baseline, goal)
+	}
+	if missed {
+		t.Shared = append(t.Shared, missNote)
+	}
+	if won {
+		t.Shared = append(t.Shared, winnerNote)
+	}
+	return t
+}
+
+func addRatios(t *table.Table, cells []*results.Cell, baseline *results.Cell, goal results.Goal) {
+	name := baseline.Optimizer.Text
+	if math.IsInf(analysis.Median(analysis.ToTarget(baseline, goal, results.Iteration)), 1) {
+		t.Notes = append(t.Notes, fmt.Sprintf("There are no ratios, as the baseline, %s, misses the target on half its seeds or more.", name))
+		return
+	}
+	for _, c := range []struct{ axis, header string }{{results.Iteration, "iteration ratio"}, {results.Seconds, "time ratio"}} {
+		ratios := make([]analysis.Estimate, len(cells))
+		for i, cell := range cells {
+			ratios[i] = analysis.Ratio(cell, baseline, goal, c.axis)
+			if cell == baseline {
+				ratios[i].Lo, ratios[i].Hi = 1, 1 // even on a seed that it missed
+			}
+		}
+		addEstimates(t, table.Column{Header: c.header}, ratios, threeDigits)
+	}
+	t.Shared = append(t.Shared, fmt.Sprintf("Ratios are to %s, paired by seed; below 1 is better.", name))
+}

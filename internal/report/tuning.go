@@ -1,0 +1,61 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/internal/table"
+	"example.com/optbench/results"
+)
+
+func tuned(cell *results.Cell) bool { return cell.Tuning != nil && len(cell.Tuning.Candidates) > 0 }
+
+// tuningTable shows the values that tuning chose, and how.
+func tuningTable(cells []*results.Cell) table.Table {
+	cells = slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool { return !tuned(c) })
+	t := byOptimizer("tuned values", cells)
+	addColumn(&t, table.Column{Header: "values"}, func(i int) table.Cell {
+		tuning := cells[i].Tuning
+		return table.Cell{Text: settings(tuning.Candidates[tuning.Winner].Values)}
+	})
+	addColumn(&t, table.Column{Header: "chosen"}, func(i int) table.Cell { return table.Cell{Text: criterion(cells[i].Tuning)} })
+	return t
+}
+
+func settings(values map[string]json.RawMessage) string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		pairs = append(pairs, fmt.Sprintf("%s = %s", key, values[key]))
+	}
+	return strings.Join(pairs, ", ")
+}
+
+func criterion(tuning *results.Tuning) string {
+	if tuning.From != "" {
+		return "inherited from " + tuning.From
+	}
+	by := "final " + strings.Replace(metricName(tuning.Metric), "test", "validation", 1)
+	if work := tuning.Candidates[tuning.Winner].Work; tuning.By != "" && slices.ContainsFunc(work, results.Finite) {
+		by = axisName(tuning.By) + " to target"
+	}
+	return "of " + strconv.Itoa(len(tuning.Candidates)) + ", by " + by
+}
+
+// edgeWarnings names the winners that a wider search might have beaten.
+func edgeWarnings(cells []*results.Cell) []string {
+	var warnings []string
+	atEdge := slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool {
+		return !tuned(c) || len(c.Tuning.AtEdge) == 0 || len(analysis.Ran(c)) == 0
+	})
+	keys := func(c *results.Cell) string { return strings.Join(c.Tuning.AtEdge, " and ") }
+	for _, group := range groupBy(atEdge, keys) {
+		warnings = append(warnings, fmt.Sprintf("The tuned %s of %s lies at the edge of its range, so a wider range may do better.",
+			keys(group[0]), names(group)))
+	}
+	return warnings
+}

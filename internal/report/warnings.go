@@ -1,0 +1,139 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/results"
+)
+
+// studyWarnings concern every table of a study.
+func studyWarnings(study *results.Study) []string {
+	var warnings []string
+	records := study.Records()
+	if missing := study.Missing(); missing > 0 {
+		warnings = append(warnings, fmt.Sprintf("The run is incomplete: it lacks %d of %s. Run the suite again to finish it.",
+			missing, analysis.Count(missing+len(records), "trial")))
+	}
+	if builds := byBuild(records); len(builds) > 1 {
+		var parts []string
+		for _, group := range builds {
+			parts = append(parts, fmt.Sprintf("%s from %s", analysis.Count(len(group), "trial"), buildName(group[0].Build)))
+		}
+		warnings = append(warnings, "Builds are mixed: "+list(parts, "; ")+".")
+	}
+	switch clocks := analysis.Clocks(study.Cells...); {
+	case len(clocks) > 1:
+		var parts []string
+		for _, clock := range clocks {
+			parts = append(parts, clock.String())
+		}
+		warnings = append(warnings, "Times were taken under different conditions, and do not compare across them: "+list(parts, "; ")+".")
+	case len(clocks) == 1 && clocks[0].Jobs > 1:
+		warnings = append(warnings, fmt.Sprintf("%d trials ran at once, and may have disturbed each other's times.", clocks[0].Jobs))
+	}
+	return warnings
+}
+
+// problemWarnings concern the tables of one problem.
+func problemWarnings(cells []*results.Cell) []string {
+	warnings := slices.Concat(budgetWarnings(cells), absences(cells), edgeWarnings(cells))
+	if len(analysis.Clocks(cells...)) > 1 {
+		warnings = append(warnings, "These times pool trials from different CPU models, kernel levels, thread or job counts.")
+	}
+	return warnings
+}
+
+func budgetWarnings(cells []*results.Cell) []string {
+	cells = slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool { return len(analysis.Ran(c)) == 0 })
+	groups := groupBy(cells, func(c *results.Cell) results.Budget { return c.Records[0].Budget })
+	if len(groups) < 2 {
+		return nil
+	}
+	var parts []string
+	for _, group := range groups {
+		parts = append(parts, budgetName(group[0].Records[0].Budget)+" for "+names(group))
+	}
+	return []string{"Budgets differ: " + list(parts, "; ") + "."}
+}
+
+func budgetName(b results.Budget) string {
+	var limits []string
+	add := func(limit float64, noun string) {
+		if limit == 1 {
+			limits = append(limits, "1 "+noun)
+		} else if limit > 0 {
+			limits = append(limits, fmt.Sprintf("%.10g %ss", limit, noun))
+		}
+	}
+	add(float64(b.Iterations), "iteration")
+	add(b.Epochs, "epoch")
+	add(float64(b.Evaluations), "evaluation")
+	add(b.Seconds, "second")
+	return strings.Join(limits, " or ")
+}
+
+// A mishap is the trials of one cell that were skipped, failed or diverged for one reason.
+type mishap struct {
+	Cell    *results.Cell
+	Status  results.Status
+	Reason  string
+	Records []*results.Record
+}
+
+func mishaps(cells []*results.Cell) []mishap {
+	var found []mishap
+	for _, cell := range cells {
+		unlucky := slices.DeleteFunc(slices.Clone(cell.Records), func(r *results.Record) bool {
+			return !analysis.Broke(r) && r.Status != results.Skipped
+		})
+		for _, group := range groupBy(unlucky, func(r *results.Record) string { return string(r.Status) + r.Reason }) {
+			found = append(found, mishap{cell, group[0].Status, group[0].Reason, group})
+		}
+	}
+	return found
+}
+
+// absences explains the trials that gave no numbers: skipped, failed or not yet run.
+func absences(cells []*results.Cell) []string {
+	var notes []string
+	explain := func(m mishap) string {
+		reason, _, _ := strings.Cut(m.Reason, "\n") // a stack trace may follow
+		reason = strings.TrimSuffix(cmp.Or(reason, "no reason was recorded"), ".")
+		if m.Status == results.Skipped {
+			return "skipped: " + reason
+		}
+		return fmt.Sprintf("failed on %d of %s: %s", len(m.Records), analysis.Count(len(m.Cell.Records), "seed"), reason)
+	}
+	absent := slices.DeleteFunc(mishaps(cells), func(m mishap) bool { return m.Status == results.Diverged })
+	for _, group := range groupBy(absent, explain) {
+		var concerned []*results.Cell
+		for _, m := range group {
+			concerned = append(concerned, m.Cell)
+		}
+		notes = append(notes, names(concerned)+" "+explain(group[0])+".")
+	}
+	unfinished := slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool { return len(c.Records) >= len(c.Trials) && len(c.Trials) > 0 })
+	if len(unfinished) > 0 {
+		notes = append(notes, "Trials are missing for "+names(unfinished)+".")
+	}
+	return notes
+}
+
+func byBuild(records []*results.Record) [][]*results.Record {
+	return groupBy(records, func(r *results.Record) string { return r.Build.ID })
+}
+
+func buildName(b results.Build) string {
+	name := fmt.Sprintf("build %.12s", b.ID)
+	if b.Commit != "" {
+		name += fmt.Sprintf(" of commit %.12s", b.Commit)
+	}
+	if b.Dirty {
+		name += " with uncommitted changes"
+	}
+	return name
+}

@@ -1,0 +1,115 @@
+// Package table holds one model of a table, and writes it as text, Markdown, CSV and LaTeX.
+//
+// All text in the model is plain. Each writer escapes it, so that a label reads as typed and can never
+// become markup, a command or a formula.
+package table
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+)
+
+// A Table has a title, rows and the notes that a reader needs to trust them. It may have notes alone.
+type Table struct {
+	Subject string // what it is about, such as a problem; may be empty
+	Title   string
+	Columns []Column // the first names the row
+	Rows    [][]Cell
+	Notes   []string
+	// Shared notes apply to other tables too. Where tables are read together, they stand once, at the end.
+	Shared []string
+}
+
+// A Column is aligned to the right if it is Numeric.
+type Column struct {
+	Header  string
+	Key     string // its name in CSV, if not Header
+	Numeric bool
+}
+
+// A Cell shows Text, then Spread.
+type Cell struct {
+	Text   string
+	Spread string // an interval, with its brackets
+	Best   bool
+	// Number holds what Text and Spread round, in base units. It is nil for words.
+	Number *Number
+}
+
+// A Number is a value, with Lo and Hi as bounds if Bounds names their kind.
+type Number struct {
+	Value, Lo, Hi float64
+	Bounds        string
+	Seeds         int
+}
+
+// Heading joins the subject and the title.
+func (t Table) Heading() string {
+	if t.Subject == "" {
+		return t.Title
+	}
+	return t.Subject + ": " + t.Title
+}
+
+// Words returns a row of plain cells.
+func Words(texts ...string) []Cell {
+	row := make([]Cell, len(texts))
+	for i, text := range texts {
+		row[i].Text = text
+	}
+	return row
+}
+
+// Write writes the tables as "text", "markdown", "csv" or "latex".
+func Write(w io.Writer, tables []Table, format string) error {
+	out := bufio.NewWriter(w) // it keeps the first error for Flush
+	switch format {
+	case "text":
+		writeText(out, tables)
+	case "markdown":
+		writeMarkdown(out, tables)
+	case "csv":
+		writeCSV(out, tables)
+	case "latex":
+		writeLaTeX(out, tables)
+	default:
+		return fmt.Errorf("unknown format %q: choose text, markdown, csv or latex", format)
+	}
+	return out.Flush()
+}
+
+// SharedNotes lists the tables' shared notes, each once.
+func SharedNotes(tables []Table) []string {
+	var notes []string
+	seen := map[string]bool{}
+	for _, t := range tables {
+		for _, note := range t.Shared {
+			if !seen[note] {
+				notes, seen[note] = append(notes, note), true
+			}
+		}
+	}
+	return notes
+}
+
+// oneLine keeps a line break or a terminal's escape code in a label from taking effect.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func hasSpread(row []Cell) bool {
+	for _, cell := range row {
+		if cell.Spread != "" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,136 @@
+package table
+
+import (
+	"encoding/csv"
+	"errors"
+	"math"
+	"strings"
+	"testing"
+)
+
+const awkward = "η=0.1 <b>&_%$|"
+
+func sample(label string) Table {
+	return Table{
+		Subject: label, Title: "work",
+		Columns: []Column{{Header: "optimizer"}, {Header: "gap", Numeric: true}},
+		Rows: [][]Cell{{{Text: label}, {
+			Text: "-1.5e-9", Spread: "[-2.0e-9, ∞]", Best: true,
+			Number: &Number{Value: -1.51e-9, Lo: -2e-9, Hi: math.Inf(1), Bounds: "95% interval", Seeds: 6},
+		}}},
+		Notes:  []string{label + " leads."},
+		Shared: []string{"Read with care."},
+	}
+}
+
+func written(t *testing.T, format string, tables ...Table) string {
+	t.Helper()
+	var out strings.Builder
+	if err := Write(&out, tables, format); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestLabelsReadAsTyped(t *testing.T) {
+	for format, want := range map[string]string{
+		"text":     awkward,
+		"csv":      awkward,
+		"markdown": `η=0.1 \<b\>\&\_%\$\|`,
+		"latex":    `$\eta$=0.1 \textless{}b\textgreater{}\&\_\%\textup{\char36}\textbar{}`,
+	} {
+		if got := written(t, format, sample(awkward)); strings.Count(got, want) < 3 {
+			t.Errorf("%s lacks %s in its heading, row or note:\n%s", format, want, got)
+		}
+	}
+}
+
+func TestControlCharactersHaveNoEffect(t *testing.T) {
+	for _, format := range []string{"text", "markdown", "latex"} {
+		if got := written(t, format, sample("a\n\nb\x1bc")); strings.Contains(got, "a\n\nb") || strings.Contains(got, "\x1b") {
+			t.Errorf("%s:\n%q", format, got)
+		}
+	}
+}
+
+func TestCSVHoldsFullNumbersAndNoFormula(t *testing.T) {
+	for _, label := range []string{"=1+1", "+1", "-1", "@SUM(A1)", "\t=1"} {
+		lines, err := csv.NewReader(strings.NewReader(written(t, "csv", sample(label)))).ReadAll()
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := "'" + label + ";work;'" + label + ";gap;;-1.51e-09;-2e-09;Inf;95% interval;6;true"
+		if got := strings.Join(lines[1], ";"); got != want || lines[2][4] != "'"+label+" leads." || lines[3][4] != "Read with care." {
+			t.Errorf("got %q, want %s", lines, want)
+		}
+	}
+}
+
+func TestLaTeX(t *testing.T) {
+	got := written(t, "latex", sample(`[é] a--b \input 字`))
+	for _, want := range []string{
+		`{[}\'{e}] a-{}-b \textbackslash{}input \ifdefined\Umathchar{}字\else{[U+5B57]}\fi{} &`,
+		`{\bfseries\boldmath $-$$1.5{\times}10^{-9}$}`,
+		`{\scriptsize {[}$-$$2.0{\times}10^{-9}$, $\infty$]}`,
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %s in\n%s", want, got)
+		}
+	}
+}
+
+func TestSharedNotesStandOnceExceptInLaTeX(t *testing.T) {
+	for format, want := range map[string]int{"text": 1, "markdown": 1, "csv": 1, "latex": 2} {
+		if n := strings.Count(written(t, format, sample("a"), sample("b")), "Read with care."); n != want {
+			t.Errorf("%s has the note %d times, want %d", format, n, want)
+		}
+	}
+}
+
+func TestTextFitsTheTerminalAndLosesNothing(t *testing.T) {
+	for columns := 1; columns < 20; columns++ {
+		wide := sample("an ordinary label")
+		wide.Notes = []string{strings.Repeat("word ", 100)}
+		for range columns - 1 {
+			wide.Columns, wide.Rows[0] = append(wide.Columns, wide.Columns[1]), append(wide.Rows[0], wide.Rows[0][1])
+		}
+		got := written(t, "text", wide)
+		if n := widest(strings.Split(got, "\n")); n > terminalWidth {
+			t.Errorf("%d columns are %d wide", columns, n)
+		}
+		if strings.Count(got, "*-1.5e-9") != columns || strings.Count(got, "[-2.0e-9, ∞]") != columns || strings.Count(got, "word") != 100 {
+			t.Errorf("%d columns:\n%s", columns, got)
+		}
+	}
+}
+
+type fullDisk struct{}
+
+var errFull = errors.New("disk full")
+
+func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
+
+func TestErrors(t *testing.T) {
+	for _, format := range []string{"text", "markdown", "csv", "latex"} {
+		if err := Write(fullDisk{}, []Table{sample("a")}, format); !errors.Is(err, errFull) {
+			t.Errorf("%s: %v", format, err)
+		}
+	}
+	if err := Write(fullDisk{}, nil, "html"); err == nil || !strings.Contains(err.Error(), "markdown") {
+		t.Errorf("an unknown format gives %v", err)
+	}
+}
+
+func TestNumbers(t *testing.T) {
+	for _, c := range [][2]string{
+		{Round(9.996, 3), "10.0"}, {Round(12345.6, 3), "12346"}, {Round(0.00123456, 3), "0.00123"},
+		{Round(-1.2345e-9, 2), "-1.2e-9"}, {Round(2.5e7, 3), "2.50e7"}, {Round(math.NaN(), 3), None},
+		{Whole(1234567.5), "1234567.5"}, {Whole(math.Inf(1)), "∞"},
+		{Time(0.0123), "12.3 ms"}, {Time(2e-6), "2.00 µs"}, {Time(0), "0 s"},
+		{Bytes(16), "16 B"}, {Bytes(999_999), "1.00 MB"}, {Bytes(8.1e9), "8.10 GB"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %s, want %s", c[0], c[1])
+		}
+	}
+}
