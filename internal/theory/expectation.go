@@ -1,0 +1,100 @@
+package theory
+
+import (
+	"fmt"
+	"math"
+
+	"example.com/optbench/results"
+)
+
+// Confidence is the least probability that correct runs pass a bound on an expectation, over all
+// recorded points together.
+const Confidence = 0.9999
+
+// minSeeds is the fewest seeds on which an expectation is judged.
+const minSeeds = 5
+
+// stakes are the shares of its wealth that a bettor puts on each seed.
+var stakes = []float64{0.1, 0.3, 0.6, 0.9}
+
+// judgeExpectation bets against the bound. Seeds differ in their starts, so each value is divided by
+// its own bound. If the theorem is right, these ratios X are independent and non-negative with mean at
+// most 1, and so the wealth Π(1 − λ + λX) has mean at most 1. So has its average over points and stakes
+// λ, which by Markov's inequality reaches 1/α with probability at most α, whatever the distribution.
+func judgeExpectation(runs []*run, claims [][]claim) Row {
+	for _, r := range runs {
+		if r.Status == results.Diverged || math.IsNaN(r.loss.Last()) {
+			row := Row{Ratio: math.NaN()}
+			row.violate(r, r.k.Last(), "the run diverged")
+			return row
+		}
+	}
+	if len(runs) < minSeeds {
+		return notApplicable(fmt.Sprintf("an expectation needs %d seeds, not %d", minSeeds, len(runs)))
+	}
+	shared := sharedPoints(claims)
+	if len(shared) == 0 {
+		return notApplicable("the seeds share no recorded iteration")
+	}
+
+	row := Row{Verdict: Holds, Ratio: math.NaN(), Detail: fmt.Sprintf("mean of %d seeds, at %g%% confidence", len(runs), 100*Confidence)}
+	mean := claim{quantity: claims[0][0].quantity}
+	var wealth float64
+	for _, seeds := range shared {
+		p, ratio := meanOf(seeds)
+		mean.points = append(mean.points, p)
+		wealth += winnings(seeds) / float64(len(shared))
+		if row.Verdict == Holds && !(wealth < 1/(1-Confidence)) {
+			row.Verdict, row.Iteration = Violated, int(p.k)
+			row.Detail = fmt.Sprintf("first at iteration %d: %s (%s)", row.Iteration, mean.describe(p), row.Detail)
+		}
+		if p.resolved() && !(ratio <= row.Ratio) {
+			row.Ratio = ratio
+		}
+	}
+	if row.Verdict == Holds && row.Ratio > 1+tolerance {
+		row.Detail += "; above the bound, but not by enough to refute it"
+	}
+	row.Rate, row.Curve = claims[0][0].rate.fit(mean.points), curveOf(mean)
+	row.Curve.Mean = true
+	return row
+}
+
+// sharedPoints returns, for each iteration that every seed recorded, the points of all seeds.
+func sharedPoints(claims [][]claim) [][]point {
+	at := map[float64][]point{}
+	for _, made := range claims {
+		for _, p := range made[0].points {
+			at[p.k] = append(at[p.k], p)
+		}
+	}
+	var shared [][]point
+	for _, p := range claims[0][0].points {
+		if len(at[p.k]) == len(claims) {
+			shared = append(shared, at[p.k])
+		}
+	}
+	return shared
+}
+
+func meanOf(seeds []point) (mean point, ratio float64) {
+	n := float64(len(seeds))
+	for _, p := range seeds {
+		mean = point{p.k, mean.observed + p.observed/n, mean.bound + p.bound/n, mean.slack + p.slack/n}
+		ratio += p.observed / p.bound / n
+	}
+	return mean, ratio
+}
+
+// winnings is the wealth after betting on each seed in turn, averaged over the stakes.
+func winnings(seeds []point) float64 {
+	var total float64
+	for _, stake := range stakes {
+		var logWealth float64
+		for _, p := range seeds {
+			logWealth += math.Log(1 - stake + stake*max(0, p.observed)/p.limit())
+		}
+		total += math.Exp(logWealth)
+	}
+	return total / float64(len(stakes))
+}

@@ -1,0 +1,115 @@
+package theory
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"example.com/optbench/results"
+)
+
+// A hypothesis returns why it fails for a run, or "" if it holds. It may rely on those before it.
+type hypothesis func(*run) string
+
+func unless(holds bool, reason string) string {
+	if holds {
+		return ""
+	}
+	return reason
+}
+
+func all(hypotheses ...hypothesis) hypothesis {
+	return func(r *run) string {
+		for _, fails := range hypotheses {
+			if reason := fails(r); reason != "" {
+				return reason
+			}
+		}
+		return ""
+	}
+}
+
+func finished(r *run) string {
+	if r.Status == results.Skipped || r.Status == results.Failed {
+		return "the trial's status is " + string(r.Status)
+	}
+	return unless(r.loss != nil && r.k[0] == 0 && results.Finite(r.loss[0]), "the trace has no finite start")
+}
+
+func method(kinds []string) hypothesis {
+	return func(r *run) string {
+		if slices.Contains(kinds, r.Optimizer.Kind) {
+			return ""
+		}
+		return fmt.Sprintf("it covers %s, not %s", strings.Join(kinds, ", "), r.Optimizer.Kind)
+	}
+}
+
+// The problem.
+
+func smooth(r *run) string       { return unless(r.L > 0, "no smoothness constant L is proved") }
+func convex(r *run) string       { return unless(r.Facts.Convex, "C is not known to be convex") }
+func knownOptimum(r *run) string { return unless(r.Facts.Optimum != nil, "C* is not known") }
+
+func stronglyConvex(r *run) string { return unless(r.c > 0, "C is not known to be strongly convex") }
+
+func knownMinimizer(r *run) string {
+	return unless(r.Facts.Optimum != nil && r.distance != nil, "no minimizer is known")
+}
+
+func traces(column string) hypothesis {
+	return func(r *run) string { return unless(r.column(column) != nil, "the trace has no "+column) }
+}
+
+// The method.
+
+func constantStep(r *run) string {
+	if schedule := r.Optimizer.Text("schedule"); schedule != "" && schedule != "constant" {
+		return "the step follows the schedule " + schedule
+	}
+	if r.number("warmup") > 0 {
+		return "the step has a warm-up"
+	}
+	if r.number("weight_decay") > 0 {
+		return "weight decay changes the objective"
+	}
+	return unless(r.eta > 0, "the step is not positive")
+}
+
+func noMomentum(r *run) string { return unless(!(r.beta > 0), "the method has momentum") }
+
+func lastIterate(r *run) string {
+	return unless(!r.averaged(), "it bounds the last iterate, and the run reports the average")
+}
+
+func averagedIterate(r *run) string {
+	return unless(r.averaged(), "it bounds the averaged iterate, which needs average = true")
+}
+
+// near allows for the rounding in a rule such as "1/L".
+func near(x, y float64) bool { return math.Abs(x-y) <= 1e-13*math.Abs(y) }
+
+// compare words a failed comparison, as in "η = 0.3 > 1/L = 0.1".
+func compare(holds bool, left string, x float64, sign, right string, y float64) string {
+	if holds {
+		return ""
+	}
+	a, b := apart(x, y)
+	return fmt.Sprintf("%s = %s %s %s = %s", left, a, sign, right, b)
+}
+
+func atMost(left string, x float64, right string, y float64) string {
+	return compare(x <= y || near(x, y), left, x, ">", right, y)
+}
+
+func below(left string, x float64, right string, y float64) string {
+	return compare(x < y && !near(x, y), left, x, "≥", right, y)
+}
+
+func equal(left string, x float64, right string, y float64) string {
+	return compare(near(x, y), left, x, "≠", right, y)
+}
+
+func shortStep(r *run) string  { return atMost("η", r.eta, "1/L", 1/r.L) }
+func stableStep(r *run) string { return below("η", r.eta, "2/L", 2/r.L) }

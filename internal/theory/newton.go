@@ -1,0 +1,27 @@
+package theory
+
+import "example.com/optbench/results"
+
+var newtonTheorems = []Theorem{{
+	Name:      "Newton",
+	Statement: "On a c-strongly convex function with an L₂-Lipschitz Hessian, once ‖∇C‖ ≤ c²/L₂ each Newton step takes the error e to at most (L₂/2c)e².",
+	methods:   []string{"newton"},
+	hypotheses: all(lastIterate, stronglyConvex, smooth, knownMinimizer, traces(results.GradNorm), func(r *run) string {
+		return unless(r.Facts.HessianLipschitz > 0 || r.Facts.Quadratic, "no Lipschitz constant L₂ of the Hessian is proved")
+	}),
+	claims: func(r *run) []claim {
+		L2 := r.Facts.HessianLipschitz
+		c := claim{quantity: distanceQuantity, rate: Rate{Kind: Order, Predicted: 2}, stepwise: true}
+		for row := 1; row < len(r.k); row++ {
+			before := r.distance[row-1]
+			// This near, Armijo's test accepts the full step, unless rounding hides the decrease.
+			local := L2*r.gradNorm[row-1] <= r.c*r.c
+			visible := r.c*square(max(0, before-r.Facts.MinimizerError)) > 16*r.valueError[row-1]
+			if r.k[row] == r.k[row-1]+1 && local && visible {
+				bound := L2 / (2 * r.c) * square(before+r.Facts.MinimizerError)
+				c.points = append(c.points, point{r.k[row], r.distance[row], bound, r.L/r.c*r.stepError[row] + r.Facts.MinimizerError})
+			}
+		}
+		return []claim{c}
+	},
+}}

@@ -1,0 +1,104 @@
+package theory
+
+import "math"
+
+// Here L is the largest constant of any term, written Lᵢ. The mean over a batch is as convex and as
+// smooth as one term, and its variance is at most σ²/b.
+//
+// The average that a run reports at iteration k is that of the k + 1 points w₀ … wₖ.
+
+var (
+	sgd         = []string{"sgd"}
+	plainSGD    = all(convexTerms, smooth, knownMinimizer, constantStep, noMomentum)
+	unbiasedSGD = all(plainSGD, independentSampling)
+)
+
+var stochasticTheorems = []Theorem{{
+	Name:       "S1",
+	Statement:  "If one point minimizes every convex term, SGD with η < 1/(2Lᵢ) has E C − C* ≤ R²/(2η(1 − 2ηLᵢ)n) at the average of its first n points.",
+	methods:    sgd,
+	inMean:     true,
+	hypotheses: all(unbiasedSGD, interpolation, averagedIterate, halfSampleStep),
+	claims:     func(r *run) []claim { return r.averageAboveNoise(sublinear(-1), 0) },
+}, {
+	Name:       "S2",
+	Statement:  "If one point minimizes every convex term, SGD with η ≤ 1/Lᵢ has E C − C* ≤ R²/(2ηn) at the average of its first n points.",
+	methods:    sgd,
+	inMean:     true,
+	hypotheses: all(unbiasedSGD, interpolation, averagedIterate, sampleStep),
+	claims: func(r *run) []claim {
+		return []claim{r.gapBelow(sublinear(-1), func(k float64) float64 { return r.R * r.R / (2 * r.eta * (k + 1)) })}
+	},
+}, {
+	Name:       "S3",
+	Statement:  "If one point minimizes every convex term and C is c-strongly convex, SGD with η ≤ 1/Lᵢ has E‖w − w*‖² ≤ (1 − ηc)^k R².",
+	methods:    sgd,
+	inMean:     true,
+	hypotheses: all(unbiasedSGD, interpolation, stronglyConvex, lastIterate, sampleStep),
+	claims: func(r *run) []claim {
+		return []claim{r.squaredDistanceBelow(geometric(r.R*r.R, contraction(r.eta, r.c)))}
+	},
+}, {
+	Name:      "S4",
+	Statement: "If one point minimizes every term and each is cᵢ-strongly convex, SGD with η ≤ 1/Lᵢ has ‖w − w*‖ ≤ (1 − ηcᵢ)^k R on every path.",
+	methods:   sgd,
+	hypotheses: all(plainSGD, interpolation, lastIterate, sampleStep, func(r *run) string {
+		return unless(r.Facts.SampleStrongConvexity > 0, "the terms are not known to be strongly convex")
+	}),
+	claims: func(r *run) []claim {
+		return []claim{r.distanceBelow(geometric(r.R, contraction(r.eta, r.Facts.SampleStrongConvexity)))}
+	},
+}, {
+	Name: "S5",
+	Statement: "With gradient variance σ² at w*, SGD with η < 1/(2Lᵢ) reaches a noise floor: E C − C* ≤ (R²/(2ηn) + ησ²)/(1 − 2ηLᵢ) at the average, " +
+		"and E‖w − w*‖² ≤ (1 − ηc)^k R² + 2ησ²/c if C is c-strongly convex.",
+	methods: sgd,
+	inMean:  true,
+	hypotheses: all(unbiasedSGD, halfSampleStep, func(r *run) string {
+		return unless(r.Facts.NoiseAtMinimizer != nil, "the variance at the minimizer is not known")
+	}, func(r *run) string {
+		return unless(r.averaged() || r.c > 0, "it needs average = true, or a strongly convex C")
+	}),
+	claims: func(r *run) []claim {
+		// σ was measured up to MinimizerError away from w*.
+		sigma := math.Sqrt(*r.Facts.NoiseAtMinimizer) + r.Facts.SampleSmoothness*r.Facts.MinimizerError
+		variance := sigma * sigma / r.batch()
+		if r.averaged() {
+			return r.averageAboveNoise(Rate{}, variance)
+		}
+		_, transient := geometric(r.R*r.R, contraction(r.eta, r.c))
+		return []claim{r.squaredDistanceBelow(Rate{}, func(k float64) float64 { return transient(k) + 2*r.eta*variance/r.c })}
+	},
+}}
+
+func (r *run) averageAboveNoise(rate Rate, variance float64) []claim {
+	return []claim{r.gapBelow(rate, func(k float64) float64 {
+		return (r.R*r.R/(2*r.eta*(k+1)) + r.eta*variance) / (1 - 2*r.eta*r.Facts.SampleSmoothness)
+	})}
+}
+
+// batch is the number of terms in a step.
+func (r *run) batch() float64 {
+	if b := min(r.number("batch"), float64(r.Facts.Samples)); b > 1 {
+		return b
+	}
+	return 1
+}
+
+func convexTerms(r *run) string {
+	return unless(r.Facts.SampleSmoothness > 0, "C is not known to be a mean of smooth convex terms")
+}
+
+func independentSampling(r *run) string {
+	return unless(r.Optimizer.Text("sampling") == "independent", "the sampling is not independent")
+}
+
+func interpolation(r *run) string {
+	return unless(r.Facts.Interpolation, "no point is known to minimize every term")
+}
+
+func sampleStep(r *run) string { return atMost("η", r.eta, "1/Lᵢ", 1/r.Facts.SampleSmoothness) }
+
+func halfSampleStep(r *run) string {
+	return below("η", r.eta, "1/(2Lᵢ)", 1/(2*r.Facts.SampleSmoothness))
+}

@@ -1,0 +1,123 @@
+package theory
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"example.com/optbench/results"
+)
+
+// ShowRatio writes Ratio with enough digits to tell a bound that is met from one that nearly is.
+func (r Row) ShowRatio() string {
+	switch {
+	case math.IsNaN(r.Ratio):
+		return ""
+	case math.Abs(r.Ratio-1) < 5e-4:
+		return fmt.Sprintf("%.9f", r.Ratio)
+	}
+	return fmt.Sprintf("%.3g", r.Ratio)
+}
+
+// ShowVerdict writes the verdict, and says so if it disappoints the suite.
+func (r Row) ShowVerdict() string {
+	if r.Unmet() {
+		return "expected, but " + string(r.Verdict)
+	}
+	return string(r.Verdict)
+}
+
+// Summary counts the verdicts in one sentence.
+func (r Report) Summary() string {
+	count := map[Verdict]int{}
+	var unmet int
+	for _, row := range r.Rows {
+		if count[row.Verdict]++; row.Unmet() {
+			unmet++
+		}
+	}
+	if count[Holds]+count[Violated]+unmet == 0 {
+		return "Theory: no theorem applies to these runs."
+	}
+	text := fmt.Sprintf("Theory: %d held, %d violated, %d not applicable", count[Holds], count[Violated], count[NotApplicable])
+	if unmet > 0 {
+		text += fmt.Sprintf(", %d of them expected", unmet)
+	}
+	return text + "."
+}
+
+// WriteSummary counts the verdicts, and lists the first failures.
+func (r Report) WriteSummary(w io.Writer) {
+	const listed = 20
+	fmt.Fprintln(w, r.Summary())
+	var failures int
+	for _, row := range r.Rows {
+		if !row.Failed() {
+			continue
+		}
+		if failures++; failures <= listed {
+			fmt.Fprintf(w, "  %s on %s: %s %s: %s\n", row.Cell.Optimizer.Text, row.Cell.Problem.Text, row.Theorem.Name, row.ShowVerdict(), row.Detail)
+		}
+	}
+	if failures > listed {
+		fmt.Fprintf(w, "  and %d more, which `optbench check` lists\n", failures-listed)
+	}
+}
+
+// Write gives each cell's end points and verdicts, then the theorems that applied, then the summary.
+func (r Report) Write(w io.Writer) {
+	rows := map[*results.Cell][]Row{}
+	applied := map[*Theorem]bool{}
+	for _, row := range r.Rows {
+		rows[row.Cell] = append(rows[row.Cell], row)
+		applied[row.Theorem] = applied[row.Theorem] || row.Verdict != NotApplicable
+	}
+	for _, cell := range r.Study.Cells {
+		fmt.Fprintf(w, "%s on %s\n", cell.Optimizer.Text, cell.Problem.Text)
+		writeRows(w, rows[cell])
+		for _, line := range Endings(cell) {
+			fmt.Fprintln(w, " ", line)
+		}
+		fmt.Fprintln(w)
+	}
+	for i, theorem := range theorems {
+		if applied[&theorems[i]] {
+			fmt.Fprintf(w, "%s: %s\n", theorem.Name, theorem.Statement)
+		}
+	}
+	if slices.ContainsFunc(r.Rows, func(row Row) bool { return row.Verdict != NotApplicable }) {
+		fmt.Fprintf(w, "%s\n\n", Notation)
+	}
+	r.WriteSummary(w)
+}
+
+// Notation explains the symbols of the statements.
+const Notation = "Here η is the step, β the momentum, Δ = C(w₀) − C*, R = ‖w₀ − w*‖, and ρ = (√L − √c)/(√L + √c)."
+
+func writeRows(w io.Writer, rows []Row) {
+	if len(rows) == 0 {
+		fmt.Fprintln(w, "  no theorem covers this run")
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		var notes []string
+		if ratio := row.ShowRatio(); ratio != "" {
+			notes = append(notes, "observed/bound "+ratio)
+		} else if row.Verdict == Holds {
+			notes = append(notes, "at the rounding floor")
+		}
+		if rate := row.Rate.String(); rate != "" {
+			notes = append(notes, "fitted "+rate+" predicted")
+		}
+		if row.Detail != "" {
+			notes = append(notes, row.Detail)
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", row.Theorem.Name, row.ShowVerdict(), strings.Join(notes, "; "))
+	}
+	_ = table.Flush() // a strings.Builder cannot fail
+	fmt.Fprint(w, text.String())
+}

@@ -1,0 +1,125 @@
+// Package theory checks recorded runs against convergence theorems.
+//
+// A [Theorem] is declared once: the methods that it speaks of, its hypotheses and its bound. [Check]
+// tries each on every cell of a study, from the records alone. A bound is evaluated only where its
+// hypotheses hold with proved constants, and is violated only by more than rounding can explain.
+package theory
+
+import (
+	"slices"
+
+	"example.com/optbench/results"
+)
+
+// A Theorem bounds the progress of some methods.
+type Theorem struct {
+	Name      string
+	Statement string // in plain words
+
+	methods    []string // kinds of optimizer
+	hypotheses hypothesis
+	claims     func(*run) []claim
+	// inMean marks a bound on an expectation, which only several seeds together can refute.
+	inMean bool
+	// lower marks a bound that no method can beat. It is tried only on the problems built for it.
+	lower bool
+}
+
+// Theorems lists all that are checked.
+func Theorems() []Theorem { return theorems }
+
+var theorems = slices.Concat(descentTheorems, stochasticTheorems, heavyBallTheorems, nesterovTheorems, lowerBounds, newtonTheorems)
+
+// Names lists the theorems that a suite may expect.
+func Names() []string {
+	names := make([]string, len(theorems))
+	for i, theorem := range theorems {
+		names[i] = theorem.Name
+	}
+	return names
+}
+
+// A Verdict is the outcome of one check.
+type Verdict string
+
+// A bound on an expectation Holds unless the seeds refute it with the stated [Confidence].
+const (
+	Holds         Verdict = "holds"
+	Violated      Verdict = "violated"
+	NotApplicable Verdict = "not applicable"
+)
+
+// A Row is the verdict of one theorem on one cell, over all its seeds.
+type Row struct {
+	Cell    *results.Cell
+	Theorem *Theorem
+	Verdict Verdict
+	// Detail names the first violation or the hypothesis that fails. It may qualify a bound that holds.
+	Detail string
+	// Iteration is that of the first violation.
+	Iteration int
+	// Expected says that the suite wants the theorem to apply and hold.
+	Expected bool
+	// Ratio is observed/bound where it is greatest, or least for a lower bound. It is NaN if every
+	// point lies at the rounding floor.
+	Ratio float64
+	Rate  Rate
+	// Curve is that of the seed with the worst ratio, or the mean for a bound on an expectation.
+	Curve Curve
+}
+
+// A Curve holds a quantity and its bound at the recorded iterations, down to the rounding floor.
+type Curve struct {
+	Quantity                   string
+	Iteration, Observed, Bound results.Column
+	// Stepwise marks a bound on each step by the one before, which gives no curve in advance.
+	Stepwise bool
+	Lower    bool
+	Mean     bool
+}
+
+// Failed reports a violation, or an expected theorem that did not apply to a finished cell.
+func (r Row) Failed() bool {
+	return r.Verdict == Violated || r.Unmet() && len(r.Cell.Records) == len(r.Cell.Trials)
+}
+
+// Unmet reports an expected theorem that did not apply, if only because trials are missing.
+func (r Row) Unmet() bool { return r.Expected && r.Verdict == NotApplicable }
+
+// A Report holds the verdicts on a study, by cell and then by theorem.
+type Report struct {
+	Study *results.Study
+	Rows  []Row
+}
+
+// Failed reports whether any row did.
+func (r Report) Failed() bool { return slices.ContainsFunc(r.Rows, Row.Failed) }
+
+// Check tries on each cell the theorems about its optimizer, and those that the suite expects.
+func Check(study *results.Study) Report {
+	report := Report{Study: study}
+	for _, cell := range study.Cells {
+		var runs []*run
+		for i := range theorems {
+			theorem := &theorems[i]
+			expected := slices.Contains(cell.Expect, theorem.Name)
+			if !expected && !slices.ContainsFunc(cell.Records, theorem.concerns) {
+				continue
+			}
+			for _, record := range cell.Records[len(runs):] {
+				runs = append(runs, newRun(record))
+			}
+			row := theorem.judge(runs, expected)
+			row.Cell, row.Theorem, row.Expected = cell, theorem, expected
+			report.Rows = append(report.Rows, row)
+		}
+	}
+	return report
+}
+
+func (t *Theorem) concerns(record *results.Record) bool {
+	if t.lower {
+		return record.Facts.Chain
+	}
+	return slices.Contains(t.methods, record.Optimizer.Kind)
+}

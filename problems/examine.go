@@ -1,0 +1,172 @@
+package problems
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"example.com/optbench/results"
+	"example.com/optbench/vec"
+)
+
+const (
+	maxStoredDim     = 10  // of an end point that is kept in the record
+	maxClassifiedDim = 128 // two eigendecompositions of this size take about 10 ms
+	maxHessianWork   = 1e9 // samples × dim²
+)
+
+// Examine describes the point where a trial ended. The multipliers are the optimizer's, one for each
+// constraint, or nil.
+func Examine[T vec.Float](problem Problem[T], w []T, multipliers []float64) results.End {
+	end := results.End{Norm: vec.Norm(w)}
+	if !results.Finite(end.Norm) {
+		return results.End{}
+	}
+	if len(w) <= maxStoredDim {
+		end.Point = converted[float64](w)
+	}
+	if constraints := constraintsOf(problem); len(constraints) > 0 {
+		if len(multipliers) == len(constraints) {
+			end.KKT = certify(problem, constraints, w, multipliers)
+		}
+		return end
+	}
+	curved, ok := problem.(Curved[T])
+	if ok && len(w) <= maxClassifiedDim && float64(sampleCount(problem))*float64(len(w)*len(w)) <= maxHessianWork {
+		end.Class = classify(problem, curved, w)
+	}
+	return end
+}
+
+// classify applies the second-order test. A run ends only near a critical point, where w³ has a
+// positive second derivative too. So an eigenvalue counts only if it keeps its size across the ball
+// that holds the critical point, whose radius is twice the Newton step.
+func classify[T vec.Float](problem Problem[T], curved Curved[T], w []T) results.Class {
+	const (
+		flat = 1e-4 // the gradient of a critical point, relative to the value
+		near = 1e-3 // and its Newton step, relative to the point
+	)
+	g := vec.New[T](len(w))
+	value := problem.Gradient(w, g)
+	if !results.Finite(value) || !vec.Within(g, flat*max(1, math.Abs(value))) {
+		return results.NotCritical
+	}
+
+	// Scaling to a unit diagonal keeps the eigenvalues' signs, and resolves those of a badly scaled problem.
+	h := mat.NewSymDense(len(w), nil)
+	curved.Hessian(w, h)
+	scale := make([]float64, len(w))
+	for i := range scale {
+		if scale[i] = 1 / math.Sqrt(math.Abs(h.At(i, i))); !results.Finite(scale[i]) {
+			scale[i] = 1
+		}
+	}
+	var here, there mat.EigenSym
+	if !factorizeScaled(&here, h, scale, true) {
+		return results.Inconclusive
+	}
+	values := here.Values(nil)
+	rounding := 8 * float64(len(w)) * spacing[T]() * max(-values[0], values[len(w)-1])
+
+	step := newtonStep(&here, scale, converted[float64](g), rounding)
+	if vec.Norm(step) > near*max(1, vec.Norm(w)) {
+		return results.NotCritical
+	}
+	if factsOf(problem).Convex {
+		return results.Minimum
+	}
+	beyond := slices.Clone(w)
+	vec.Axpy(beyond, 2, converted[T](step))
+	curved.Hessian(beyond, h)
+	if !factorizeScaled(&there, h, scale, false) {
+		return results.Inconclusive
+	}
+	return classOf(values, there.Values(nil), rounding)
+}
+
+func classOf(here, there []float64, rounding float64) results.Class {
+	var positive, negative int
+	for i, value := range here {
+		switch doubt := max(rounding, 2*math.Abs(there[i]-value)); {
+		case value > doubt:
+			positive++
+		case value < -doubt:
+			negative++
+		}
+	}
+	switch {
+	case positive == len(here):
+		return results.Minimum
+	case negative == len(here):
+		return results.Maximum
+	case positive > 0 && negative > 0:
+		return results.Saddle
+	}
+	return results.Inconclusive
+}
+
+// factorizeScaled overwrites h with DHD, where D = diag(scale), and decomposes that.
+func factorizeScaled(eigen *mat.EigenSym, h *mat.SymDense, scale []float64, vectors bool) bool {
+	for i := range scale {
+		for j := i; j < len(scale); j++ {
+			h.SetSym(i, j, scale[i]*h.At(i, j)*scale[j])
+		}
+	}
+	return results.Finite(mat.Sum(h)) && eigen.Factorize(h, vectors)
+}
+
+// newtonStep returns −H⁻¹g from the decomposition of DHD, without the directions whose curvature is
+// lost in rounding.
+func newtonStep(eigen *mat.EigenSym, scale, g []float64, rounding float64) []float64 {
+	var vectors mat.Dense
+	eigen.VectorsTo(&vectors)
+	vec.Mul(g, g, scale)
+	step := make([]float64, len(g))
+	for i, value := range eigen.Values(nil) {
+		if math.Abs(value) > rounding {
+			direction := mat.Col(nil, i, &vectors)
+			vec.Axpy(step, -vec.Dot(direction, g)/value, direction)
+		}
+	}
+	vec.Mul(step, step, scale)
+	return step
+}
+
+func factsOf[T vec.Float](problem Problem[T]) results.Facts {
+	if known, ok := problem.(Known); ok {
+		return known.Facts()
+	}
+	return results.Facts{}
+}
+
+func constraintsOf[T vec.Float](problem Problem[T]) []Constraint {
+	if constrained, ok := problem.(Constrained); ok {
+		return constrained.Constraints()
+	}
+	return nil
+}
+
+// sampleCount is 1 for a problem that is not a finite sum.
+func sampleCount[T vec.Float](problem Problem[T]) int {
+	if sum, ok := problem.(FiniteSum[T]); ok {
+		return sum.Samples()
+	}
+	return 1
+}
+
+// spacing is the distance from 1 to the next number of type T.
+func spacing[T vec.Float]() float64 {
+	if _, single := any(T(0)).(float32); single {
+		return 0x1p-23
+	}
+	return 0x1p-52
+}
+
+func converted[To, From vec.Float](x []From) []To {
+	y := vec.New[To](len(x))
+	for i := range x {
+		y[i] = To(x[i])
+	}
+	return y
+}

@@ -1,0 +1,148 @@
+package problems
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"example.com/optbench/random"
+	"example.com/optbench/results"
+	"example.com/optbench/vec"
+)
+
+const (
+	curvePoints      = 401
+	gridPoints       = 71  // along each side
+	maxLandscapeWork = 1e9 // samples × points
+	noiseDraws       = 400
+	maxNoiseBatch    = 1024
+)
+
+// Survey measures what the figures of a problem need beyond its records.
+func Survey[T vec.Float](problem Problem[T], start []T, records []*results.Record) results.Survey {
+	var survey results.Survey
+	if len(records) == 0 {
+		return survey
+	}
+	if len(start) <= 2 && float64(sampleCount(problem))*gridPoints*gridPoints <= maxLandscapeWork {
+		survey.Landscape = sampleLandscape(problem, start, records)
+	}
+	if sum, ok := problem.(FiniteSum[T]); ok && records[0].Recording.Noise {
+		survey.Noise = measureNoise(problem, sum, start)
+	}
+	return survey
+}
+
+func sampleLandscape[T vec.Float](problem Problem[T], start []T, records []*results.Record) *results.Landscape {
+	low, high := extent(converted[float64](start), factsOf(problem).Minimizer, records)
+	land := &results.Landscape{X: evenlySpaced(low[0], high[0], curvePoints)}
+	if len(start) == 2 {
+		land.X, land.Y = evenlySpaced(low[0], high[0], gridPoints), evenlySpaced(low[1], high[1], gridPoints)
+	}
+	sample := func(f func(w []float64) float64) results.Column {
+		values, w := make(results.Column, len(land.X)*max(1, len(land.Y))), make([]float64, len(start))
+		for i := range values {
+			if w[0] = land.X[i%len(land.X)]; len(w) == 2 {
+				w[1] = land.Y[i/len(land.X)]
+			}
+			// Seven digits are plenty for a picture, and halve the file.
+			values[i], _ = strconv.ParseFloat(strconv.FormatFloat(f(w), 'e', 6, 64), 64)
+		}
+		return values
+	}
+
+	g, normal := vec.New[T](len(start)), make([]float64, len(start))
+	land.Loss = sample(func(w []float64) float64 { return problem.Gradient(converted[T](w), g) })
+	for _, constraint := range constraintsOf(problem) {
+		values := sample(func(w []float64) float64 { return constraint.Gradient(w, normal) })
+		switch {
+		case constraint.Equality:
+			land.Equalities = append(land.Equalities, values)
+		case land.Inequality == nil:
+			land.Inequality = values
+		default:
+			for i, value := range values {
+				land.Inequality[i] = max(land.Inequality[i], value)
+			}
+		}
+	}
+	return land
+}
+
+// extent returns a box around the start, the minimizer and the paths. Of a run that blew up it covers
+// only the first steps, lest all else shrink to a dot.
+func extent(start, minimizer []float64, records []*results.Record) (low, high []float64) {
+	const margin, blownUp = 0.15, 3
+	for i, column := range []string{results.W1, results.W2}[:len(start)] {
+		covered := []float64{start[i]}
+		if minimizer != nil {
+			covered = append(covered, minimizer[i])
+		}
+		for _, record := range records {
+			path, loss := record.Trace[column], record.Trace[results.Loss]
+			wild := record.Status == results.Diverged || len(loss) > 0 && !(loss.Last() <= loss[0]+10*max(1, math.Abs(loss[0])))
+			for row, x := range path {
+				if results.Finite(x) && (!wild || row == 0 || math.Abs(x-start[i]) <= blownUp*max(1, math.Abs(start[i]))) {
+					covered = append(covered, x)
+				}
+			}
+		}
+		least, most := slices.Min(covered), slices.Max(covered)
+		pad := margin * (most - least)
+		if pad <= 1e-3*max(1, math.Abs(least)) {
+			pad = max(1, math.Abs(least)) / 2
+		}
+		low, high = append(low, least-pad), append(high, most+pad)
+	}
+	return low, high
+}
+
+func evenlySpaced(low, high float64, n int) results.Column {
+	x := make(results.Column, n)
+	for i := range x {
+		x[i] = low + float64(i)*(high-low)/float64(n-1)
+	}
+	return x
+}
+
+// measureNoise returns nil if the gradients at w are not finite.
+func measureNoise[T vec.Float](problem Problem[T], sum FiniteSum[T], w []T) *results.Noise {
+	n := sum.Samples()
+	full, g, total := vec.New[T](len(w)), vec.New[T](len(w)), vec.New[T](len(w))
+	problem.Gradient(w, full)
+	moments := func(draws int, rows func(draw int) []int32) (squaredBias, variance float64) {
+		clear(total)
+		for draw := range draws {
+			sum.BatchGradient(w, rows(draw), g)
+			vec.Sub(g, g, full)
+			vec.Axpy(total, 1/float64(draws), g)
+			variance += vec.Dot(g, g) / float64(draws)
+		}
+		return vec.Dot(total, total), variance
+	}
+	extend := func(curve *results.NoiseCurve, rows func(int) []int32) {
+		squaredBias, variance := moments(noiseDraws, rows)
+		curve.SquaredBias, curve.Variance = append(curve.SquaredBias, squaredBias), append(curve.Variance, variance)
+	}
+
+	noise := &results.Noise{Samples: n, Draws: noiseDraws}
+	all, stream := random.Indices(n), random.New("gradient noise", n)
+	if _, noise.SampleVariance = moments(n, func(i int) []int32 { return all[i : i+1] }); !results.Finite(noise.SampleVariance) {
+		return nil
+	}
+	for size := 1; size <= min(n, maxNoiseBatch); size *= 2 {
+		noise.Batch = append(noise.Batch, float64(size))
+		batch := make([]int32, size)
+		extend(&noise.Independent, func(int) []int32 {
+			for i := range batch {
+				batch[i] = int32(stream.Below(n))
+			}
+			return batch
+		})
+		extend(&noise.Shuffled, func(int) []int32 {
+			stream.Choose(all, size)
+			return all[:size]
+		})
+	}
+	return noise
+}
