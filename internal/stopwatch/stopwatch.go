@@ -1,0 +1,90 @@
+// Package stopwatch holds a trial's clock, and splits its time into phases.
+package stopwatch
+
+import (
+	"slices"
+	"sync"
+	"time"
+)
+
+var origin = time.Now()
+
+// now reads the monotonic clock alone, which takes half as long as time.Now.
+func now() time.Duration { return time.Since(origin) }
+
+// ReadCost is what one reading of the clock adds to a stretch of time.
+var ReadCost = sync.OnceValue(func() time.Duration {
+	const reads = 100
+	var costs [11]time.Duration
+	for i := range costs {
+		start := now()
+		for range reads - 1 {
+			now()
+		}
+		costs[i] = (now() - start) / reads
+	}
+	slices.Sort(costs[:])
+	return costs[len(costs)/2]
+})
+
+// A Clock adds up the stretches between Resume and Pause.
+type Clock struct{ total, resumed time.Duration }
+
+// Resume starts a stretch.
+func (c *Clock) Resume() { c.resumed = now() }
+
+// Pause ends it.
+func (c *Clock) Pause() { c.total += now() - c.resumed }
+
+// Running returns the total during a stretch.
+func (c *Clock) Running() time.Duration { return c.total + now() - c.resumed }
+
+// Total returns the total between stretches.
+func (c *Clock) Total() time.Duration { return c.total }
+
+// A Phase is a kind of work that a problem does for an optimizer.
+type Phase int
+
+// Whatever lies outside these is the optimizer's update.
+const (
+	Gradient Phase = iota
+	LineSearch
+	Variance
+	phases
+)
+
+// Phases times calls that do not nest. The nil Phases does nothing.
+type Phases struct {
+	started time.Duration
+	spent   [phases]time.Duration
+	calls   [phases]int
+}
+
+// Start begins a call.
+func (p *Phases) Start() {
+	if p != nil {
+		p.started = now()
+	}
+}
+
+// Stop ends it.
+func (p *Phases) Stop(phase Phase) {
+	if p != nil {
+		p.add(phase)
+	}
+}
+
+func (p *Phases) add(phase Phase) {
+	p.spent[phase] += now() - p.started
+	p.calls[phase]++
+}
+
+// Spent is the time in a phase, less the cost of measuring it.
+func (p *Phases) Spent(phase Phase) time.Duration {
+	return max(0, p.spent[phase]-time.Duration(p.calls[phase])*ReadCost())
+}
+
+// Overhead is what measuring all phases has cost.
+func (p *Phases) Overhead() time.Duration {
+	return time.Duration(2*(p.calls[Gradient]+p.calls[LineSearch]+p.calls[Variance])) * ReadCost()
+}

@@ -1,0 +1,61 @@
+package optimizers
+
+import "example.com/optbench/vec"
+
+func init() {
+	Register("adam", "Adam, with PyTorch's formula", newAdam[float32], newAdam[float64])
+	Register("adamw", "Adam with decoupled weight decay", newAdamW[float32], newAdamW[float64])
+}
+
+type momentParams struct {
+	LR    Rate    `json:"lr" default:"0.001" range:"(0, inf)" help:"step size"`
+	Beta1 float64 `json:"beta1" default:"0.9" range:"[0, 1)" help:"decay of the gradient's mean"`
+	Beta2 float64 `json:"beta2" default:"0.999" range:"[0, 1)" help:"decay of its mean square"`
+	Eps   float64 `json:"eps" default:"1e-8" range:"[1e-30, inf)" help:"added to the root of the mean square"`
+	BatchParams
+	ScheduleParams
+}
+
+// PenaltyParam is PyTorch's weight decay for methods that add it to the gradient.
+type PenaltyParam struct {
+	WeightDecay float64 `json:"weight_decay" default:"0" range:"[0, inf)" help:"adds this multiple of w to the gradient"`
+}
+
+type adamParams struct {
+	momentParams
+	PenaltyParam
+}
+
+type adamWParams struct {
+	momentParams
+	WeightDecay float64 `json:"weight_decay" default:"0.01" range:"[0, inf)" help:"shrinks w by the factor 1 − lr·weight_decay at each step"`
+}
+
+func newAdam[T vec.Float](p adamParams, run *Run[T]) (Step, error) {
+	return adam(run, p.momentParams, p.WeightDecay, 0)
+}
+
+func newAdamW[T vec.Float](p adamWParams, run *Run[T]) (Step, error) {
+	return adam(run, p.momentParams, 0, p.WeightDecay)
+}
+
+// m ← β₁m + (1 − β₁)g
+// v ← β₂v + (1 − β₂)g²
+// w ← w − η·(m/(1 − β₁ᵏ)) / (√(v/(1 − β₂ᵏ)) + ε)
+func adam[T vec.Float](run *Run[T], p momentParams, penalty, decay float64) (Step, error) {
+	source, err := NewFirstOrder(run, p.LR, p.BatchParams, p.ScheduleParams)
+	w, m, v := run.W, run.Vector(), run.Vector()
+	step := vec.AdamStep{Beta1: p.Beta1, Beta2: p.Beta2, Eps: p.Eps, Penalty: penalty}
+	return func() error {
+		g, lr := source.Next(w)
+		if penalty == 0 && decay == 0 && source.AtRest(m) {
+			return ErrConverged
+		}
+		// 1 − βᵏ follows the moments' own recursion, with g = 1.
+		step.Correction1 = float64(p.Beta1*step.Correction1) + (1 - p.Beta1)
+		step.Correction2 = float64(p.Beta2*step.Correction2) + (1 - p.Beta2)
+		step.Rate, step.Shrink = lr, 1-float64(lr*decay)
+		vec.Adam(w, m, v, g, step)
+		return nil
+	}, err
+}

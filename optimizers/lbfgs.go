@@ -1,0 +1,30 @@
+package optimizers
+
+import "example.com/optbench/vec"
+
+func init() {
+	Register("lbfgs", "limited-memory BFGS on the full gradient", newLBFGS[float32], newLBFGS[float64])
+}
+
+type lbfgsParams struct {
+	MemoryParam
+	SearchParams
+}
+
+// w ← w − tHg, with t from a line search and H from the latest pairs.
+func newLBFGS[T vec.Float](p lbfgsParams, run *Run[T]) (Step, error) {
+	descent, memory, direction := NewDescent(run, p.Search(), p.Tolerance), NewMemory(run, p.Memory), run.Vector()
+	return func() error {
+		g, err := descent.Gradient()
+		if err != nil {
+			return err
+		}
+		memory.Apply(direction, -1, g)
+		s, y := memory.Spare()
+		if err := descent.Along(direction, FirstStep(direction, memory.Len() > 0), s, y); err != nil {
+			return err
+		}
+		memory.Store(0)
+		return nil
+	}, nil
+}

@@ -1,0 +1,98 @@
+package optimizers
+
+import (
+	"unsafe"
+
+	"example.com/optbench/results"
+	"example.com/optbench/vec"
+)
+
+// MemoryParam is the size of a [Memory].
+type MemoryParam struct {
+	Memory int `json:"memory" default:"10" range:"[1, 10000]" help:"curvature pairs kept"`
+}
+
+// A Memory holds the latest pairs (s, y) of moves and gradient changes, which stand for the inverse
+// Hessian H. Every L-BFGS method uses it.
+type Memory[T vec.Float] struct {
+	pairs   []pair[T] // the stored ones, oldest first, and then the spare
+	stored  int
+	gamma   float64
+	skipped int
+}
+
+type pair[T vec.Float] struct {
+	s, y  []T
+	sy, a float64 // s·y, and the first loop's coefficient
+}
+
+// NewMemory adds the column skipped_pairs to the trace.
+func NewMemory[T vec.Float](run *Run[T], size int) *Memory[T] {
+	m := &Memory[T]{pairs: make([]pair[T], size+1), gamma: 1}
+	vectors := run.Vectors(2 * len(m.pairs))
+	for i := range m.pairs {
+		m.pairs[i].s, m.pairs[i].y = vectors[2*i], vectors[2*i+1]
+	}
+	run.Trace("skipped_pairs", func() float64 { return float64(m.skipped) })
+	return m
+}
+
+// Len is the number of stored pairs.
+func (m *Memory[T]) Len() int { return m.stored }
+
+// Spare returns the buffers for the next pair. They stay the same until Store.
+func (m *Memory[T]) Spare() (s, y []T) { return m.pairs[m.stored].s, m.pairs[m.stored].y }
+
+// Store keeps the spare pair, in place of the oldest if need be, provided that y·s exceeds the least
+// curvature given. Otherwise it counts the pair as skipped.
+func (m *Memory[T]) Store(least float64) {
+	spare := &m.pairs[m.stored]
+	sy, yy := vec.Dot(spare.s, spare.y), vec.Dot(spare.y, spare.y)
+	if !(sy > least) || !usable[T](sy, yy) {
+		m.skipped++
+		return
+	}
+	spare.sy, m.gamma = sy, sy/yy
+	if m.stored < len(m.pairs)-1 {
+		m.stored++
+		return
+	}
+	oldest := m.pairs[0]
+	copy(m.pairs, m.pairs[1:])
+	m.pairs[m.stored] = oldest
+}
+
+// usable reports whether a pair's products are safe to divide by: near underflow they have lost their
+// digits, and their reciprocals overflow.
+func usable[T vec.Float](sy, yy float64) bool {
+	tiny := 1e-290
+	if unsafe.Sizeof(T(0)) == 4 {
+		tiny = 1e-30
+	}
+	return sy > tiny && yy > tiny && results.Finite(sy) && results.Finite(yy)
+}
+
+// Apply sets q = factor·Hx by the two-loop recursion. Each pass over q also takes the next product.
+func (m *Memory[T]) Apply(q []T, factor float64, x []T) {
+	vec.Scale(q, factor, x)
+	pairs := m.pairs[:m.stored]
+	if len(pairs) == 0 {
+		return
+	}
+	newest := len(pairs) - 1
+	product := vec.Dot(pairs[newest].s, q)
+	for j := newest; j >= 0; j-- { // aⱼ = sⱼ·q/sⱼ·yⱼ, q ← q − aⱼyⱼ
+		next := pairs[0].y
+		if j > 0 {
+			next = pairs[j-1].s
+		}
+		pairs[j].a = product / pairs[j].sy
+		product = vec.AxpyDot(q, -pairs[j].a, pairs[j].y, next)
+	}
+	vec.Scale(q, m.gamma, q)
+	product *= m.gamma
+	for j := range newest { // q ← q + (aⱼ − yⱼ·q/sⱼ·yⱼ)sⱼ
+		product = vec.AxpyDot(q, pairs[j].a-product/pairs[j].sy, pairs[j].s, pairs[j+1].y)
+	}
+	vec.Axpy(q, pairs[newest].a-product/pairs[newest].sy, pairs[newest].s)
+}

@@ -1,0 +1,115 @@
+// Package optimizers holds the methods, one to a file, and the parts that they are built from:
+// samplers, schedules, line searches and the L-BFGS memory.
+//
+// A method is a struct of parameters and a constructor that returns its [Step]. The runner owns the
+// loop, the clock and the counters; the method reaches the problem only through its [Run]. See gd.go
+// for the shortest one.
+package optimizers
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.com/optbench/internal/params"
+	"example.com/optbench/results"
+	"example.com/optbench/vec"
+)
+
+// A Step does one iteration, leaves an accepted iterate in Run.W, and returns nil. To end the trial
+// it leaves Run.W as it was and returns a [Stop]; any other error fails the trial. It should not
+// allocate. It need not watch for divergence: the runner does.
+type Step func() error
+
+// A Stop ends a trial with a status.
+type Stop struct {
+	Status results.Status
+	Reason string
+}
+
+func (s *Stop) Error() string { return s.Reason }
+
+// The usual ways for a step to end a trial.
+var (
+	ErrConverged = &Stop{results.Converged, "the gradient is within the tolerance"}
+	ErrStalled   = &Stop{results.Stalled, "the line search found no acceptable step"}
+)
+
+// Skip is the error of a constructor whose method cannot run on this problem.
+func Skip(format string, args ...any) error {
+	return &Stop{results.Skipped, fmt.Sprintf(format, args...)}
+}
+
+// A Constructor sets a method up, on the clock. Its parameters P are a struct whose tags declare them:
+//
+//	Memory int `json:"memory" default:"10" range:"[1, 1000]" help:"pairs kept"`
+type Constructor[P any, T vec.Float] = func(P, *Run[T]) (Step, error)
+
+// A Kind is a registered method.
+type Kind struct {
+	Name, Help string
+	Schema     params.Schema
+	new32      func(params.Values) (func(*Run[float32]) (Step, error), error)
+	new64      func(params.Values) (func(*Run[float64]) (Step, error), error)
+}
+
+var kinds = map[string]*Kind{}
+
+// Register adds a kind; call it from init. new32 may be nil. Every kind gains the parameter average.
+func Register[P any](name, help string, new32 Constructor[P, float32], new64 Constructor[P, float64]) {
+	if kinds[name] != nil {
+		panic("optimizer kind registered twice: " + name)
+	}
+	if new32 == nil {
+		new32 = func(P, *Run[float32]) (Step, error) { return nil, Skip("%s runs in float64 only", name) }
+	}
+	kinds[name] = &Kind{name, help, params.Of[P]().With(params.Of[averageParam]()), binding(new32), binding(new64)}
+}
+
+func binding[P any, T vec.Float](construct Constructor[P, T]) func(params.Values) (func(*Run[T]) (Step, error), error) {
+	return func(values params.Values) (func(*Run[T]) (Step, error), error) {
+		p, err := params.Decode[P](values)
+		return func(run *Run[T]) (Step, error) { return construct(p, run) }, err
+	}
+}
+
+// Kinds lists the registered kinds by name.
+func Kinds() []*Kind {
+	var all []*Kind
+	for _, name := range slices.Sorted(maps.Keys(kinds)) {
+		all = append(all, kinds[name])
+	}
+	return all
+}
+
+// Lookup finds a kind, or names the nearest.
+func Lookup(name string) (*Kind, error) {
+	if kind := kinds[name]; kind != nil {
+		return kind, nil
+	}
+	return nil, params.Unknown("optimizer kind", name, slices.Sorted(maps.Keys(kinds)))
+}
+
+// A Method is a kind with its parameters read. Calling it sets the method up for one run.
+type Method[T vec.Float] func(*Run[T]) (Step, error)
+
+// New reads a method's parameters, which is no part of its work and so stays off the clock. Those
+// that spec leaves out take their defaults.
+func New[T vec.Float](spec results.Spec) (Method[T], error) {
+	kind, err := Lookup(spec.Kind)
+	if err != nil {
+		return nil, err
+	}
+	if err := kind.Schema.Validate(spec.Params); err != nil {
+		return nil, err
+	}
+	bind, ok := any(kind.new64).(func(params.Values) (func(*Run[T]) (Step, error), error))
+	if !ok {
+		bind = any(kind.new32).(func(params.Values) (func(*Run[T]) (Step, error), error))
+	}
+	method, err := bind(kind.Schema.Complete(spec.Params))
+	if spec.Flag("average") {
+		return averaged(method), err
+	}
+	return method, err
+}

@@ -1,0 +1,106 @@
+package optimizers
+
+import (
+	"unsafe"
+
+	"example.com/optbench/problems"
+	"example.com/optbench/random"
+	"example.com/optbench/results"
+	"example.com/optbench/vec"
+)
+
+// A Run is what a method sees of one trial.
+type Run[T vec.Float] struct {
+	Oracle[T]
+	// W is the iterate. It holds the start, and the method changes it in place.
+	W      []T
+	Facts  results.Facts
+	Seed   int
+	Budget results.Budget
+	// Multipliers, which a method for constraints sets, follow the order of the constraints.
+	Multipliers []float64
+
+	reported       []T
+	columns        []Column
+	resolved       []resolvedRule
+	stateBytes     int
+	sawConstraints bool
+}
+
+// A Column is a method's own part of the trace.
+type Column struct {
+	Name  string
+	Value func() float64
+}
+
+// NewRun is called by the runner, or by a method that runs another within itself.
+func NewRun[T vec.Float](problem problems.Problem[T], w []T, facts results.Facts, seed int, budget results.Budget) *Run[T] {
+	return &Run[T]{Oracle: newOracle(problem), W: w, Facts: facts, Seed: seed, Budget: budget, reported: w}
+}
+
+// MaxStateBytes limits what one method may keep.
+const MaxStateBytes = 8 << 30
+
+// Reserve counts bytes towards the method's state. Past the limit it panics with a [Stop], which the
+// runner records as a skip, so call it before allocating.
+func (r *Run[T]) Reserve(bytes int) {
+	if r.stateBytes += bytes; r.stateBytes > MaxStateBytes {
+		panic(Skip("its state would take %.3g GiB, and the limit is %d GiB", float64(r.stateBytes)/(1<<30), MaxStateBytes>>30))
+	}
+}
+
+// Vector returns a zero vector as long as W, counted towards the method's state.
+func (r *Run[T]) Vector() []T {
+	r.Reserve(len(r.W) * int(unsafe.Sizeof(T(0))))
+	return vec.New[T](len(r.W))
+}
+
+// Vectors returns n such vectors.
+func (r *Run[T]) Vectors(n int) [][]T {
+	size := int(unsafe.Sizeof(T(0)))
+	r.Reserve(n * len(r.W) * size)
+	const cacheLine = 64
+	stride := (len(r.W)*size + cacheLine - 1) / cacheLine * cacheLine / size
+	block, vectors := vec.New[T](n*stride), make([][]T, n)
+	for i := range vectors {
+		vectors[i] = block[i*stride:][:len(r.W):len(r.W)]
+	}
+	return vectors
+}
+
+// Random returns the trial's stream for a purpose. Methods that name the same one draw alike.
+func (r *Run[T]) Random(purpose string) *random.Stream {
+	return random.New(purpose, r.Samples(), r.Seed)
+}
+
+// Trace adds a column. Its value is asked for off the clock, at each recorded iteration.
+func (r *Run[T]) Trace(name string, value func() float64) {
+	r.columns = append(r.columns, Column{name, value})
+}
+
+// Constraints returns the problem's constraints. By asking, a method promises to respect them.
+func (r *Run[T]) Constraints() []problems.Constraint {
+	r.sawConstraints = true
+	if constrained, ok := r.problem.(problems.Constrained); ok {
+		return constrained.Constraints()
+	}
+	return nil
+}
+
+// Begin sets a method up, and skips it if it would ignore the problem's constraints.
+func (r *Run[T]) Begin(method Method[T]) (Step, error) {
+	step, err := method(r)
+	if err == nil && !r.sawConstraints && len(r.Constraints()) > 0 {
+		err = Skip("the problem has constraints, and the method cannot keep them")
+	}
+	return step, err
+}
+
+// Reported is the point that the trace describes: W, or the mean of the iterates.
+func (r *Run[T]) Reported() []T { return r.reported }
+
+// Columns lists the method's own columns.
+func (r *Run[T]) Columns() []Column { return r.columns }
+
+// StateBytes is the size of the method's state, not counting W.
+func (r *Run[T]) StateBytes() int { return r.stateBytes }

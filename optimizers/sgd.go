@@ -1,0 +1,27 @@
+package optimizers
+
+import "example.com/optbench/vec"
+
+func init() {
+	Register("sgd", "stochastic gradient descent, with or without momentum", newSGD[float32], newSGD[float64])
+}
+
+type sgdParams struct {
+	LR       Rate     `json:"lr" default:"0.01" range:"(0, inf)" help:"step size"`
+	Momentum Momentum `json:"momentum" default:"0" range:"[0, 1)" help:"the share of the last step that is repeated"`
+	BatchParams
+	ScheduleParams
+}
+
+// SGD is gradient descent, or heavy ball, on a batch's gradient.
+func newSGD[T vec.Float](p sgdParams, run *Run[T]) (Step, error) {
+	source, err := NewFirstOrder(run, p.LR, p.BatchParams, p.ScheduleParams)
+	if err != nil {
+		return nil, err
+	}
+	beta, err := run.Momentum(p.Momentum, source.Sampled())
+	if beta == 0 {
+		return descend(run.W, source), err
+	}
+	return roll(run, source, beta), err
+}

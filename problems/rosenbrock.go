@@ -1,0 +1,57 @@
+package problems
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"example.com/optbench/results"
+	"example.com/optbench/vec"
+)
+
+func init() {
+	Register("rosenbrock", "the chained Rosenbrock function, from (−1.2, 1, −1.2, …)", newRosenbrock[float32], newRosenbrock[float64])
+}
+
+type rosenbrockParams struct {
+	Dim int `json:"dim" default:"2" range:"[2, 1e8]" help:"number of variables"`
+}
+
+// C(w) = Σ 100(wᵢ₊₁ − wᵢ²)² + (1 − wᵢ)²
+type rosenbrock[T vec.Float] struct{ dim int }
+
+func newRosenbrock[T vec.Float](p rosenbrockParams, _ Env) (Problem[T], error) {
+	return rosenbrock[T]{p.Dim}, nil
+}
+
+func (r rosenbrock[T]) Start(int) []float64 {
+	return slices.Repeat([]float64{-1.2, 1}, (r.dim+1)/2)[:r.dim]
+}
+
+func (r rosenbrock[T]) Gradient(w, g []T) (loss float64) {
+	var pull T // of the term before, on wᵢ
+	g = g[:len(w)]
+	for i := range len(w) - 1 {
+		valley, offset := w[i+1]-T(w[i]*w[i]), 1-w[i]
+		push := T(200 * valley)
+		loss += float64(T(100*valley*valley) + T(offset*offset))
+		g[i] = pull - T(2*(T(w[i]*push)+offset))
+		pull = push
+	}
+	g[len(g)-1] = pull
+	return loss
+}
+
+func (r rosenbrock[T]) Hessian(w []T, h *mat.SymDense) {
+	h.Zero()
+	for i := range len(w) - 1 {
+		x, next := float64(w[i]), float64(w[i+1])
+		h.SetSym(i, i, h.At(i, i)+float64(1200*x*x)-float64(400*next)+2)
+		h.SetSym(i, i+1, -400*x)
+		h.SetSym(i+1, i+1, 200)
+	}
+}
+
+func (r rosenbrock[T]) Facts() results.Facts {
+	return results.Facts{Optimum: new(0.0), Minimizer: slices.Repeat([]float64{1}, r.dim)}
+}

@@ -1,0 +1,144 @@
+package results
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// The parts of a results folder.
+const (
+	TrialsFolder = "trials"
+	TuningFolder = "tuning"
+	StudyFile    = "study.json"
+)
+
+// ErrDamaged marks a file that cannot be what optbench wrote.
+var ErrDamaged = errors.New("damaged")
+
+// Folder is the part of a results folder in which the trial's record belongs.
+func (t Trial) Folder() string {
+	if t.Seed >= FirstTuningSeed {
+		return TuningFolder
+	}
+	return TrialsFolder
+}
+
+// FirstTuningSeed lies above every seed that a suite may name, so reported trials are always fresh.
+const FirstTuningSeed = 1_000_000_000
+
+// Path is where a record lies.
+func Path(dir, folder, id string) string { return filepath.Join(dir, folder, id+".json") }
+
+// IDs lists the records in one part of a results folder.
+func IDs(dir, folder string) ([]string, error) {
+	entries, err := os.ReadDir(filepath.Join(dir, folder))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var ids []string
+	for _, entry := range entries {
+		// A name that starts with a dot is a write that never finished.
+		if id, ok := strings.CutSuffix(entry.Name(), ".json"); ok && !strings.HasPrefix(id, ".") {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// Save writes the record into a results folder, whole or not at all.
+func (r *Record) Save(dir string) error { return writeJSON(Path(dir, r.Folder(), r.ID), r) }
+
+// Save writes the study into a results folder, whole or not at all.
+func (s *Study) Save(dir string) error { return writeJSON(filepath.Join(dir, StudyFile), s) }
+
+func writeJSON[V Record | Study](path string, value *V) error {
+	text, err := json.Marshal(value)
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o777)
+	}
+	if err == nil {
+		err = renameio.WriteFile(path, append(text, '\n'), 0o666, renameio.WithTempDir(filepath.Dir(path)))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+// Read reads one record.
+func Read(path string) (*Record, error) { return readJSON[Record](path) }
+
+// ReadStudy reads the study of a results folder, without its records.
+func ReadStudy(dir string) (*Study, error) { return readJSON[Study](filepath.Join(dir, StudyFile)) }
+
+func readJSON[V Record | Study, P interface {
+	*V
+	check() error
+}](path string) (*V, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	value := new(V)
+	if err = json.Unmarshal(text, value); err == nil {
+		err = P(value).check()
+	}
+	if err == nil {
+		return value, nil
+	}
+	var header struct{ Format int }
+	if json.Unmarshal(text, &header) == nil && header.Format > Format {
+		return nil, fmt.Errorf("%s has format %d, and this optbench reads up to format %d: use a newer one", path, header.Format, Format)
+	}
+	return nil, fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)
+}
+
+func (r *Record) check() error {
+	switch {
+	case r.Format != Format:
+		return fmt.Errorf("its format is %d", r.Format)
+	case !slices.Contains([]Status{OutOfBudget, OnTarget, Converged, Stalled, Diverged, Failed, Skipped}, r.Status):
+		return fmt.Errorf("its status is %q", r.Status)
+	case r.Problem.Kind == "" || r.Optimizer.Kind == "":
+		return errors.New("it names no problem or no optimizer")
+	case len(r.Trace) == 0 && (r.Status == Failed || r.Status == Skipped):
+		return nil
+	}
+	for _, name := range []string{Iteration, Seconds, Epochs, Passes, Loss} {
+		if len(r.Trace[name]) == 0 {
+			return fmt.Errorf("its trace has no %s", name)
+		}
+	}
+	for name, column := range r.Trace {
+		if len(column) != r.Trace.Len() {
+			return fmt.Errorf("its trace has %d values of %s for %d iterations", len(column), name, r.Trace.Len())
+		}
+	}
+	return nil
+}
+
+func (s *Study) check() error {
+	if s.Format != Format {
+		return fmt.Errorf("its format is %d", s.Format)
+	}
+	for _, cell := range s.Cells {
+		if cell == nil {
+			return errors.New("a cell is null")
+		}
+		if t := cell.Tuning; t != nil && len(t.Candidates) > 0 && (t.Winner < 0 || t.Winner >= len(t.Candidates)) {
+			return errors.New("a tuning winner is not among the candidates")
+		}
+		if i := slices.IndexFunc(cell.Trials, func(id string) bool { return strings.ContainsAny(id, `/\`) }); i >= 0 {
+			return fmt.Errorf("%q is not a trial's ID", cell.Trials[i])
+		}
+	}
+	return nil
+}
