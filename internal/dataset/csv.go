@@ -11,6 +11,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -32,11 +34,12 @@ const (
 type sheet struct {
 	header
 	sparse
-	columns []string // the names of the features
-	roles   []int    // for each cell of a row: its feature, labelColumn or unnamedColumn
-	numbers numberReader
-	labels  []float64 // where they are numbers
-	words   []string  // where they are text
+	columns   []string // the names of the features
+	roles     []int    // for each cell of a row: its feature, labelColumn or unnamedColumn
+	numbers   numberReader
+	labels    []float64         // where they are numbers
+	words     []string          // where they are text
+	spellings map[string]string // each word, by the ways that it is written
 }
 
 // A header is the row that names the columns.
@@ -84,7 +87,7 @@ func parseCSV(r io.Reader, label string, columns []string) (*sheet, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	s := &sheet{}
+	s := &sheet{spellings: map[string]string{}}
 	if s.header, err = findHeader(head, label); err != nil {
 		return nil, err
 	}
@@ -172,12 +175,13 @@ func (s *sheet) assignColumns(label string, columns []string) error {
 		if _, taken := position[name]; taken {
 			return fmt.Errorf("two columns are named %q", s.cells[i])
 		}
-		if name == fold(label) {
-			s.roles[i] = labelColumn
-		} else if name != "" {
-			s.columns = append(s.columns, s.cells[i])
-		} else {
+		switch name {
+		case "":
 			continue
+		case fold(label):
+			s.roles[i] = labelColumn
+		default:
+			s.columns = append(s.columns, s.cells[i])
 		}
 		position[name] = i
 	}
@@ -220,7 +224,9 @@ func (s *sheet) addCells(cells []string, line int, x []float64) error {
 		case role == labelColumn:
 			err = s.addLabel(cell, line)
 		default:
-			x[role], err = s.numbers.parse(cell, line)
+			if x[role], err = s.numbers.parse(cell, line); errors.Is(err, errNotNumber) {
+				err = fmt.Errorf("%w; every column but the label must hold plain numbers, with no units or thousands separators", err)
+			}
 		}
 		if err != nil {
 			return fmt.Errorf("column %q: %w", s.cells[i], err)
@@ -231,27 +237,45 @@ func (s *sheet) addCells(cells []string, line int, x []float64) error {
 }
 
 // notClasses are words that mark a missing label or a summary row.
-var notClasses = []string{"na", "n/a", "#n/a", "nan", "null", "?", "-", "total", "grand total"}
+var notClasses = []string{"", "na", "n/a", "#n/a", "nan", "null", "?", "-", "total", "grand total"}
 
 func (s *sheet) addLabel(cell string, line int) error {
-	if number, err := s.numbers.parse(cell, line); err == nil {
+	number, err := s.numbers.parse(cell, line)
+	if err == nil {
 		s.labels = append(s.labels, number)
-	} else if word := fold(cell); errors.Is(err, errNotNumber) && !slices.Contains(notClasses, word) {
-		s.words = append(s.words, strings.Clone(word))
 	} else if errors.Is(err, errNotNumber) {
-		return fmt.Errorf("%q marks a missing label or a sum; delete the row, or rename the class", cell)
-	} else {
-		return err
+		err = s.addWord(cell)
 	}
 	if s.labels != nil && s.words != nil {
 		return fmt.Errorf("labels must be all numbers or all text, but there are both %g and %.40q", s.labels[0], s.words[0])
 	}
+	return err
+}
+
+func (s *sheet) addWord(cell string) error {
+	word, known := s.spellings[cell]
+	if !known {
+		word = fold(cell)
+		_, upper := s.spellings[strings.ToUpper(cell)]
+		_, lower := s.spellings[strings.ToLower(cell)]
+		switch {
+		case slices.Contains(notClasses, word):
+			return fmt.Errorf("%q marks a missing label or a sum; delete the row, or rename the class", cell)
+		case strings.Contains(cell, "\n"):
+			return fmt.Errorf("the label %.40q runs over several lines; is a quote left open?", cell)
+		case utf8.RuneCountInString(cell) == 1 && (upper || lower):
+			return fmt.Errorf("%q occurs in both cases, which may be one class or two; use one case, or number the classes", cell)
+		}
+		s.spellings[cell] = word
+	}
+	s.words = append(s.words, word)
 	return nil
 }
 
-// fold makes names equal that differ only in case, spacing or the way that accents are encoded.
+// fold makes names equal that differ only in case, spacing, a final period or Unicode form.
 func fold(name string) string {
-	return norm.NFC.String(cases.Fold().String(strings.Join(strings.Fields(name), " ")))
+	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return strings.TrimSuffix(cases.Fold().String(norm.NFKC.String(strings.Join(words, " "))), ".")
 }
 
 func foldAll(names []string) []string {
