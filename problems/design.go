@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"gonum.org/v1/gonum/blas/blas64"
+
 	"example.com/optbench/internal/dataset"
 	"example.com/optbench/random"
 	"example.com/optbench/vec"
@@ -29,8 +31,8 @@ type rowMatrix[T vec.Float] interface {
 	multiply(z []T, rows []int32, w []T)
 	// addRows adds Σ rₖxₖ to g.
 	addRows(g []T, rows []int32, r []T)
-	// addOuters adds Σ cₖxₖxₖᵀ to the upper triangle of h.
-	addOuters(h []float64, stride int, rows []int32, c []T)
+	// addOuters adds Σ cₖxₖxₖᵀ to h, for at most blockRows rows.
+	addOuters(h blas64.Symmetric, rows []int32, c []T, space *outerSpace)
 	// dropSigns replaces X by |X|.
 	dropSigns()
 }

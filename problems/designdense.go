@@ -1,7 +1,10 @@
 package problems
 
 import (
+	"gonum.org/v1/gonum/blas/blas64"
+
 	"example.com/optbench/internal/dataset"
+	"example.com/optbench/internal/kernel"
 	"example.com/optbench/vec"
 )
 
@@ -37,20 +40,31 @@ func (m *denseRows[T]) addRows(g []T, rows []int32, r []T) {
 	}
 }
 
-func (m *denseRows[T]) addOuters(h []float64, stride int, rows []int32, c []T) {
-	var piece [256]float64 // of a row, widened to the Hessian's precision
-	for from := 0; from < m.dim; from += len(piece) {
-		to := min(from+len(piece), m.dim)
-		for k, i := range rows {
-			x := m.row(i)
-			for j, v := range x[from:to] {
-				piece[j] = float64(v)
-			}
-			for j, v := range x[:to] {
-				first := max(j, from)
-				vec.Axpy(h[j*stride:][first:to], float64(c[k])*float64(v), piece[first-from:to-from])
-			}
+// outerSpace holds a block of dense rows in the Hessian's precision. It is filled on first use.
+type outerSpace struct {
+	work      *kernel.Workspace[float64]
+	x, scaled kernel.Matrix[float64]
+}
+
+func (m *denseRows[T]) addOuters(h blas64.Symmetric, rows []int32, c []T, space *outerSpace) {
+	if space.work == nil {
+		*space = outerSpace{kernel.NewWorkspace[float64](), kernel.NewMatrix[float64](blockRows, m.dim), kernel.NewMatrix[float64](blockRows, m.dim)}
+	}
+	x, scaled := space.x.Slice(0, len(rows)), space.scaled.Slice(0, len(rows))
+	for k, i := range rows {
+		wide := x.Row(k)
+		for j, v := range m.row(i) {
+			wide[j] = float64(v)
 		}
+		vec.Scale(scaled.Row(k), float64(c[k]), wide)
+	}
+	// Strips of columns that stop at the diagonal leave out most of the lower triangle.
+	const stripWidth = 32
+	whole := kernel.Matrix[float64]{Data: h.Data, Rows: h.N, Cols: h.N, Stride: h.Stride}
+	for from := 0; from < m.dim; from += stripWidth {
+		to := min(from+stripWidth, m.dim)
+		strip := whole.Slice(0, to).Columns(from, to)
+		space.work.TransposedProduct(strip, strip, x.Columns(0, to), scaled.Columns(from, to))
 	}
 }
 

@@ -1,6 +1,8 @@
 package problems
 
 import (
+	"gonum.org/v1/gonum/blas/blas64"
+
 	"example.com/optbench/internal/dataset"
 	"example.com/optbench/vec"
 )
@@ -66,11 +68,11 @@ func (m *sparseRows[T]) addRows(g []T, rows []int32, r []T) {
 	}
 }
 
-func (m *sparseRows[T]) addOuters(h []float64, stride int, rows []int32, c []T) {
+func (m *sparseRows[T]) addOuters(h blas64.Symmetric, rows []int32, c []T, _ *outerSpace) {
 	for k, i := range rows {
 		columns, values := m.row(i)
 		for a, j := range columns {
-			line, scale := h[int(j)*stride:], float64(c[k])*float64(values[a])
+			line, scale := h.Data[int(j)*h.Stride:], float64(c[k])*float64(values[a])
 			for b := a; b < len(columns); b++ {
 				line[columns[b]] += float64(scale * float64(values[b]))
 			}
@@ -107,11 +109,11 @@ func (m *binaryRows[T]) addRows(g []T, rows []int32, r []T) {
 	}
 }
 
-func (m *binaryRows[T]) addOuters(h []float64, stride int, rows []int32, c []T) {
+func (m *binaryRows[T]) addOuters(h blas64.Symmetric, rows []int32, c []T, _ *outerSpace) {
 	starts, columns := m.starts, m.columns
 	for k, i := range rows {
 		for a, end := starts[i], starts[i+1]; a < end; a++ {
-			addAt(h[int(columns[a])*stride:], columns, a, end, float64(c[k]))
+			addAt(h.Data[int(columns[a])*h.Stride:], columns, a, end, float64(c[k]))
 		}
 	}
 }

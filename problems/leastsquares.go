@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"example.com/optbench/internal/cholesky"
 	"example.com/optbench/results"
 	"example.com/optbench/vec"
 )
@@ -75,10 +76,13 @@ func solveLeastSquares(m *linear[float64], facts *results.Facts) {
 	w, g := m.Start(0), m.Start(0)
 	h := mat.NewSymDense(len(w), nil)
 	m.Hessian(w, h)
-	solve := choleskySolver(h)
+	factor := cholesky.New[float64](len(w))
+	if !factor.Factorize(h, 0) {
+		return
+	}
 	for range refinements {
 		m.Gradient(w, g)
-		solve(g)
+		factor.Solve(g, 1, g)
 		vec.Sub(w, w, g)
 	}
 	optimum := m.KeepGradient(w, m.train.all, g)
@@ -91,26 +95,4 @@ func solveLeastSquares(m *linear[float64], facts *results.Facts) {
 	facts.Optimum, facts.OptimumError = &optimum, gap
 	vec.Axpy(g, -m.L2, w) // the mean of the samples' gradients, without the penalty that they share
 	facts.NoiseAtMinimizer = new(max(0, m.KeptSquares()/float64(m.Samples())-vec.Dot(g, g)))
-}
-
-// choleskySolver returns a function that replaces b by h⁻¹b. Unlike gonum's, its bits do not
-// depend on the CPU. If h is not positive definite, the result is not finite.
-func choleskySolver(h *mat.SymDense) func(b []float64) {
-	l := make([][]float64, h.SymmetricDim())
-	for i := range l {
-		l[i] = make([]float64, i+1)
-		for j := range i {
-			l[i][j] = (h.At(i, j) - vec.Dot(l[i][:j], l[j][:j])) / l[j][j]
-		}
-		l[i][i] = math.Sqrt(h.At(i, i) - vec.Dot(l[i][:i], l[i][:i]))
-	}
-	return func(b []float64) {
-		for i := range l {
-			b[i] = (b[i] - vec.Dot(l[i][:i], b[:i])) / l[i][i]
-		}
-		for i := len(l) - 1; i >= 0; i-- {
-			b[i] /= l[i][i]
-			vec.Axpy(b[:i], -b[i], l[i][:i])
-		}
-	}
 }

@@ -32,6 +32,7 @@ type linear[T vec.Float] struct {
 	train, test labelled[T]
 
 	pass            linearPass[T]
+	outers          outerSpace
 	batch, keptRows []int32 // as the design numbers them
 	keptResiduals   []T
 }
@@ -107,7 +108,7 @@ func (m *linear[T]) Hessian(w []T, h *mat.SymDense) {
 		for k := range r {
 			r[k] = m.loss.curvature(r[k])
 		}
-		m.train.addOuters(raw.Data, raw.Stride, rows, r)
+		m.train.addOuters(raw, rows, r, &m.outers)
 	}
 	for j := range raw.N {
 		line := raw.Data[j*raw.Stride:][j:raw.N]

@@ -86,14 +86,6 @@ var textbookLosses = map[string]func(z, y float64) (float64, float64, float64){
 	"least-squares": func(z, y float64) (float64, float64, float64) { return (z - y) * (z - y) / 2, z - y, 1 },
 }
 
-func converted[To, From vec.Float](x []From) []To {
-	y := make([]To, len(x))
-	for i, v := range x {
-		y[i] = To(v)
-	}
-	return y
-}
-
 func TestLinearModelsMatchTheTextbook(t *testing.T) {
 	for name, l := range layouts {
 		path, x, y := l.sample(t, 300)

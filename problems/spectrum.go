@@ -70,18 +70,21 @@ func newSpectrum(x *design[float64]) spectrum {
 func smallerGram(x *design[float64]) *mat.SymDense {
 	n := len(x.all)
 	size := min(n, x.dim)
-	gram, ones := make([]float64, size*size), slices.Repeat([]float64{1}, n)
+	gram, ones := mat.NewSymDense(size, nil), slices.Repeat([]float64{1}, blockRows)
 	if x.dim <= n {
-		x.addOuters(gram, size, x.all, ones)
-		return mat.NewSymDense(size, gram)
+		var space outerSpace
+		for rows := range slices.Chunk(x.all, blockRows) {
+			x.addOuters(gram.RawSymmetric(), rows, ones, &space)
+		}
+		return gram
 	}
 	row := vec.New[float64](x.dim)
 	for k := range n {
 		x.addRows(row, x.all[k:k+1], ones)
-		x.multiply(gram[k*size+k:], x.all[k:], row)
+		x.multiply(gram.RawSymmetric().Data[k*size+k:], x.all[k:], row)
 		x.addRows(row, x.all[k:k+1], []float64{-1}) // clears it without a pass over every column
 	}
-	return mat.NewSymDense(size, gram)
+	return gram
 }
 
 // perronBound bounds the eigenvalues of XᵀX/N by those of A = |X|ᵀ|X|/N, which are at most
