@@ -65,6 +65,17 @@ func Final(cell *results.Cell, metric string) []float64 {
 	return Each(cell, func(r *results.Record) float64 { return FinalValue(r, metric) })
 }
 
+// Progress names the column that best tells how far a trial still has to go. The loss is the last resort:
+// its least value is unknown, and a point that breaks a constraint may lie below it.
+func Progress(r *results.Record) string {
+	for _, metric := range []string{results.KKTResidual, results.Gap} {
+		if r.Trace[metric] != nil {
+			return metric
+		}
+	}
+	return results.Loss
+}
+
 // Measures reports whether any trial of the cells traced the metric.
 func Measures(cells []*results.Cell, metric string) bool {
 	return slices.ContainsFunc(cells, func(cell *results.Cell) bool {

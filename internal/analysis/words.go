@@ -1,0 +1,37 @@
+package analysis
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"example.com/optbench/results"
+)
+
+// Count writes a number with its noun, such as "1 seed" or "5 seeds".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// MetricName writes a trace column's name in words.
+func MetricName(metric string) string {
+	switch metric {
+	case results.GradNorm:
+		return "gradient norm"
+	case results.KKTResidual:
+		return "KKT residual"
+	}
+	return strings.ReplaceAll(metric, "_", " ")
+}
+
+// GoalName writes a goal as "test accuracy ≥ 0.97".
+func GoalName(goal results.Goal) string {
+	relation := " ≤ "
+	if results.HigherIsBetter(goal.Metric) {
+		relation = " ≥ "
+	}
+	return MetricName(goal.Metric) + relation + strings.Replace(strconv.FormatFloat(goal.Level, 'g', -1, 64), "e-0", "e-", 1)
+}
