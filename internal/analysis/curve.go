@@ -1,0 +1,94 @@
+package analysis
+
+import (
+	"slices"
+	"sort"
+
+	"example.com/optbench/results"
+)
+
+// A Curve is a metric's median over seeds along an axis, with a band from Lo to Hi.
+type Curve struct{ X, Median, Lo, Hi []float64 }
+
+// A Band picks the ends of a spread from the values of all seeds.
+type Band func(values []float64) (lo, hi float64)
+
+// Between is the band from the quantile q to the quantile 1 − q.
+func Between(q float64) Band {
+	return func(values []float64) (lo, hi float64) { return Quantile(values, q), Quantile(values, 1-q) }
+}
+
+// Confidence is the band of [Summarize].
+func Confidence(values []float64) (lo, hi float64) {
+	e := Summarize(values)
+	return e.Lo, e.Hi
+}
+
+// CurveOf takes, at each x, the [ValueAt] of every seed that ran, so that their number never shrinks.
+// The curve ends with the last seed, or with the first median that is [Worst] after one that was not.
+func CurveOf(cell *results.Cell, axis, metric string, band Band) Curve {
+	var c Curve
+	records := Ran(cell)
+	values := make([]float64, len(records))
+	for _, x := range stations(records, axis) {
+		for i, r := range records {
+			values[i] = ValueAt(r, axis, metric, x)
+		}
+		slices.Sort(values)
+		median := quantile(values, 0.5)
+		if !results.Finite(median) && len(c.X) == 0 {
+			continue // some columns have no value before the first step
+		}
+		lo, hi := band(values)
+		c.X, c.Median, c.Lo, c.Hi = append(c.X, x), append(c.Median, median), append(c.Lo, lo), append(c.Hi, hi)
+		if !results.Finite(median) {
+			break
+		}
+	}
+	return c
+}
+
+// ValueAt returns a trial's last value at or before x, or its first if there is none yet. So a trial that
+// has ended holds its [FinalValue], which is [Worst] if it broke.
+func ValueAt(r *results.Record, axis, metric string, x float64) float64 {
+	xs, values := r.Trace[axis], r.Trace[metric]
+	rows := sort.Search(len(xs), func(row int) bool { return xs[row] > x })
+	if rows >= len(values) || len(xs) == 0 {
+		return FinalValue(r, metric)
+	}
+	if value := values[max(rows-1, 0)]; results.Finite(value) {
+		return value
+	}
+	return Worst(metric)
+}
+
+// stations returns where a curve is evaluated: where more than half the seeds have come to each row of
+// their traces, and where seeds end. Taking every x of every seed would draw the seeds' small
+// differences in timing as a staircase, at a cost that grows with the square of their number.
+func stations(records []*results.Record, axis string) []float64 {
+	var rows [][]float64
+	var ends []float64
+	for _, r := range records {
+		for row, x := range r.Trace[axis] {
+			if row == len(rows) {
+				rows = append(rows, nil)
+			}
+			rows[row] = append(rows[row], x)
+		}
+		if last := r.Trace[axis].Last(); results.Finite(last) {
+			ends = append(ends, last)
+		}
+	}
+	var xs []float64
+	for _, row := range rows {
+		slices.Sort(row)
+		xs = append(xs, row[len(row)/2])
+	}
+	const intervals = 32
+	slices.Sort(ends)
+	for i := 0; i <= intervals && len(ends) > 0; i++ {
+		xs = append(xs, ends[(i*(len(ends)-1)+intervals/2)/intervals])
+	}
+	slices.Sort(xs)
+	return slices.Compact(xs)
+}

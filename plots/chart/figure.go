@@ -1,0 +1,124 @@
+// Package chart draws figures that are plain data, in one style, as PDF, SVG and PNG, and writes
+// their points as CSV.
+//
+// A [Figure] is laid out once, in points, and then painted on a surface that knows only lines, fills
+// and text. So the formats agree, and the same figure always gives the same bytes. No number can make
+// drawing fail: see [Shape] for what becomes of NaN, of infinities and of zero on a log axis.
+package chart
+
+// A Figure is a grid of panels with one legend, which lies outside them.
+type Figure struct {
+	Title  string
+	Note   string // small print below the figure, which says what its lines and bands are
+	Panels []Panel
+	// Columns is the number of panels in a row, if the width has room for them. Zero chooses it.
+	Columns int
+	// RowLegends gives each row of panels a legend of its own.
+	RowLegends bool
+	Size       Size
+}
+
+// Size is in points. A zero Height is what the panels need.
+type Size struct{ Width, Height, Font float64 }
+
+// Inch is an inch in points.
+const Inch = 72
+
+// The usual sizes. The zero Size is Column for a single panel, and Page for more.
+var (
+	Column = Size{Width: 3.25 * Inch, Font: 8}
+	Page   = Size{Width: 6.75 * Inch, Font: 8}
+	Slide  = Size{Width: 12.5 * Inch, Font: 18}
+)
+
+// A Panel is one pair of axes. It is painted from Regions at the back to Series at the front.
+type Panel struct {
+	Title    string
+	X, Y     Axis
+	Regions  []Region
+	Contours *Contours
+	Rules    []Rule
+	Series   []Series
+	// EqualUnits draws a unit equally long on both axes, so that angles are true.
+	EqualUnits bool
+}
+
+// An Axis spans the data of its panel, unless it is given a Range.
+type Axis struct {
+	Label string
+	Log   bool
+	Range *Range
+	// Reach, if set, is as far as data may widen the axis, so that one run that explodes does not
+	// flatten the others.
+	Reach *Range
+	// Floor, on a log y axis, is the level below which values are rounding error. A curve that falls
+	// to it for good ends there.
+	Floor float64
+	// FromZero makes a linear axis include zero, so that lengths compare as ratios.
+	FromZero bool
+	// Whole keeps the ticks to whole numbers.
+	Whole bool
+	// Categories, on a y axis, name the values 0, 1, 2, … from the top down.
+	Categories []string
+	// Share, if not empty, gives one range to all the axes of a figure that have the same Share.
+	Share string
+}
+
+// A Range is a closed interval.
+type Range struct{ Min, Max float64 }
+
+// A Series is one set of points. Those with the same Label share an entry in the legend.
+type Series struct {
+	Label    string
+	Unlisted bool // keeps the label out of the legend
+	Shape    Shape
+	Style    Style
+	X, Y     []float64
+	// Low and High, if set, hold an interval for each point: in y, or in x where y has categories.
+	Low, High []float64
+}
+
+// A Shape is a way to draw a series. Points that a log axis has no place for are left out.
+type Shape int
+
+const (
+	// Curve is a line over a band, with a few markers. It ends at its first NaN or infinity, with a
+	// cross that the legend explains as "diverged".
+	Curve Shape = iota
+	// Steps is a Curve that holds each value until the next.
+	Steps
+	// Path is a Curve with a small marker on every point, unless they are too many to tell apart.
+	Path
+	// Dots are markers with error bars. An infinite value is an arrowhead at the edge; NaN is left out.
+	Dots
+	// Linked are Dots with a line between finite neighbours.
+	Linked
+	// Bars run from Low to High, on a panel whose y axis has categories.
+	Bars
+)
+
+// A Rule is a reference line across a panel, named in the legend.
+type Rule struct {
+	Label    string
+	At       float64
+	Vertical bool
+}
+
+// A Field samples a function on a grid: Z[j*len(X)+i] is its value at (X[i], Y[j]). X and Y ascend.
+// The axes of a panel with a field span just that field.
+type Field struct{ X, Y, Z []float64 }
+
+// Contours are the level lines of a field. Without Levels, they enclose evenly growing radii, whatever
+// the field's scale.
+type Contours struct {
+	Field
+	Levels []float64
+}
+
+// A Region shades the part of the plane where its field is at most zero, and outlines it.
+type Region struct {
+	Label string
+	Field
+	// Outline leaves out the shade, as for an equality.
+	Outline bool
+}

@@ -1,0 +1,156 @@
+package chart
+
+import (
+	"iter"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// A tick marks a value on an axis. A minor one has no label.
+type tick struct {
+	value float64
+	label string
+}
+
+// ticks returns the densest round values whose labels keep apart. room gives the length that a label
+// needs along the axis.
+func (s scale) ticks(room func(label string) float64) []tick {
+	var chosen []tick
+	for candidate := range s.candidates() {
+		if len(candidate) < 2 {
+			continue
+		}
+		if chosen = candidate; s.fit(candidate, room) {
+			return chosen
+		}
+	}
+	if len(chosen) > 2 {
+		return []tick{chosen[0], chosen[len(chosen)-1]}
+	}
+	return chosen
+}
+
+func (s scale) fit(ticks []tick, room func(string) float64) bool {
+	for i, t := range ticks[1:] {
+		if math.Abs(s.place(t.value)-s.place(ticks[i].value)) < (room(t.label)+room(ticks[i].label))/2 {
+			return false
+		}
+	}
+	return true
+}
+
+// candidates yields sets of ticks from dense to sparse.
+func (s scale) candidates() iter.Seq[[]tick] {
+	return func(yield func([]tick) bool) {
+		decades := s.hi - s.lo
+		if !s.Log || decades < 1 {
+			lo, hi := s.value(s.lo), s.value(s.hi)
+			first := int(math.Floor(math.Log10(hi-lo))) - 1
+			for exponent := first; exponent <= first+2; exponent++ {
+				for _, step := range []int{1, 2, 5} {
+					if (exponent >= 0 || !s.Whole || hi-lo < 1) && !yield(evenTicks(lo, hi, step, exponent)) {
+						return
+					}
+				}
+			}
+			return
+		}
+		if decades < 2.2 && (!yield(s.logTicks(1, 1, 2, 5)) || !yield(s.logTicks(1, 1, 3))) {
+			return
+		}
+		for _, stride := range []int{1, 2, 3, 4, 5, 10, 20, 50, 100, 200} {
+			if !yield(s.logTicks(stride, 1)) {
+				return
+			}
+		}
+	}
+}
+
+// evenTicks returns the multiples of step × 10^exponent, or none if they are too many to read.
+func evenTicks(lo, hi float64, step, exponent int) []tick {
+	const most = 9
+	unit := float64(step) * math.Pow10(exponent)
+	first, last := int(math.Ceil(lo/unit-1e-9)), int(math.Floor(hi/unit+1e-9))
+	if last-first >= most {
+		return nil
+	}
+	var ticks []tick
+	for i := first; i <= last; i++ {
+		value := decimal(i*step, exponent)
+		label := scientific(value)
+		if plain(max(-lo, hi)) {
+			label = minus(strconv.FormatFloat(value, 'f', max(0, -exponent), 64))
+		}
+		ticks = append(ticks, tick{value, label})
+	}
+	return ticks
+}
+
+// logTicks returns the mantissas times every stride-th power of ten.
+func (s scale) logTicks(stride int, mantissas ...int) []tick {
+	var ticks []tick
+	for exponent := int(math.Floor(s.lo)); float64(exponent) <= s.hi+1e-9; exponent++ {
+		for _, mantissa := range mantissas {
+			value := decimal(mantissa, exponent)
+			if at := math.Log10(value); exponent%stride != 0 || at < s.lo-1e-9 || at > s.hi+1e-9 {
+				continue
+			}
+			label := scientific(value)
+			if len(mantissas) > 1 && plain(s.value(s.lo)) && plain(s.value(s.hi)) {
+				label = strconv.FormatFloat(value, 'f', -1, 64)
+			}
+			ticks = append(ticks, tick{value, label})
+		}
+	}
+	return ticks
+}
+
+// minorTicks returns the unlabelled marks of a log axis, as finely as there is room for.
+func (s scale) minorTicks(em float64) []tick {
+	decade := math.Abs(s.to-s.from) / (s.hi - s.lo)
+	switch {
+	case !s.Log || decade < 0.4*em:
+		return nil
+	case decade < 2.2*em:
+		return s.logTicks(1, 1)
+	}
+	return s.logTicks(1, 1, 2, 3, 4, 5, 6, 7, 8, 9)
+}
+
+// decimal returns the number nearest to digits × 10^exponent, which a product need not be.
+func decimal(digits, exponent int) float64 {
+	x, _ := strconv.ParseFloat(strconv.Itoa(digits)+"e"+strconv.Itoa(exponent), 64) // +Inf on overflow
+	return x
+}
+
+// plain reports whether numbers of this size read better without an exponent.
+func plain(size float64) bool { return size >= 5e-4 && size < 2e5 }
+
+func minus(number string) string { return strings.Replace(number, "-", "−", 1) }
+
+var superscripts = strings.NewReplacer(
+	"-", "⁻", "0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹")
+
+// scientific writes a number such as 10⁻³ or 2.5×10⁶.
+func scientific(x float64) string {
+	if x == 0 {
+		return "0"
+	}
+	mantissa, digits, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, 64), "e")
+	exponent, _ := strconv.Atoi(digits)
+	power := "10" + superscripts.Replace(strconv.Itoa(exponent))
+	if mantissa == "1" {
+		return power
+	}
+	return minus(mantissa) + "×" + power
+}
+
+// Number writes a finite number for a label, such as 0.97 or 10⁻⁹, to at most six digits.
+func Number(x float64) string {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', 5, 64), 64)
+	if plain(math.Abs(x)) {
+		return minus(strconv.FormatFloat(x, 'f', -1, 64))
+	}
+	return scientific(x)
+}

@@ -1,0 +1,77 @@
+package plots
+
+import (
+	"image/color"
+	"slices"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/plots/chart"
+	"example.com/optbench/results"
+)
+
+func init() {
+	register(kind{
+		name:     "cost",
+		help:     "the time of an iteration, its split by phase, and the optimizer's memory",
+		defaults: ifRivals,
+		build:    costs,
+	})
+}
+
+// Phases are told apart by lightness, in a hue that no optimizer has.
+var phases = []struct {
+	name    string
+	color   color.NRGBA
+	seconds func(results.Phases) float64
+}{
+	{"gradient", color.NRGBA{R: 0xdd, G: 0xe1, B: 0xea}, func(p results.Phases) float64 { return p.Gradient }},
+	{"line search", color.NRGBA{R: 0xa3, G: 0xac, B: 0xc2}, func(p results.Phases) float64 { return p.LineSearch }},
+	{"variance", color.NRGBA{R: 0x68, G: 0x73, B: 0x92}, func(p results.Phases) float64 { return p.Variance }},
+	{"update", color.NRGBA{R: 0x2b, G: 0x32, B: 0x4b}, func(p results.Phases) float64 { return p.Update }},
+}
+
+const (
+	iterationTimeLabel = "seconds per iteration"
+	stateLabel         = "state (bytes)"
+)
+
+func iterationTime(cell *results.Cell) analysis.Estimate { return analysis.CostOf(cell).Seconds }
+
+func stateBytes(cell *results.Cell) analysis.Estimate {
+	return analysis.Summarize([]float64{float64(analysis.CostOf(cell).StateBytes)})
+}
+
+// costs shows phases as shares, because iterations of different batch sizes differ a hundredfold.
+func costs(v view) (chart.Figure, error) {
+	v, omitted := v.limited()
+	names := v.optimizerNames()
+	shares := chart.Panel{
+		X: chart.Axis{Label: "share of that time (%)", Range: &chart.Range{Max: 100}},
+		Y: chart.Axis{Categories: names},
+	}
+	bars := make([]chart.Series, len(phases))
+	for row, cell := range v.cells {
+		cost, before := analysis.CostOf(cell), 0.0
+		for i, phase := range phases {
+			if share := 100 * phase.seconds(cost.Phases) / cost.Seconds.Median; share > 0 {
+				bars[i].Label, bars[i].Shape, bars[i].Style.Color = phase.name, chart.Bars, phase.color
+				addPoint(&bars[i], share, float64(row), before, before+share)
+				before += share
+			}
+		}
+	}
+	shares.Series = slices.DeleteFunc(bars, func(s chart.Series) bool { return s.X == nil })
+	return chart.Figure{
+		Columns: 3,
+		Panels: []chart.Panel{
+			v.dotPanel(chart.Axis{Label: iterationTimeLabel}, names, iterationTime),
+			shares,
+			v.dotPanel(chart.Axis{Label: stateLabel, Whole: true}, names, stateBytes),
+		},
+		Note: sentences(omitted, v.dotsNote(), "Update is all of the optimizer's own work, set-up included.", v.clockNote(results.Seconds)),
+	}, nil
+}
+
+func addPoint(s *chart.Series, x, y, low, high float64) {
+	s.X, s.Y, s.Low, s.High = append(s.X, x), append(s.Y, y), append(s.Low, low), append(s.High, high)
+}

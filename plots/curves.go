@@ -1,0 +1,117 @@
+package plots
+
+import (
+	"math"
+	"slices"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/plots/chart"
+	"example.com/optbench/results"
+)
+
+func init() {
+	register(kind{
+		name:     "curves",
+		help:     "metrics (y) against iterations and seconds, or other work (x): the median and a band over seeds",
+		defaults: curveDefaults,
+		build:    curves,
+	})
+}
+
+// curveDefaults draws the main metric, every other target, and the training loss behind a test metric.
+func curveDefaults(v view) []results.Figure {
+	metrics := []string{mainMetric(v.cells)}
+	for _, goal := range analysis.Goals(v.cells) {
+		metrics = append(metrics, goal.Metric)
+	}
+	if metrics[0] == results.TestAccuracy || metrics[0] == results.TestLoss {
+		metrics = append(metrics, results.Loss)
+	}
+	tables := []results.Figure{{}}
+	for i, metric := range metrics {
+		if i > 0 && slices.Index(metrics, metric) == i {
+			tables = append(tables, results.Figure{File: metric, Y: results.Words{metric}})
+		}
+	}
+	return tables
+}
+
+func curves(v view) (chart.Figure, error) {
+	xs, err := v.xs(results.Iteration, results.Seconds)
+	if err != nil {
+		return chart.Figure{}, err
+	}
+	metrics := v.table.Y
+	if len(metrics) == 0 {
+		metrics = []string{mainMetric(v.cells)}
+	}
+	for _, metric := range metrics {
+		if err := checkMetric(v.cells, metric); err != nil {
+			return chart.Figure{}, err
+		}
+	}
+	v, omitted := v.limited()
+	groups := facets(v.cells)
+	f := chart.Figure{
+		RowLegends: len(groups) > 1,
+		Note:       sentences(omitted, v.seedsNote(), v.mishapNote(), v.clockNote(xs...)),
+	}
+	if len(xs) > 1 || len(groups) > 1 {
+		f.Columns = len(xs)
+	}
+	for _, metric := range metrics {
+		var whole []chart.Panel
+		for _, x := range xs {
+			whole = append(whole, v.curvePanel(v.cells, x, metric))
+		}
+		first := 0
+		for _, group := range groups {
+			for i, panel := range whole {
+				panel.X.Share, panel.Y.Share = xs[i], metric
+				panel.Series = slices.DeleteFunc(slices.Clone(panel.Series[first:first+len(group)]), func(s chart.Series) bool { return s.Unlisted })
+				if len(panel.Series) > 0 {
+					f.Panels = append(f.Panels, panel)
+				}
+			}
+			first += len(group)
+		}
+	}
+	return f, nil
+}
+
+// curve returns a cell's median and band. It is empty and unlisted if the cell does not trace the metric.
+func (v view) curve(cell *results.Cell, x, metric string) chart.Series {
+	s := chart.Series{Label: v.name(cell.Optimizer), Style: v.style(cell)}
+	if s.Unlisted = !analysis.Measures([]*results.Cell{cell}, metric); !s.Unlisted {
+		band, _ := v.spread()
+		c := analysis.CurveOf(cell, x, metric, band)
+		s.X, s.Y, s.Low, s.High = c.X, c.Median, c.Lo, c.Hi
+	}
+	return s
+}
+
+// curvePanel draws one curve for each of one problem's cells, and the target.
+func (v view) curvePanel(cells []*results.Cell, x, metric string) chart.Panel {
+	p := chart.Panel{X: workAxis(x), Y: metricAxis(cells, metric)}
+	var firsts, lasts, finals []float64
+	for _, cell := range cells {
+		s := v.curve(cell, x, metric)
+		p.Series = append(p.Series, s)
+		if n := len(s.X); n > 1 && results.Finite(s.Y[n-1]) {
+			firsts, lasts, finals = append(firsts, s.X[1]), append(lasts, s.X[n-1]), append(finals, s.Y[n-1])
+		}
+	}
+	// Short runs would vanish beside long ones. The start, at or near zero, then stays out of view.
+	if p.X.Log = wide(lasts); p.X.Log && v.table.XScale != "linear" {
+		p.X.Reach = &chart.Range{Min: slices.Min(firsts), Max: math.Inf(1)}
+	}
+	if level, ok := targetLevel(cells, metric); ok {
+		p.Rules = []chart.Rule{{Label: "target", At: level}}
+		finals = append(finals, level)
+	}
+	// Accuracy is decided in its last few points, so the axis ends at thrice the worst final error.
+	if metric == results.TestAccuracy && len(finals) > 0 {
+		p.Y.Reach = &chart.Range{Min: min(0.9, 1-3*(1-slices.Min(finals))), Max: 1}
+	}
+	return p
+}

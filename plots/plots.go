@@ -1,0 +1,178 @@
+// Package plots turns a study's records into figures.
+//
+// [Figures] follows the suite's [[figure]] tables, or picks figures itself, and [Write] saves them. Each
+// kind of figure is one file here, which computes plain data; package chart draws it.
+package plots
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.com/optbench/plots/chart"
+	"example.com/optbench/results"
+)
+
+// A Figure is a chart with what it is of.
+type Figure struct {
+	Name    string // of its files, without the ending
+	Kind    string
+	Problem string // the label, or empty if it spans several
+	X       string // the column that runs across, in a figure from [Drawer.Curves]
+	chart.Figure
+}
+
+// Figures builds what the study's [[figure]] tables ask for or, if it has none, the default figures. A
+// table that cannot be drawn is reported in the error, and the other figures are still returned.
+func Figures(study *results.Study) ([]Figure, error) {
+	d := NewDrawer(study)
+	var figures []Figure
+	var errs []error
+	for i, table := range study.Figures {
+		built, err := d.Draw(table)
+		if err != nil {
+			errs = append(errs, fmt.Errorf("[[figure]] %d (%s): %w", i+1, cmp.Or(table.File, table.Kind, defaultKind), err))
+		}
+		figures = append(figures, built...)
+	}
+	if len(study.Figures) == 0 {
+		figures = d.defaults()
+	}
+	nameFiles(figures)
+	return figures, errors.Join(errs...)
+}
+
+// maxDefaultProblems limits the problems that get default figures of their own.
+const maxDefaultProblems = 30
+
+// Notice says what [Figures] leaves out of a large study. It is empty if that is nothing.
+func Notice(study *results.Study) string {
+	n := len(NewDrawer(study).everything().byProblem())
+	if len(study.Figures) > 0 || n <= maxDefaultProblems {
+		return ""
+	}
+	return fmt.Sprintf("Only the first %d of %d problems have figures of their own; a [[figure]] table can name the others.",
+		maxDefaultProblems, n)
+}
+
+// A Drawer builds figures of one study, in which each optimizer always looks the same.
+type Drawer struct {
+	study    *results.Study
+	styles   map[string]chart.Style     // by the optimizer's label
+	problems map[string][]*results.Cell // by the problem's label
+}
+
+// NewDrawer assigns the optimizers their styles.
+func NewDrawer(study *results.Study) *Drawer {
+	d := &Drawer{study: study, styles: assignStyles(study), problems: map[string][]*results.Cell{}}
+	for _, cells := range study.ByProblem() {
+		d.problems[cells[0].Problem.Text] = cells
+	}
+	return d
+}
+
+// Curves returns a problem's main metric against each x axis that tells something new, a figure for each.
+func (d *Drawer) Curves(problem string) []Figure {
+	v := d.view(results.Figure{}, d.problems[problem])
+	var figures []Figure
+	for _, x := range distinctAxes(v.cells) {
+		v.table = results.Figure{X: results.Words{x}}
+		if f, err := v.figure(kinds[defaultKind]); err == nil {
+			f.X, f.Name, f.Size.Width = x, f.Name+"-"+x, 4.5*chart.Inch
+			figures = append(figures, f)
+		}
+	}
+	nameFiles(figures)
+	return figures
+}
+
+// Draw builds the figures of one table. Problems that have no records yet are passed over, and so are
+// those that do not suit the kind, unless the table names them or none suits it.
+func (d *Drawer) Draw(table results.Figure) ([]Figure, error) {
+	k, err := kindOf(table)
+	if err != nil {
+		return nil, err
+	}
+	v, err := d.choose(table)
+	if err != nil {
+		return nil, err
+	}
+	var figures []Figure
+	var lack error
+	for _, part := range v.parts(k) {
+		f, err := part.figure(k)
+		if err == nil {
+			figures = append(figures, f)
+		} else if lack == nil {
+			lack = err
+		}
+	}
+	if len(figures) > 0 && table.Problems == nil {
+		lack = nil
+	}
+	if table.Combine && len(figures) > 1 {
+		figures = []Figure{combine(figures, table)}
+	}
+	for i := range figures {
+		applyLook(&figures[i].Figure, table)
+	}
+	if table.File != "" && len(figures) == 1 && (table.Combine || !v.severalProblems) {
+		figures[0].Name = table.File
+	}
+	return figures, lack
+}
+
+func (d *Drawer) defaults() []Figure {
+	var figures []Figure
+	add := func(k kind, v view) {
+		for _, table := range k.defaults(v) {
+			if f, err := v.narrow(table).figure(k); err == nil {
+				applyLook(&f.Figure, table)
+				figures = append(figures, f)
+			}
+		}
+	}
+	names := slices.Sorted(maps.Keys(kinds))
+	names = slices.Insert(slices.DeleteFunc(names, func(name string) bool { return name == defaultKind }), 0, defaultKind)
+	all := d.everything()
+	problems := all.parts(kind{})
+	for _, v := range problems[:min(len(problems), maxDefaultProblems)] {
+		for _, name := range names {
+			if k := kinds[name]; k.defaults != nil && !k.acrossProblems {
+				add(k, v)
+			}
+		}
+	}
+	for _, name := range names {
+		if k := kinds[name]; k.defaults != nil && k.acrossProblems && len(all.cells) > 0 {
+			add(k, all)
+		}
+	}
+	return figures
+}
+
+// figure builds one figure of a kind from all that the view holds.
+func (v view) figure(k kind) (Figure, error) {
+	f := Figure{Name: cmp.Or(v.table.File, k.name), Kind: k.name}
+	if len(v.cells) == 0 {
+		return f, errors.New("no trial has a trace")
+	}
+	var err error
+	if f.Figure, err = k.build(v); err == nil && len(f.Panels) == 0 {
+		err = errors.New("the records hold nothing for this kind of figure")
+	}
+	if !k.acrossProblems {
+		problem := v.cells[0].Problem
+		f.Problem, f.Name, f.Title = problem.Text, f.Name+"-"+problem.Text, cmp.Or(f.Title, v.name(problem))
+		if err != nil {
+			err = fmt.Errorf("problem %q: %w", problem.Text, err)
+		}
+	}
+	if err != nil {
+		return f, err
+	}
+	applyAxes(f.Panels, v.table)
+	return f, nil
+}
