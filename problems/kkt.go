@@ -14,10 +14,10 @@ const KKTTolerance = 1e-6
 // larger ones make the residuals as small as one likes: for min w with w² ≤ 0 they are 1/(4μ).
 const maxMultiplier = 1e4
 
-// A Dualizer is a constrained problem that may know its dual function, inf Λ over all w. It must be
+// A Dualizer is a constrained problem that knows its dual function, inf Λ over all w. It must be
 // exact: an approximate minimum of Λ is too high, and bounds nothing.
 type Dualizer interface {
-	Dual(multipliers []float64) (value float64, known bool)
+	Dual(multipliers []float64) float64
 }
 
 // KKTResiduals measures the KKT conditions at w. It turns g from ∇C(w) into ∇Λ, and overwrites scratch.
@@ -63,9 +63,9 @@ func certify[T vec.Float](problem Problem[T], constraints []Constraint, w []T, m
 		kkt.Certificate = results.KKTPoint
 	}
 	if dualizer, ok := problem.(Dualizer); ok && kkt.DualFeasibility == 0 {
-		dual, known := dualizer.Dual(multipliers)
-		kkt.DualUnbounded = known && math.IsInf(dual, -1)
-		if known && results.Finite(dual) {
+		dual := dualizer.Dual(multipliers)
+		kkt.DualUnbounded = math.IsInf(dual, -1)
+		if results.Finite(dual) {
 			kkt.DualityGap = new(value - dual)
 		}
 	}
