@@ -29,8 +29,8 @@ type AdamStep struct {
 //	v = Beta2 v + (1 − Beta2) d²
 //	w = Shrink w − Rate (m/Correction1) / (√(v/Correction2) + Eps)
 func Adam[T Float](w, m, v, g []T, s AdamStep) {
-	kernel.Adam(w, m, v, g, s.Rate/s.Correction1, s.Beta1, 1-s.Beta1, s.Beta2, 1-s.Beta2,
-		1/math.Sqrt(s.Correction2), s.Eps, s.Penalty, s.Shrink)
+	root := math.Sqrt(s.Correction2)
+	kernel.Adam(w, m, v, g, s.Rate*root/s.Correction1, s.Beta1, 1-s.Beta1, s.Beta2, 1-s.Beta2, s.Eps*root, s.Penalty, s.Shrink)
 }
 
 // AdaptiveStep holds the scalars of a step of RMSprop (Keep + Gain = 1) or AdaGrad (both 1).

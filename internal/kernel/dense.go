@@ -18,7 +18,7 @@ func (w *Workspace[T]) dense(c, base Matrix[T], a []T, stride, step int, b Matri
 	checkResult(c, base, c.Rows, b.Cols)
 	b.mustBe(b.Rows, c.Cols)
 	width := stripWidth[T](c.Cols, vectorBytes()/16)
-	depth := ceilDiv(b.Rows, ceilDiv(b.Rows, panelRows[T](width)))
+	depth := evenPart(b.Rows, panelRows[T](width))
 	for j := 0; j < c.Cols; j += width {
 		c, b := c.strip(j, width), b.strip(j, width)
 		base := w.orZeros(base.strip(j, width), c)

@@ -75,18 +75,19 @@ func randomBase[T Float](a *arena, c Matrix[T]) Matrix[T] {
 // randomSparse also returns the same matrix in dense form.
 func randomSparse[T Float](a *arena, rows, cols int) (Sparse[T], Matrix[T]) {
 	density, dense, spans := a.Float64()*a.Float64(), NewMatrix[T](rows, cols), guarded[Span](a, rows)
-	var entries []Entry[T]
+	var pairs []Pair[T]
 	for _, i := range a.Perm(rows) {
-		spans[i].From = uint32(len(entries))
-		for k := range cols {
+		spans[i].From = uint32(len(pairs))
+		for k := 0; k < cols; k += 2 {
 			if a.Float64() < density {
-				dense.Row(i)[k] = T(a.NormFloat64())
-				entries = append(entries, Entry[T]{int32(k), dense.Row(i)[k]})
+				pair := Pair[T]{int32(k), [2]T{T(a.NormFloat64()), T(a.NormFloat64())}}
+				copy(dense.Row(i)[k:], pair.Values[:])
+				pairs = append(pairs, pair)
 			}
 		}
-		spans[i].To = uint32(len(entries))
+		spans[i].To = uint32(len(pairs))
 	}
-	return Sparse[T]{append(guarded[Entry[T]](a, len(entries))[:0], entries...), spans, cols}, dense
+	return Sparse[T]{append(guarded[Pair[T]](a, len(pairs))[:0], pairs...), spans, cols}, dense
 }
 
 // checked runs a product into c, and compares it with its definition.
@@ -135,7 +136,7 @@ func sparseTransposedProductCase[T Float](r *arena) []T {
 	rows, depth, cols := r.size(), r.size(), r.size()
 	c, b := randomMatrix[T](r, rows, cols), randomMatrix[T](r, depth, cols)
 	a, dense := randomSparse[T](r, depth, rows)
-	add, split := r.IntN(2) == 0, 1+r.IntN(rows)
+	add, split := r.IntN(2) == 0, min(rows, 2+r.IntN(rows)&^1)
 	var base Matrix[T]
 	if add {
 		base = c

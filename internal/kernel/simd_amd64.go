@@ -12,9 +12,6 @@ func simdSum(variant int, n int, xData *byte) float64
 func simdScale(variant int, n int, zData *byte, a float64, xData *byte)
 
 //go:noescape
-func simdAdd(variant int, n int, zData *byte, xData *byte, yData *byte)
-
-//go:noescape
 func simdSub(variant int, n int, zData *byte, xData *byte, yData *byte)
 
 //go:noescape
@@ -39,7 +36,7 @@ func simdDescend(variant int, n int, wData *byte, gData *byte, lr float64)
 func simdMomentum(variant int, n int, wData *byte, vData *byte, gData *byte, lr float64, beta float64)
 
 //go:noescape
-func simdAdam(variant int, n int, wData *byte, mData *byte, vData *byte, gData *byte, rate float64, keep1 float64, gain1 float64, keep2 float64, gain2 float64, unbias float64, eps float64, penalty float64, shrink float64)
+func simdAdam(variant int, n int, wData *byte, mData *byte, vData *byte, gData *byte, rate float64, keep1 float64, gain1 float64, keep2 float64, gain2 float64, eps float64, penalty float64, shrink float64)
 
 //go:noescape
 func simdAdaptive(variant int, n int, wData *byte, vData *byte, gData *byte, rate float64, keep float64, gain float64, eps float64, penalty float64)
@@ -48,10 +45,16 @@ func simdAdaptive(variant int, n int, wData *byte, vData *byte, gData *byte, rat
 func simdExp(variant int, n int, zData *byte, xData *byte)
 
 //go:noescape
-func simdDecay(variant int, n int, zData *byte, xData *byte)
+func simdLogistic(variant int, n int, lossData *byte, slopeData *byte, marginData *byte)
 
 //go:noescape
-func simdLogistic(variant int, n int, lossData *byte, slopeData *byte, marginData *byte)
+func simdLead(variant int, n int, bestData *byte, leaderData *byte, scoreData *byte, class float64)
+
+//go:noescape
+func simdOdds(variant int, n int, scoreData *byte, totalData *byte, bestData *byte)
+
+//go:noescape
+func simdCrossEntropy(variant int, n int, lossData *byte, factorData *byte, scoreData *byte, bestData *byte, othersData *byte, weight float64)
 
 //go:noescape
 func simdReLU(variant int, n int, zData *byte)
@@ -81,10 +84,16 @@ func simdPack(variant int, rows int, cols int, to *byte, toStride int, from *byt
 func simdTranspose(variant int, blocks int, to *byte, toStride int, from *byte, fromStride int)
 
 //go:noescape
-func simdSparse(variant int, rows int, cols int, c *byte, cStride int, base *byte, baseStride int, entries *byte, spans *byte, first int, limit int, b *byte, bStride int)
+func simdSparse(variant int, rows int, cols int, c *byte, cStride int, base *byte, baseStride int, pairs *byte, spans *byte, first int, last int, b *byte, bStride int)
 
 //go:noescape
-func simdScatter(variant int, rows int, cols int, c *byte, cStride int, entries *byte, spans *byte, b *byte, bStride int)
+func simdDeal(variant int, rows int, pairs *byte, spans *byte, first int, dealt *byte, columns *byte)
 
 //go:noescape
-func simdPrefetch(variant int, rows int, entries *byte, spans *byte)
+func simdCollect(variant int, rows int, cols int, add int, c *byte, cStride int, pairs *byte, spans *byte, b *byte, bStride int)
+
+//go:noescape
+func simdScatter(variant int, rows int, cols int, c *byte, cStride int, last int, pairs *byte, spans *byte, b *byte, bStride int)
+
+//go:noescape
+func simdPrefetch(variant int, rows int, pairs *byte, spans *byte)

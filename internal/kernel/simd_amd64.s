@@ -1242,170 +1242,6 @@ done15:
 	VZEROUPPER
 	RET
 
-// func simdAdd(variant int, n int, zData *byte, xData *byte, yData *byte)
-// Requires: AVX, AVX512F, BMI2, CMOV
-TEXT ·simdAdd(SB), NOSPLIT, $0-40
-	MOVQ variant+0(FP), AX
-	CMPQ AX, $0x01
-	JEQ  case1
-	CMPQ AX, $0x02
-	JEQ  case2
-	CMPQ AX, $0x03
-	JEQ  case3
-
-	// 16 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ yData+32(FP), DX
-	MOVQ n+8(FP), BX
-	XORQ SI, SI
-	SUBQ $0x10, BX
-	JLT  tail5
-
-whole4:
-	VMOVUPS (CX)(SI*4), Z0
-	VMOVUPS (DX)(SI*4), Z1
-	VADDPS  Z1, Z0, Z2
-	VMOVUPS Z2, (AX)(SI*4)
-	ADDQ    $0x10, SI
-	SUBQ    $0x10, BX
-	JGE     whole4
-
-tail5:
-	ADDQ      $0x10, BX
-	JEQ       done6
-	MOVQ      $0x00000010, DI
-	CMPQ      BX, DI
-	CMOVQLT   BX, DI
-	MOVQ      $-1, R8
-	BZHIQ     DI, R8, R8
-	KMOVW     R8, K1
-	VMOVUPS.Z (CX)(SI*4), K1, Z0
-	VMOVUPS.Z (DX)(SI*4), K1, Z1
-	VADDPS    Z1, Z0, Z2
-	VMOVUPS   Z2, K1, (AX)(SI*4)
-	SUBQ      DI, BX
-
-done6:
-	VZEROUPPER
-	RET
-
-case1:
-	// 8 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ yData+32(FP), DX
-	MOVQ n+8(FP), BX
-	XORQ SI, SI
-	SUBQ $0x08, BX
-	JLT  tail8
-
-whole7:
-	VMOVUPS (CX)(SI*8), Z0
-	VMOVUPS (DX)(SI*8), Z1
-	VADDPD  Z1, Z0, Z2
-	VMOVUPS Z2, (AX)(SI*8)
-	ADDQ    $0x08, SI
-	SUBQ    $0x08, BX
-	JGE     whole7
-
-tail8:
-	ADDQ      $0x08, BX
-	JEQ       done9
-	MOVQ      $0x00000008, DI
-	CMPQ      BX, DI
-	CMOVQLT   BX, DI
-	MOVQ      $-1, R8
-	BZHIQ     DI, R8, R8
-	KMOVW     R8, K1
-	VMOVUPD.Z (CX)(SI*8), K1, Z0
-	VMOVUPD.Z (DX)(SI*8), K1, Z1
-	VADDPD    Z1, Z0, Z2
-	VMOVUPD   Z2, K1, (AX)(SI*8)
-	SUBQ      DI, BX
-
-done9:
-	VZEROUPPER
-	RET
-
-case2:
-	// 8 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ yData+32(FP), DX
-	MOVQ n+8(FP), BX
-	XORQ SI, SI
-	SUBQ $0x08, BX
-	JLT  tail11
-
-whole10:
-	VMOVUPS (CX)(SI*4), Y0
-	VMOVUPS (DX)(SI*4), Y1
-	VADDPS  Y1, Y0, Y2
-	VMOVUPS Y2, (AX)(SI*4)
-	ADDQ    $0x08, SI
-	SUBQ    $0x08, BX
-	JGE     whole10
-
-tail11:
-	ADDQ       $0x08, BX
-	JEQ        done12
-	MOVQ       $0x00000008, DI
-	CMPQ       BX, DI
-	CMOVQLT    BX, DI
-	MOVQ       DI, R9
-	NEGQ       R9
-	LEAQ       mask<>+0(SB), R8
-	VMOVUPS    32(R8)(R9*4), Y15
-	VMASKMOVPS (CX)(SI*4), Y15, Y0
-	VMASKMOVPS (DX)(SI*4), Y15, Y1
-	VADDPS     Y1, Y0, Y2
-	VMASKMOVPS Y2, Y15, (AX)(SI*4)
-	SUBQ       DI, BX
-
-done12:
-	VZEROUPPER
-	RET
-
-case3:
-	// 4 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ yData+32(FP), DX
-	MOVQ n+8(FP), BX
-	XORQ SI, SI
-	SUBQ $0x04, BX
-	JLT  tail14
-
-whole13:
-	VMOVUPS (CX)(SI*8), Y0
-	VMOVUPS (DX)(SI*8), Y1
-	VADDPD  Y1, Y0, Y2
-	VMOVUPS Y2, (AX)(SI*8)
-	ADDQ    $0x04, SI
-	SUBQ    $0x04, BX
-	JGE     whole13
-
-tail14:
-	ADDQ       $0x04, BX
-	JEQ        done15
-	MOVQ       $0x00000004, DI
-	CMPQ       BX, DI
-	CMOVQLT    BX, DI
-	MOVQ       DI, R9
-	NEGQ       R9
-	LEAQ       mask<>+0(SB), R8
-	VMOVUPS    32(R8)(R9*8), Y15
-	VMASKMOVPS (CX)(SI*8), Y15, Y0
-	VMASKMOVPS (DX)(SI*8), Y15, Y1
-	VADDPD     Y1, Y0, Y2
-	VMASKMOVPS Y2, Y15, (AX)(SI*8)
-	SUBQ       DI, BX
-
-done15:
-	VZEROUPPER
-	RET
-
 // func simdSub(variant int, n int, zData *byte, xData *byte, yData *byte)
 // Requires: AVX, AVX512F, BMI2, CMOV
 TEXT ·simdSub(SB), NOSPLIT, $0-40
@@ -1746,48 +1582,43 @@ TEXT ·simdSign(SB), NOSPLIT, $0-32
 	JEQ  case3
 
 	// 16 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x10, DX
-	JLT  tail5
+	MOVQ         zData+16(FP), AX
+	MOVQ         xData+24(FP), CX
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSS bitsbf800000<>+0(SB), Z1
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x10, DX
+	JLT          tail5
 
 whole4:
-	VMOVUPS      (CX)(BX*4), Z0
-	VXORPS       Z1, Z1, Z1
-	VBROADCASTSS bitsbf800000<>+0(SB), Z2
-	VCMPPS       $0x11, Z1, Z0, K2
-	VBLENDMPS    Z2, Z0, K2, Z1
-	VXORPS       Z2, Z2, Z2
-	VBROADCASTSS bits3f800000<>+0(SB), Z3
-	VCMPPS       $0x11, Z0, Z2, K2
-	VBLENDMPS    Z3, Z1, K2, Z0
-	VMOVUPS      Z0, (AX)(BX*4)
-	ADDQ         $0x10, BX
-	SUBQ         $0x10, DX
-	JGE          whole4
+	VMOVUPS   (CX)(BX*4), Z3
+	VCMPPS    $0x11, Z0, Z3, K2
+	VBLENDMPS Z1, Z3, K2, Z4
+	VCMPPS    $0x11, Z3, Z0, K2
+	VBLENDMPS Z2, Z4, K2, Z3
+	VMOVUPS   Z3, (AX)(BX*4)
+	ADDQ      $0x10, BX
+	SUBQ      $0x10, DX
+	JGE       whole4
 
 tail5:
-	ADDQ         $0x10, DX
-	JEQ          done6
-	MOVQ         $0x00000010, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
-	KMOVW        DI, K1
-	VMOVUPS.Z    (CX)(BX*4), K1, Z0
-	VXORPS       Z1, Z1, Z1
-	VBROADCASTSS bitsbf800000<>+0(SB), Z2
-	VCMPPS       $0x11, Z1, Z0, K2
-	VBLENDMPS    Z2, Z0, K2, Z1
-	VXORPS       Z2, Z2, Z2
-	VBROADCASTSS bits3f800000<>+0(SB), Z3
-	VCMPPS       $0x11, Z0, Z2, K2
-	VBLENDMPS    Z3, Z1, K2, Z0
-	VMOVUPS      Z0, K1, (AX)(BX*4)
-	SUBQ         SI, DX
+	ADDQ      $0x10, DX
+	JEQ       done6
+	MOVQ      $0x00000010, SI
+	CMPQ      DX, SI
+	CMOVQLT   DX, SI
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (CX)(BX*4), K1, Z3
+	VCMPPS    $0x11, Z0, Z3, K2
+	VBLENDMPS Z1, Z3, K2, Z4
+	VCMPPS    $0x11, Z3, Z0, K2
+	VBLENDMPS Z2, Z4, K2, Z3
+	VMOVUPS   Z3, K1, (AX)(BX*4)
+	SUBQ      SI, DX
 
 done6:
 	VZEROUPPER
@@ -1795,48 +1626,43 @@ done6:
 
 case1:
 	// 8 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x08, DX
-	JLT  tail8
+	MOVQ         zData+16(FP), AX
+	MOVQ         xData+24(FP), CX
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSD bitsbff0000000000000<>+0(SB), Z1
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z2
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x08, DX
+	JLT          tail8
 
 whole7:
-	VMOVUPS      (CX)(BX*8), Z0
-	VXORPS       Z1, Z1, Z1
-	VBROADCASTSD bitsbff0000000000000<>+0(SB), Z2
-	VCMPPD       $0x11, Z1, Z0, K2
-	VBLENDMPD    Z2, Z0, K2, Z1
-	VXORPS       Z2, Z2, Z2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z3
-	VCMPPD       $0x11, Z0, Z2, K2
-	VBLENDMPD    Z3, Z1, K2, Z0
-	VMOVUPS      Z0, (AX)(BX*8)
-	ADDQ         $0x08, BX
-	SUBQ         $0x08, DX
-	JGE          whole7
+	VMOVUPS   (CX)(BX*8), Z3
+	VCMPPD    $0x11, Z0, Z3, K2
+	VBLENDMPD Z1, Z3, K2, Z4
+	VCMPPD    $0x11, Z3, Z0, K2
+	VBLENDMPD Z2, Z4, K2, Z3
+	VMOVUPS   Z3, (AX)(BX*8)
+	ADDQ      $0x08, BX
+	SUBQ      $0x08, DX
+	JGE       whole7
 
 tail8:
-	ADDQ         $0x08, DX
-	JEQ          done9
-	MOVQ         $0x00000008, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
-	KMOVW        DI, K1
-	VMOVUPD.Z    (CX)(BX*8), K1, Z0
-	VXORPS       Z1, Z1, Z1
-	VBROADCASTSD bitsbff0000000000000<>+0(SB), Z2
-	VCMPPD       $0x11, Z1, Z0, K2
-	VBLENDMPD    Z2, Z0, K2, Z1
-	VXORPS       Z2, Z2, Z2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z3
-	VCMPPD       $0x11, Z0, Z2, K2
-	VBLENDMPD    Z3, Z1, K2, Z0
-	VMOVUPD      Z0, K1, (AX)(BX*8)
-	SUBQ         SI, DX
+	ADDQ      $0x08, DX
+	JEQ       done9
+	MOVQ      $0x00000008, SI
+	CMPQ      DX, SI
+	CMOVQLT   DX, SI
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (CX)(BX*8), K1, Z3
+	VCMPPD    $0x11, Z0, Z3, K2
+	VBLENDMPD Z1, Z3, K2, Z4
+	VCMPPD    $0x11, Z3, Z0, K2
+	VBLENDMPD Z2, Z4, K2, Z3
+	VMOVUPD   Z3, K1, (AX)(BX*8)
+	SUBQ      SI, DX
 
 done9:
 	VZEROUPPER
@@ -1844,49 +1670,44 @@ done9:
 
 case2:
 	// 8 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x08, DX
-	JLT  tail11
+	MOVQ         zData+16(FP), AX
+	MOVQ         xData+24(FP), CX
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS bitsbf800000<>+0(SB), Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x08, DX
+	JLT          tail11
 
 whole10:
-	VMOVUPS      (CX)(BX*4), Y0
-	VXORPS       Y1, Y1, Y1
-	VBROADCASTSS bitsbf800000<>+0(SB), Y2
-	VCMPPS       $0x11, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y2, Y0, Y1
-	VXORPS       Y2, Y2, Y2
-	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VCMPPS       $0x11, Y0, Y2, Y0
-	VBLENDVPS    Y0, Y3, Y1, Y0
-	VMOVUPS      Y0, (AX)(BX*4)
-	ADDQ         $0x08, BX
-	SUBQ         $0x08, DX
-	JGE          whole10
+	VMOVUPS   (CX)(BX*4), Y3
+	VCMPPS    $0x11, Y0, Y3, Y4
+	VBLENDVPS Y4, Y1, Y3, Y4
+	VCMPPS    $0x11, Y3, Y0, Y3
+	VBLENDVPS Y3, Y2, Y4, Y3
+	VMOVUPS   Y3, (AX)(BX*4)
+	ADDQ      $0x08, BX
+	SUBQ      $0x08, DX
+	JGE       whole10
 
 tail11:
-	ADDQ         $0x08, DX
-	JEQ          done12
-	MOVQ         $0x00000008, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         mask<>+0(SB), DI
-	VMOVUPS      32(DI)(R8*4), Y15
-	VMASKMOVPS   (CX)(BX*4), Y15, Y0
-	VXORPS       Y1, Y1, Y1
-	VBROADCASTSS bitsbf800000<>+0(SB), Y2
-	VCMPPS       $0x11, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y2, Y0, Y1
-	VXORPS       Y2, Y2, Y2
-	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VCMPPS       $0x11, Y0, Y2, Y0
-	VBLENDVPS    Y0, Y3, Y1, Y0
-	VMASKMOVPS   Y0, Y15, (AX)(BX*4)
-	SUBQ         SI, DX
+	ADDQ       $0x08, DX
+	JEQ        done12
+	MOVQ       $0x00000008, SI
+	CMPQ       DX, SI
+	CMOVQLT    DX, SI
+	MOVQ       SI, R8
+	NEGQ       R8
+	LEAQ       mask<>+0(SB), DI
+	VMOVUPS    32(DI)(R8*4), Y15
+	VMASKMOVPS (CX)(BX*4), Y15, Y3
+	VCMPPS     $0x11, Y0, Y3, Y4
+	VBLENDVPS  Y4, Y1, Y3, Y4
+	VCMPPS     $0x11, Y3, Y0, Y3
+	VBLENDVPS  Y3, Y2, Y4, Y3
+	VMASKMOVPS Y3, Y15, (AX)(BX*4)
+	SUBQ       SI, DX
 
 done12:
 	VZEROUPPER
@@ -1894,49 +1715,44 @@ done12:
 
 case3:
 	// 4 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x04, DX
-	JLT  tail14
+	MOVQ         zData+16(FP), AX
+	MOVQ         xData+24(FP), CX
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSD bitsbff0000000000000<>+0(SB), Y1
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x04, DX
+	JLT          tail14
 
 whole13:
-	VMOVUPS      (CX)(BX*8), Y0
-	VXORPS       Y1, Y1, Y1
-	VBROADCASTSD bitsbff0000000000000<>+0(SB), Y2
-	VCMPPD       $0x11, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y2, Y0, Y1
-	VXORPS       Y2, Y2, Y2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VCMPPD       $0x11, Y0, Y2, Y0
-	VBLENDVPS    Y0, Y3, Y1, Y0
-	VMOVUPS      Y0, (AX)(BX*8)
-	ADDQ         $0x04, BX
-	SUBQ         $0x04, DX
-	JGE          whole13
+	VMOVUPS   (CX)(BX*8), Y3
+	VCMPPD    $0x11, Y0, Y3, Y4
+	VBLENDVPS Y4, Y1, Y3, Y4
+	VCMPPD    $0x11, Y3, Y0, Y3
+	VBLENDVPS Y3, Y2, Y4, Y3
+	VMOVUPS   Y3, (AX)(BX*8)
+	ADDQ      $0x04, BX
+	SUBQ      $0x04, DX
+	JGE       whole13
 
 tail14:
-	ADDQ         $0x04, DX
-	JEQ          done15
-	MOVQ         $0x00000004, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         mask<>+0(SB), DI
-	VMOVUPS      32(DI)(R8*8), Y15
-	VMASKMOVPS   (CX)(BX*8), Y15, Y0
-	VXORPS       Y1, Y1, Y1
-	VBROADCASTSD bitsbff0000000000000<>+0(SB), Y2
-	VCMPPD       $0x11, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y2, Y0, Y1
-	VXORPS       Y2, Y2, Y2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VCMPPD       $0x11, Y0, Y2, Y0
-	VBLENDVPS    Y0, Y3, Y1, Y0
-	VMASKMOVPS   Y0, Y15, (AX)(BX*8)
-	SUBQ         SI, DX
+	ADDQ       $0x04, DX
+	JEQ        done15
+	MOVQ       $0x00000004, SI
+	CMPQ       DX, SI
+	CMOVQLT    DX, SI
+	MOVQ       SI, R8
+	NEGQ       R8
+	LEAQ       mask<>+0(SB), DI
+	VMOVUPS    32(DI)(R8*8), Y15
+	VMASKMOVPS (CX)(BX*8), Y15, Y3
+	VCMPPD     $0x11, Y0, Y3, Y4
+	VBLENDVPS  Y4, Y1, Y3, Y4
+	VCMPPD     $0x11, Y3, Y0, Y3
+	VBLENDVPS  Y3, Y2, Y4, Y3
+	VMASKMOVPS Y3, Y15, (AX)(BX*8)
+	SUBQ       SI, DX
 
 done15:
 	VZEROUPPER
@@ -3143,23 +2959,23 @@ TEXT ·simdDescend(SB), NOSPLIT, $0-40
 	VMOVSD       lr+32(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
+	VBROADCASTSS bitsd800000<>+0(SB), Z1
+	VXORPS       Z2, Z2, Z2
 	MOVQ         n+8(FP), DX
 	XORQ         BX, BX
 	SUBQ         $0x10, DX
 	JLT          tail5
 
 whole4:
-	VMOVUPS      (AX)(BX*4), Z1
-	VMOVUPS      (CX)(BX*4), Z2
-	VMULPS       Z2, Z0, Z3
-	VSUBPS       Z3, Z1, Z2
-	VBROADCASTSS bits7fffffff<>+0(SB), Z3
-	VANDPS       Z2, Z3, Z3
-	VBROADCASTSS bitsd800000<>+0(SB), Z1
-	VXORPS       Z4, Z4, Z4
-	VCMPPS       $0x11, Z1, Z3, K2
-	VBLENDMPS    Z4, Z2, K2, Z1
-	VMOVUPS      Z1, (AX)(BX*4)
+	VMOVUPS      (AX)(BX*4), Z3
+	VMOVUPS      (CX)(BX*4), Z4
+	VMULPS       Z4, Z0, Z5
+	VSUBPS       Z5, Z3, Z4
+	VBROADCASTSS bits7fffffff<>+0(SB), Z5
+	VANDPS       Z4, Z5, Z5
+	VCMPPS       $0x11, Z1, Z5, K2
+	VBLENDMPS    Z2, Z4, K2, Z5
+	VMOVUPS      Z5, (AX)(BX*4)
 	ADDQ         $0x10, BX
 	SUBQ         $0x10, DX
 	JGE          whole4
@@ -3173,17 +2989,15 @@ tail5:
 	MOVQ         $-1, DI
 	BZHIQ        SI, DI, DI
 	KMOVW        DI, K1
-	VMOVUPS.Z    (AX)(BX*4), K1, Z1
-	VMOVUPS.Z    (CX)(BX*4), K1, Z2
-	VMULPS       Z2, Z0, Z3
-	VSUBPS       Z3, Z1, Z2
-	VBROADCASTSS bits7fffffff<>+0(SB), Z3
-	VANDPS       Z2, Z3, Z3
-	VBROADCASTSS bitsd800000<>+0(SB), Z1
-	VXORPS       Z4, Z4, Z4
-	VCMPPS       $0x11, Z1, Z3, K2
-	VBLENDMPS    Z4, Z2, K2, Z1
-	VMOVUPS      Z1, K1, (AX)(BX*4)
+	VMOVUPS.Z    (AX)(BX*4), K1, Z3
+	VMOVUPS.Z    (CX)(BX*4), K1, Z4
+	VMULPS       Z4, Z0, Z5
+	VSUBPS       Z5, Z3, Z4
+	VBROADCASTSS bits7fffffff<>+0(SB), Z5
+	VANDPS       Z4, Z5, Z5
+	VCMPPS       $0x11, Z1, Z5, K2
+	VBLENDMPS    Z2, Z4, K2, Z5
+	VMOVUPS      Z5, K1, (AX)(BX*4)
 	SUBQ         SI, DX
 
 done6:
@@ -3196,23 +3010,23 @@ case1:
 	MOVQ         gData+24(FP), CX
 	VMOVSD       lr+32(FP), X0
 	VBROADCASTSD X0, Z0
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Z1
+	VXORPS       Z2, Z2, Z2
 	MOVQ         n+8(FP), DX
 	XORQ         BX, BX
 	SUBQ         $0x08, DX
 	JLT          tail8
 
 whole7:
-	VMOVUPS      (AX)(BX*8), Z1
-	VMOVUPS      (CX)(BX*8), Z2
-	VMULPD       Z2, Z0, Z3
-	VSUBPD       Z3, Z1, Z2
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z3
-	VANDPS       Z2, Z3, Z3
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z1
-	VXORPS       Z4, Z4, Z4
-	VCMPPD       $0x11, Z1, Z3, K2
-	VBLENDMPD    Z4, Z2, K2, Z1
-	VMOVUPS      Z1, (AX)(BX*8)
+	VMOVUPS      (AX)(BX*8), Z3
+	VMOVUPS      (CX)(BX*8), Z4
+	VMULPD       Z4, Z0, Z5
+	VSUBPD       Z5, Z3, Z4
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z5
+	VANDPS       Z4, Z5, Z5
+	VCMPPD       $0x11, Z1, Z5, K2
+	VBLENDMPD    Z2, Z4, K2, Z5
+	VMOVUPS      Z5, (AX)(BX*8)
 	ADDQ         $0x08, BX
 	SUBQ         $0x08, DX
 	JGE          whole7
@@ -3226,17 +3040,15 @@ tail8:
 	MOVQ         $-1, DI
 	BZHIQ        SI, DI, DI
 	KMOVW        DI, K1
-	VMOVUPD.Z    (AX)(BX*8), K1, Z1
-	VMOVUPD.Z    (CX)(BX*8), K1, Z2
-	VMULPD       Z2, Z0, Z3
-	VSUBPD       Z3, Z1, Z2
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z3
-	VANDPS       Z2, Z3, Z3
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z1
-	VXORPS       Z4, Z4, Z4
-	VCMPPD       $0x11, Z1, Z3, K2
-	VBLENDMPD    Z4, Z2, K2, Z1
-	VMOVUPD      Z1, K1, (AX)(BX*8)
+	VMOVUPD.Z    (AX)(BX*8), K1, Z3
+	VMOVUPD.Z    (CX)(BX*8), K1, Z4
+	VMULPD       Z4, Z0, Z5
+	VSUBPD       Z5, Z3, Z4
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z5
+	VANDPS       Z4, Z5, Z5
+	VCMPPD       $0x11, Z1, Z5, K2
+	VBLENDMPD    Z2, Z4, K2, Z5
+	VMOVUPD      Z5, K1, (AX)(BX*8)
 	SUBQ         SI, DX
 
 done9:
@@ -3250,23 +3062,23 @@ case2:
 	VMOVSD       lr+32(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
+	VBROADCASTSS bitsd800000<>+0(SB), Y1
+	VXORPS       Y2, Y2, Y2
 	MOVQ         n+8(FP), DX
 	XORQ         BX, BX
 	SUBQ         $0x08, DX
 	JLT          tail11
 
 whole10:
-	VMOVUPS      (AX)(BX*4), Y1
-	VMOVUPS      (CX)(BX*4), Y2
-	VMULPS       Y2, Y0, Y3
-	VSUBPS       Y3, Y1, Y2
-	VBROADCASTSS bits7fffffff<>+0(SB), Y3
-	VANDPS       Y2, Y3, Y3
-	VBROADCASTSS bitsd800000<>+0(SB), Y1
-	VXORPS       Y4, Y4, Y4
-	VCMPPS       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y4, Y2, Y1
-	VMOVUPS      Y1, (AX)(BX*4)
+	VMOVUPS      (AX)(BX*4), Y3
+	VMOVUPS      (CX)(BX*4), Y4
+	VMULPS       Y4, Y0, Y5
+	VSUBPS       Y5, Y3, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y4, Y5, Y5
+	VCMPPS       $0x11, Y1, Y5, Y5
+	VBLENDVPS    Y5, Y2, Y4, Y5
+	VMOVUPS      Y5, (AX)(BX*4)
 	ADDQ         $0x08, BX
 	SUBQ         $0x08, DX
 	JGE          whole10
@@ -3281,17 +3093,15 @@ tail11:
 	NEGQ         R8
 	LEAQ         mask<>+0(SB), DI
 	VMOVUPS      32(DI)(R8*4), Y15
-	VMASKMOVPS   (AX)(BX*4), Y15, Y1
-	VMASKMOVPS   (CX)(BX*4), Y15, Y2
-	VMULPS       Y2, Y0, Y3
-	VSUBPS       Y3, Y1, Y2
-	VBROADCASTSS bits7fffffff<>+0(SB), Y3
-	VANDPS       Y2, Y3, Y3
-	VBROADCASTSS bitsd800000<>+0(SB), Y1
-	VXORPS       Y4, Y4, Y4
-	VCMPPS       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y4, Y2, Y1
-	VMASKMOVPS   Y1, Y15, (AX)(BX*4)
+	VMASKMOVPS   (AX)(BX*4), Y15, Y3
+	VMASKMOVPS   (CX)(BX*4), Y15, Y4
+	VMULPS       Y4, Y0, Y5
+	VSUBPS       Y5, Y3, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y4, Y5, Y5
+	VCMPPS       $0x11, Y1, Y5, Y5
+	VBLENDVPS    Y5, Y2, Y4, Y5
+	VMASKMOVPS   Y5, Y15, (AX)(BX*4)
 	SUBQ         SI, DX
 
 done12:
@@ -3304,23 +3114,23 @@ case3:
 	MOVQ         gData+24(FP), CX
 	VMOVSD       lr+32(FP), X0
 	VBROADCASTSD X0, Y0
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Y1
+	VXORPS       Y2, Y2, Y2
 	MOVQ         n+8(FP), DX
 	XORQ         BX, BX
 	SUBQ         $0x04, DX
 	JLT          tail14
 
 whole13:
-	VMOVUPS      (AX)(BX*8), Y1
-	VMOVUPS      (CX)(BX*8), Y2
-	VMULPD       Y2, Y0, Y3
-	VSUBPD       Y3, Y1, Y2
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y3
-	VANDPS       Y2, Y3, Y3
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Y1
-	VXORPS       Y4, Y4, Y4
-	VCMPPD       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y4, Y2, Y1
-	VMOVUPS      Y1, (AX)(BX*8)
+	VMOVUPS      (AX)(BX*8), Y3
+	VMOVUPS      (CX)(BX*8), Y4
+	VMULPD       Y4, Y0, Y5
+	VSUBPD       Y5, Y3, Y4
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y5
+	VANDPS       Y4, Y5, Y5
+	VCMPPD       $0x11, Y1, Y5, Y5
+	VBLENDVPS    Y5, Y2, Y4, Y5
+	VMOVUPS      Y5, (AX)(BX*8)
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, DX
 	JGE          whole13
@@ -3335,34 +3145,32 @@ tail14:
 	NEGQ         R8
 	LEAQ         mask<>+0(SB), DI
 	VMOVUPS      32(DI)(R8*8), Y15
-	VMASKMOVPS   (AX)(BX*8), Y15, Y1
-	VMASKMOVPS   (CX)(BX*8), Y15, Y2
-	VMULPD       Y2, Y0, Y3
-	VSUBPD       Y3, Y1, Y2
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y3
-	VANDPS       Y2, Y3, Y3
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Y1
-	VXORPS       Y4, Y4, Y4
-	VCMPPD       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y4, Y2, Y1
-	VMASKMOVPS   Y1, Y15, (AX)(BX*8)
+	VMASKMOVPS   (AX)(BX*8), Y15, Y3
+	VMASKMOVPS   (CX)(BX*8), Y15, Y4
+	VMULPD       Y4, Y0, Y5
+	VSUBPD       Y5, Y3, Y4
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y5
+	VANDPS       Y4, Y5, Y5
+	VCMPPD       $0x11, Y1, Y5, Y5
+	VBLENDVPS    Y5, Y2, Y4, Y5
+	VMASKMOVPS   Y5, Y15, (AX)(BX*8)
 	SUBQ         SI, DX
 
 done15:
 	VZEROUPPER
 	RET
 
-DATA bits7fffffff<>+0(SB)/8, $0x000000007fffffff
-GLOBL bits7fffffff<>(SB), RODATA|NOPTR, $8
-
 DATA bitsd800000<>+0(SB)/8, $0x000000000d800000
 GLOBL bitsd800000<>(SB), RODATA|NOPTR, $8
 
-DATA bits7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
-GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $8
+DATA bits7fffffff<>+0(SB)/8, $0x000000007fffffff
+GLOBL bits7fffffff<>(SB), RODATA|NOPTR, $8
 
 DATA bits3f0000000000000<>+0(SB)/8, $0x03f0000000000000
 GLOBL bits3f0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
 // func simdMomentum(variant int, n int, wData *byte, vData *byte, gData *byte, lr float64, beta float64)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, CMOV
@@ -3385,27 +3193,27 @@ TEXT ·simdMomentum(SB), NOSPLIT, $0-56
 	VMOVSD       beta+48(FP), X1
 	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X1, Z1
+	VBROADCASTSS bitsd800000<>+0(SB), Z2
+	VXORPS       Z3, Z3, Z3
 	MOVQ         n+8(FP), BX
 	XORQ         SI, SI
 	SUBQ         $0x10, BX
 	JLT          tail5
 
 whole4:
-	VMOVUPS      (AX)(SI*4), Z2
-	VMOVUPS      (CX)(SI*4), Z3
-	VMULPS       Z3, Z1, Z4
-	VMOVUPS      (DX)(SI*4), Z3
-	VADDPS       Z3, Z4, Z5
-	VBROADCASTSS bits7fffffff<>+0(SB), Z3
-	VANDPS       Z5, Z3, Z3
-	VBROADCASTSS bitsd800000<>+0(SB), Z4
-	VXORPS       Z6, Z6, Z6
-	VCMPPS       $0x11, Z4, Z3, K2
-	VBLENDMPS    Z6, Z5, K2, Z4
-	VMULPS       Z4, Z0, Z5
-	VSUBPS       Z5, Z2, Z6
+	VMOVUPS      (AX)(SI*4), Z4
+	VMOVUPS      (CX)(SI*4), Z5
+	VMULPS       Z5, Z1, Z6
+	VMOVUPS      (DX)(SI*4), Z5
+	VADDPS       Z5, Z6, Z7
+	VBROADCASTSS bits7fffffff<>+0(SB), Z5
+	VANDPS       Z7, Z5, Z5
+	VCMPPS       $0x11, Z2, Z5, K2
+	VBLENDMPS    Z3, Z7, K2, Z5
+	VMULPS       Z5, Z0, Z7
+	VSUBPS       Z7, Z4, Z6
 	VMOVUPS      Z6, (AX)(SI*4)
-	VMOVUPS      Z4, (CX)(SI*4)
+	VMOVUPS      Z5, (CX)(SI*4)
 	ADDQ         $0x10, SI
 	SUBQ         $0x10, BX
 	JGE          whole4
@@ -3419,21 +3227,19 @@ tail5:
 	MOVQ         $-1, R8
 	BZHIQ        DI, R8, R8
 	KMOVW        R8, K1
-	VMOVUPS.Z    (AX)(SI*4), K1, Z2
-	VMOVUPS.Z    (CX)(SI*4), K1, Z3
-	VMULPS       Z3, Z1, Z4
-	VMOVUPS.Z    (DX)(SI*4), K1, Z3
-	VADDPS       Z3, Z4, Z5
-	VBROADCASTSS bits7fffffff<>+0(SB), Z3
-	VANDPS       Z5, Z3, Z3
-	VBROADCASTSS bitsd800000<>+0(SB), Z4
-	VXORPS       Z6, Z6, Z6
-	VCMPPS       $0x11, Z4, Z3, K2
-	VBLENDMPS    Z6, Z5, K2, Z4
-	VMULPS       Z4, Z0, Z5
-	VSUBPS       Z5, Z2, Z6
+	VMOVUPS.Z    (AX)(SI*4), K1, Z4
+	VMOVUPS.Z    (CX)(SI*4), K1, Z5
+	VMULPS       Z5, Z1, Z6
+	VMOVUPS.Z    (DX)(SI*4), K1, Z5
+	VADDPS       Z5, Z6, Z7
+	VBROADCASTSS bits7fffffff<>+0(SB), Z5
+	VANDPS       Z7, Z5, Z5
+	VCMPPS       $0x11, Z2, Z5, K2
+	VBLENDMPS    Z3, Z7, K2, Z5
+	VMULPS       Z5, Z0, Z7
+	VSUBPS       Z7, Z4, Z6
 	VMOVUPS      Z6, K1, (AX)(SI*4)
-	VMOVUPS      Z4, K1, (CX)(SI*4)
+	VMOVUPS      Z5, K1, (CX)(SI*4)
 	SUBQ         DI, BX
 
 done6:
@@ -3449,27 +3255,27 @@ case1:
 	VBROADCASTSD X0, Z0
 	VMOVSD       beta+48(FP), X1
 	VBROADCASTSD X1, Z1
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Z2
+	VXORPS       Z3, Z3, Z3
 	MOVQ         n+8(FP), BX
 	XORQ         SI, SI
 	SUBQ         $0x08, BX
 	JLT          tail8
 
 whole7:
-	VMOVUPS      (AX)(SI*8), Z2
-	VMOVUPS      (CX)(SI*8), Z3
-	VMULPD       Z3, Z1, Z4
-	VMOVUPS      (DX)(SI*8), Z3
-	VADDPD       Z3, Z4, Z5
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z3
-	VANDPS       Z5, Z3, Z3
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z4
-	VXORPS       Z6, Z6, Z6
-	VCMPPD       $0x11, Z4, Z3, K2
-	VBLENDMPD    Z6, Z5, K2, Z4
-	VMULPD       Z4, Z0, Z5
-	VSUBPD       Z5, Z2, Z6
+	VMOVUPS      (AX)(SI*8), Z4
+	VMOVUPS      (CX)(SI*8), Z5
+	VMULPD       Z5, Z1, Z6
+	VMOVUPS      (DX)(SI*8), Z5
+	VADDPD       Z5, Z6, Z7
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z5
+	VANDPS       Z7, Z5, Z5
+	VCMPPD       $0x11, Z2, Z5, K2
+	VBLENDMPD    Z3, Z7, K2, Z5
+	VMULPD       Z5, Z0, Z7
+	VSUBPD       Z7, Z4, Z6
 	VMOVUPS      Z6, (AX)(SI*8)
-	VMOVUPS      Z4, (CX)(SI*8)
+	VMOVUPS      Z5, (CX)(SI*8)
 	ADDQ         $0x08, SI
 	SUBQ         $0x08, BX
 	JGE          whole7
@@ -3483,21 +3289,19 @@ tail8:
 	MOVQ         $-1, R8
 	BZHIQ        DI, R8, R8
 	KMOVW        R8, K1
-	VMOVUPD.Z    (AX)(SI*8), K1, Z2
-	VMOVUPD.Z    (CX)(SI*8), K1, Z3
-	VMULPD       Z3, Z1, Z4
-	VMOVUPD.Z    (DX)(SI*8), K1, Z3
-	VADDPD       Z3, Z4, Z5
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z3
-	VANDPS       Z5, Z3, Z3
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z4
-	VXORPS       Z6, Z6, Z6
-	VCMPPD       $0x11, Z4, Z3, K2
-	VBLENDMPD    Z6, Z5, K2, Z4
-	VMULPD       Z4, Z0, Z5
-	VSUBPD       Z5, Z2, Z6
+	VMOVUPD.Z    (AX)(SI*8), K1, Z4
+	VMOVUPD.Z    (CX)(SI*8), K1, Z5
+	VMULPD       Z5, Z1, Z6
+	VMOVUPD.Z    (DX)(SI*8), K1, Z5
+	VADDPD       Z5, Z6, Z7
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z5
+	VANDPS       Z7, Z5, Z5
+	VCMPPD       $0x11, Z2, Z5, K2
+	VBLENDMPD    Z3, Z7, K2, Z5
+	VMULPD       Z5, Z0, Z7
+	VSUBPD       Z7, Z4, Z6
 	VMOVUPD      Z6, K1, (AX)(SI*8)
-	VMOVUPD      Z4, K1, (CX)(SI*8)
+	VMOVUPD      Z5, K1, (CX)(SI*8)
 	SUBQ         DI, BX
 
 done9:
@@ -3515,27 +3319,27 @@ case2:
 	VMOVSD       beta+48(FP), X1
 	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X1, Y1
+	VBROADCASTSS bitsd800000<>+0(SB), Y2
+	VXORPS       Y3, Y3, Y3
 	MOVQ         n+8(FP), BX
 	XORQ         SI, SI
 	SUBQ         $0x08, BX
 	JLT          tail11
 
 whole10:
-	VMOVUPS      (AX)(SI*4), Y2
-	VMOVUPS      (CX)(SI*4), Y3
-	VMULPS       Y3, Y1, Y4
-	VMOVUPS      (DX)(SI*4), Y3
-	VADDPS       Y3, Y4, Y5
-	VBROADCASTSS bits7fffffff<>+0(SB), Y3
-	VANDPS       Y5, Y3, Y3
-	VBROADCASTSS bitsd800000<>+0(SB), Y4
-	VXORPS       Y6, Y6, Y6
-	VCMPPS       $0x11, Y4, Y3, Y4
-	VBLENDVPS    Y4, Y6, Y5, Y4
-	VMULPS       Y4, Y0, Y5
-	VSUBPS       Y5, Y2, Y6
+	VMOVUPS      (AX)(SI*4), Y4
+	VMOVUPS      (CX)(SI*4), Y5
+	VMULPS       Y5, Y1, Y6
+	VMOVUPS      (DX)(SI*4), Y5
+	VADDPS       Y5, Y6, Y7
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y7, Y5, Y5
+	VCMPPS       $0x11, Y2, Y5, Y5
+	VBLENDVPS    Y5, Y3, Y7, Y5
+	VMULPS       Y5, Y0, Y7
+	VSUBPS       Y7, Y4, Y6
 	VMOVUPS      Y6, (AX)(SI*4)
-	VMOVUPS      Y4, (CX)(SI*4)
+	VMOVUPS      Y5, (CX)(SI*4)
 	ADDQ         $0x08, SI
 	SUBQ         $0x08, BX
 	JGE          whole10
@@ -3550,21 +3354,19 @@ tail11:
 	NEGQ         R9
 	LEAQ         mask<>+0(SB), R8
 	VMOVUPS      32(R8)(R9*4), Y15
-	VMASKMOVPS   (AX)(SI*4), Y15, Y2
-	VMASKMOVPS   (CX)(SI*4), Y15, Y3
-	VMULPS       Y3, Y1, Y4
-	VMASKMOVPS   (DX)(SI*4), Y15, Y3
-	VADDPS       Y3, Y4, Y5
-	VBROADCASTSS bits7fffffff<>+0(SB), Y3
-	VANDPS       Y5, Y3, Y3
-	VBROADCASTSS bitsd800000<>+0(SB), Y4
-	VXORPS       Y6, Y6, Y6
-	VCMPPS       $0x11, Y4, Y3, Y4
-	VBLENDVPS    Y4, Y6, Y5, Y4
-	VMULPS       Y4, Y0, Y5
-	VSUBPS       Y5, Y2, Y6
+	VMASKMOVPS   (AX)(SI*4), Y15, Y4
+	VMASKMOVPS   (CX)(SI*4), Y15, Y5
+	VMULPS       Y5, Y1, Y6
+	VMASKMOVPS   (DX)(SI*4), Y15, Y5
+	VADDPS       Y5, Y6, Y7
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y7, Y5, Y5
+	VCMPPS       $0x11, Y2, Y5, Y5
+	VBLENDVPS    Y5, Y3, Y7, Y5
+	VMULPS       Y5, Y0, Y7
+	VSUBPS       Y7, Y4, Y6
 	VMASKMOVPS   Y6, Y15, (AX)(SI*4)
-	VMASKMOVPS   Y4, Y15, (CX)(SI*4)
+	VMASKMOVPS   Y5, Y15, (CX)(SI*4)
 	SUBQ         DI, BX
 
 done12:
@@ -3580,27 +3382,27 @@ case3:
 	VBROADCASTSD X0, Y0
 	VMOVSD       beta+48(FP), X1
 	VBROADCASTSD X1, Y1
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Y2
+	VXORPS       Y3, Y3, Y3
 	MOVQ         n+8(FP), BX
 	XORQ         SI, SI
 	SUBQ         $0x04, BX
 	JLT          tail14
 
 whole13:
-	VMOVUPS      (AX)(SI*8), Y2
-	VMOVUPS      (CX)(SI*8), Y3
-	VMULPD       Y3, Y1, Y4
-	VMOVUPS      (DX)(SI*8), Y3
-	VADDPD       Y3, Y4, Y5
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y3
-	VANDPS       Y5, Y3, Y3
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Y4
-	VXORPS       Y6, Y6, Y6
-	VCMPPD       $0x11, Y4, Y3, Y4
-	VBLENDVPS    Y4, Y6, Y5, Y4
-	VMULPD       Y4, Y0, Y5
-	VSUBPD       Y5, Y2, Y6
+	VMOVUPS      (AX)(SI*8), Y4
+	VMOVUPS      (CX)(SI*8), Y5
+	VMULPD       Y5, Y1, Y6
+	VMOVUPS      (DX)(SI*8), Y5
+	VADDPD       Y5, Y6, Y7
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y5
+	VANDPS       Y7, Y5, Y5
+	VCMPPD       $0x11, Y2, Y5, Y5
+	VBLENDVPS    Y5, Y3, Y7, Y5
+	VMULPD       Y5, Y0, Y7
+	VSUBPD       Y7, Y4, Y6
 	VMOVUPS      Y6, (AX)(SI*8)
-	VMOVUPS      Y4, (CX)(SI*8)
+	VMOVUPS      Y5, (CX)(SI*8)
 	ADDQ         $0x04, SI
 	SUBQ         $0x04, BX
 	JGE          whole13
@@ -3615,30 +3417,28 @@ tail14:
 	NEGQ         R9
 	LEAQ         mask<>+0(SB), R8
 	VMOVUPS      32(R8)(R9*8), Y15
-	VMASKMOVPS   (AX)(SI*8), Y15, Y2
-	VMASKMOVPS   (CX)(SI*8), Y15, Y3
-	VMULPD       Y3, Y1, Y4
-	VMASKMOVPS   (DX)(SI*8), Y15, Y3
-	VADDPD       Y3, Y4, Y5
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y3
-	VANDPS       Y5, Y3, Y3
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Y4
-	VXORPS       Y6, Y6, Y6
-	VCMPPD       $0x11, Y4, Y3, Y4
-	VBLENDVPS    Y4, Y6, Y5, Y4
-	VMULPD       Y4, Y0, Y5
-	VSUBPD       Y5, Y2, Y6
+	VMASKMOVPS   (AX)(SI*8), Y15, Y4
+	VMASKMOVPS   (CX)(SI*8), Y15, Y5
+	VMULPD       Y5, Y1, Y6
+	VMASKMOVPS   (DX)(SI*8), Y15, Y5
+	VADDPD       Y5, Y6, Y7
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y5
+	VANDPS       Y7, Y5, Y5
+	VCMPPD       $0x11, Y2, Y5, Y5
+	VBLENDVPS    Y5, Y3, Y7, Y5
+	VMULPD       Y5, Y0, Y7
+	VSUBPD       Y7, Y4, Y6
 	VMASKMOVPS   Y6, Y15, (AX)(SI*8)
-	VMASKMOVPS   Y4, Y15, (CX)(SI*8)
+	VMASKMOVPS   Y5, Y15, (CX)(SI*8)
 	SUBQ         DI, BX
 
 done15:
 	VZEROUPPER
 	RET
 
-// func simdAdam(variant int, n int, wData *byte, mData *byte, vData *byte, gData *byte, rate float64, keep1 float64, gain1 float64, keep2 float64, gain2 float64, unbias float64, eps float64, penalty float64, shrink float64)
+// func simdAdam(variant int, n int, wData *byte, mData *byte, vData *byte, gData *byte, rate float64, keep1 float64, gain1 float64, keep2 float64, gain2 float64, eps float64, penalty float64, shrink float64)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, CMOV
-TEXT ·simdAdam(SB), NOSPLIT, $0-120
+TEXT ·simdAdam(SB), NOSPLIT, $0-112
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x01
 	JEQ  case1
@@ -3667,65 +3467,57 @@ TEXT ·simdAdam(SB), NOSPLIT, $0-120
 	VMOVSD       gain2+80(FP), X4
 	VCVTSD2SS    X4, X4, X4
 	VBROADCASTSS X4, Z4
-	VMOVSD       unbias+88(FP), X5
+	VMOVSD       eps+88(FP), X5
 	VCVTSD2SS    X5, X5, X5
 	VBROADCASTSS X5, Z5
-	VMOVSD       eps+96(FP), X6
+	VMOVSD       penalty+96(FP), X6
 	VCVTSD2SS    X6, X6, X6
 	VBROADCASTSS X6, Z6
-	VMOVSD       penalty+104(FP), X7
+	VMOVSD       shrink+104(FP), X7
 	VCVTSD2SS    X7, X7, X7
 	VBROADCASTSS X7, Z7
-	VMOVSD       shrink+112(FP), X8
-	VCVTSD2SS    X8, X8, X8
-	VBROADCASTSS X8, Z8
+	VBROADCASTSS bitsd800000<>+0(SB), Z8
+	VXORPS       Z9, Z9, Z9
 	MOVQ         n+8(FP), SI
 	XORQ         DI, DI
 	SUBQ         $0x10, SI
 	JLT          tail5
 
 whole4:
-	VMOVUPS      (AX)(DI*4), Z9
-	VMULPS       Z9, Z8, Z10
+	VMOVUPS      (AX)(DI*4), Z10
+	VMULPS       Z10, Z7, Z11
+	VBROADCASTSS bits7fffffff<>+0(SB), Z12
+	VANDPS       Z11, Z12, Z12
+	VCMPPS       $0x11, Z8, Z12, K2
+	VBLENDMPS    Z9, Z11, K2, Z12
 	VMOVUPS      (CX)(DI*4), Z11
-	VMULPS       Z11, Z1, Z12
+	VMULPS       Z11, Z1, Z13
 	VMOVUPS      (BX)(DI*4), Z11
-	VMULPS       Z9, Z7, Z13
-	VADDPS       Z13, Z11, Z9
-	VMULPS       Z9, Z2, Z13
-	VADDPS       Z13, Z12, Z11
-	VBROADCASTSS bits7fffffff<>+0(SB), Z13
-	VANDPS       Z11, Z13, Z13
-	VBROADCASTSS bitsd800000<>+0(SB), Z12
-	VXORPS       Z14, Z14, Z14
-	VCMPPS       $0x11, Z12, Z13, K2
-	VBLENDMPS    Z14, Z11, K2, Z12
-	VMOVUPS      (DX)(DI*4), Z11
-	VMULPS       Z11, Z3, Z14
-	VMULPS       Z9, Z4, Z11
-	VMULPS       Z9, Z11, Z13
-	VADDPS       Z13, Z14, Z9
-	VBROADCASTSS bits7fffffff<>+0(SB), Z13
-	VANDPS       Z9, Z13, Z13
-	VBROADCASTSS bitsd800000<>+0(SB), Z14
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x11, Z14, Z13, K2
-	VBLENDMPS    Z11, Z9, K2, Z14
-	VSQRTPS      Z14, Z9
-	VMULPS       Z5, Z9, Z11
-	VADDPS       Z6, Z11, Z9
-	VDIVPS       Z9, Z12, Z11
-	VMULPS       Z11, Z0, Z9
-	VSUBPS       Z9, Z10, Z11
-	VBROADCASTSS bits7fffffff<>+0(SB), Z9
-	VANDPS       Z11, Z9, Z9
-	VBROADCASTSS bitsd800000<>+0(SB), Z10
-	VXORPS       Z13, Z13, Z13
-	VCMPPS       $0x11, Z10, Z9, K2
-	VBLENDMPS    Z13, Z11, K2, Z10
-	VMOVUPS      Z10, (AX)(DI*4)
-	VMOVUPS      Z12, (CX)(DI*4)
-	VMOVUPS      Z14, (DX)(DI*4)
+	VMULPS       Z10, Z6, Z14
+	VADDPS       Z14, Z11, Z10
+	VMULPS       Z10, Z2, Z14
+	VADDPS       Z14, Z13, Z11
+	VBROADCASTSS bits7fffffff<>+0(SB), Z14
+	VANDPS       Z11, Z14, Z14
+	VCMPPS       $0x11, Z8, Z14, K2
+	VBLENDMPS    Z9, Z11, K2, Z14
+	VMULPS       Z14, Z0, Z11
+	VMOVUPS      (DX)(DI*4), Z13
+	VMULPS       Z13, Z3, Z15
+	VMULPS       Z10, Z4, Z13
+	VMULPS       Z10, Z13, Z16
+	VADDPS       Z16, Z15, Z10
+	VBROADCASTSS bits7fffffff<>+0(SB), Z16
+	VANDPS       Z10, Z16, Z16
+	VCMPPS       $0x11, Z8, Z16, K2
+	VBLENDMPS    Z9, Z10, K2, Z16
+	VSQRTPS      Z16, Z10
+	VADDPS       Z5, Z10, Z15
+	VDIVPS       Z15, Z11, Z10
+	VSUBPS       Z10, Z12, Z15
+	VMOVUPS      Z15, (AX)(DI*4)
+	VMOVUPS      Z14, (CX)(DI*4)
+	VMOVUPS      Z16, (DX)(DI*4)
 	ADDQ         $0x10, DI
 	SUBQ         $0x10, SI
 	JGE          whole4
@@ -3739,47 +3531,40 @@ tail5:
 	MOVQ         $-1, R9
 	BZHIQ        R8, R9, R9
 	KMOVW        R9, K1
-	VMOVUPS.Z    (AX)(DI*4), K1, Z9
-	VMULPS       Z9, Z8, Z10
+	VMOVUPS.Z    (AX)(DI*4), K1, Z10
+	VMULPS       Z10, Z7, Z11
+	VBROADCASTSS bits7fffffff<>+0(SB), Z12
+	VANDPS       Z11, Z12, Z12
+	VCMPPS       $0x11, Z8, Z12, K2
+	VBLENDMPS    Z9, Z11, K2, Z12
 	VMOVUPS.Z    (CX)(DI*4), K1, Z11
-	VMULPS       Z11, Z1, Z12
+	VMULPS       Z11, Z1, Z13
 	VMOVUPS.Z    (BX)(DI*4), K1, Z11
-	VMULPS       Z9, Z7, Z13
-	VADDPS       Z13, Z11, Z9
-	VMULPS       Z9, Z2, Z13
-	VADDPS       Z13, Z12, Z11
-	VBROADCASTSS bits7fffffff<>+0(SB), Z13
-	VANDPS       Z11, Z13, Z13
-	VBROADCASTSS bitsd800000<>+0(SB), Z12
-	VXORPS       Z14, Z14, Z14
-	VCMPPS       $0x11, Z12, Z13, K2
-	VBLENDMPS    Z14, Z11, K2, Z12
-	VMOVUPS.Z    (DX)(DI*4), K1, Z11
-	VMULPS       Z11, Z3, Z14
-	VMULPS       Z9, Z4, Z11
-	VMULPS       Z9, Z11, Z13
-	VADDPS       Z13, Z14, Z9
-	VBROADCASTSS bits7fffffff<>+0(SB), Z13
-	VANDPS       Z9, Z13, Z13
-	VBROADCASTSS bitsd800000<>+0(SB), Z14
-	VXORPS       Z11, Z11, Z11
-	VCMPPS       $0x11, Z14, Z13, K2
-	VBLENDMPS    Z11, Z9, K2, Z14
-	VSQRTPS      Z14, Z9
-	VMULPS       Z5, Z9, Z11
-	VADDPS       Z6, Z11, Z9
-	VDIVPS       Z9, Z12, Z11
-	VMULPS       Z11, Z0, Z9
-	VSUBPS       Z9, Z10, Z11
-	VBROADCASTSS bits7fffffff<>+0(SB), Z9
-	VANDPS       Z11, Z9, Z9
-	VBROADCASTSS bitsd800000<>+0(SB), Z10
-	VXORPS       Z13, Z13, Z13
-	VCMPPS       $0x11, Z10, Z9, K2
-	VBLENDMPS    Z13, Z11, K2, Z10
-	VMOVUPS      Z10, K1, (AX)(DI*4)
-	VMOVUPS      Z12, K1, (CX)(DI*4)
-	VMOVUPS      Z14, K1, (DX)(DI*4)
+	VMULPS       Z10, Z6, Z14
+	VADDPS       Z14, Z11, Z10
+	VMULPS       Z10, Z2, Z14
+	VADDPS       Z14, Z13, Z11
+	VBROADCASTSS bits7fffffff<>+0(SB), Z14
+	VANDPS       Z11, Z14, Z14
+	VCMPPS       $0x11, Z8, Z14, K2
+	VBLENDMPS    Z9, Z11, K2, Z14
+	VMULPS       Z14, Z0, Z11
+	VMOVUPS.Z    (DX)(DI*4), K1, Z13
+	VMULPS       Z13, Z3, Z15
+	VMULPS       Z10, Z4, Z13
+	VMULPS       Z10, Z13, Z16
+	VADDPS       Z16, Z15, Z10
+	VBROADCASTSS bits7fffffff<>+0(SB), Z16
+	VANDPS       Z10, Z16, Z16
+	VCMPPS       $0x11, Z8, Z16, K2
+	VBLENDMPS    Z9, Z10, K2, Z16
+	VSQRTPS      Z16, Z10
+	VADDPS       Z5, Z10, Z15
+	VDIVPS       Z15, Z11, Z10
+	VSUBPS       Z10, Z12, Z15
+	VMOVUPS      Z15, K1, (AX)(DI*4)
+	VMOVUPS      Z14, K1, (CX)(DI*4)
+	VMOVUPS      Z16, K1, (DX)(DI*4)
 	SUBQ         R8, SI
 
 done6:
@@ -3802,61 +3587,54 @@ case1:
 	VBROADCASTSD X3, Z3
 	VMOVSD       gain2+80(FP), X4
 	VBROADCASTSD X4, Z4
-	VMOVSD       unbias+88(FP), X5
+	VMOVSD       eps+88(FP), X5
 	VBROADCASTSD X5, Z5
-	VMOVSD       eps+96(FP), X6
+	VMOVSD       penalty+96(FP), X6
 	VBROADCASTSD X6, Z6
-	VMOVSD       penalty+104(FP), X7
+	VMOVSD       shrink+104(FP), X7
 	VBROADCASTSD X7, Z7
-	VMOVSD       shrink+112(FP), X8
-	VBROADCASTSD X8, Z8
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Z8
+	VXORPS       Z9, Z9, Z9
 	MOVQ         n+8(FP), SI
 	XORQ         DI, DI
 	SUBQ         $0x08, SI
 	JLT          tail8
 
 whole7:
-	VMOVUPS      (AX)(DI*8), Z9
-	VMULPD       Z9, Z8, Z10
+	VMOVUPS      (AX)(DI*8), Z10
+	VMULPD       Z10, Z7, Z11
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z12
+	VANDPS       Z11, Z12, Z12
+	VCMPPD       $0x11, Z8, Z12, K2
+	VBLENDMPD    Z9, Z11, K2, Z12
 	VMOVUPS      (CX)(DI*8), Z11
-	VMULPD       Z11, Z1, Z12
+	VMULPD       Z11, Z1, Z13
 	VMOVUPS      (BX)(DI*8), Z11
-	VMULPD       Z9, Z7, Z13
-	VADDPD       Z13, Z11, Z9
-	VMULPD       Z9, Z2, Z13
-	VADDPD       Z13, Z12, Z11
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z13
-	VANDPS       Z11, Z13, Z13
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z12
-	VXORPS       Z14, Z14, Z14
-	VCMPPD       $0x11, Z12, Z13, K2
-	VBLENDMPD    Z14, Z11, K2, Z12
-	VMOVUPS      (DX)(DI*8), Z11
-	VMULPD       Z11, Z3, Z14
-	VMULPD       Z9, Z4, Z11
-	VMULPD       Z9, Z11, Z13
-	VADDPD       Z13, Z14, Z9
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z13
-	VANDPS       Z9, Z13, Z13
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z14
-	VXORPS       Z11, Z11, Z11
-	VCMPPD       $0x11, Z14, Z13, K2
-	VBLENDMPD    Z11, Z9, K2, Z14
-	VSQRTPD      Z14, Z9
-	VMULPD       Z5, Z9, Z11
-	VADDPD       Z6, Z11, Z9
-	VDIVPD       Z9, Z12, Z11
-	VMULPD       Z11, Z0, Z9
-	VSUBPD       Z9, Z10, Z11
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z9
-	VANDPS       Z11, Z9, Z9
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z10
-	VXORPS       Z13, Z13, Z13
-	VCMPPD       $0x11, Z10, Z9, K2
-	VBLENDMPD    Z13, Z11, K2, Z10
-	VMOVUPS      Z10, (AX)(DI*8)
-	VMOVUPS      Z12, (CX)(DI*8)
-	VMOVUPS      Z14, (DX)(DI*8)
+	VMULPD       Z10, Z6, Z14
+	VADDPD       Z14, Z11, Z10
+	VMULPD       Z10, Z2, Z14
+	VADDPD       Z14, Z13, Z11
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z14
+	VANDPS       Z11, Z14, Z14
+	VCMPPD       $0x11, Z8, Z14, K2
+	VBLENDMPD    Z9, Z11, K2, Z14
+	VMULPD       Z14, Z0, Z11
+	VMOVUPS      (DX)(DI*8), Z13
+	VMULPD       Z13, Z3, Z15
+	VMULPD       Z10, Z4, Z13
+	VMULPD       Z10, Z13, Z16
+	VADDPD       Z16, Z15, Z10
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z16
+	VANDPS       Z10, Z16, Z16
+	VCMPPD       $0x11, Z8, Z16, K2
+	VBLENDMPD    Z9, Z10, K2, Z16
+	VSQRTPD      Z16, Z10
+	VADDPD       Z5, Z10, Z15
+	VDIVPD       Z15, Z11, Z10
+	VSUBPD       Z10, Z12, Z15
+	VMOVUPS      Z15, (AX)(DI*8)
+	VMOVUPS      Z14, (CX)(DI*8)
+	VMOVUPS      Z16, (DX)(DI*8)
 	ADDQ         $0x08, DI
 	SUBQ         $0x08, SI
 	JGE          whole7
@@ -3870,47 +3648,40 @@ tail8:
 	MOVQ         $-1, R9
 	BZHIQ        R8, R9, R9
 	KMOVW        R9, K1
-	VMOVUPD.Z    (AX)(DI*8), K1, Z9
-	VMULPD       Z9, Z8, Z10
+	VMOVUPD.Z    (AX)(DI*8), K1, Z10
+	VMULPD       Z10, Z7, Z11
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z12
+	VANDPS       Z11, Z12, Z12
+	VCMPPD       $0x11, Z8, Z12, K2
+	VBLENDMPD    Z9, Z11, K2, Z12
 	VMOVUPD.Z    (CX)(DI*8), K1, Z11
-	VMULPD       Z11, Z1, Z12
+	VMULPD       Z11, Z1, Z13
 	VMOVUPD.Z    (BX)(DI*8), K1, Z11
-	VMULPD       Z9, Z7, Z13
-	VADDPD       Z13, Z11, Z9
-	VMULPD       Z9, Z2, Z13
-	VADDPD       Z13, Z12, Z11
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z13
-	VANDPS       Z11, Z13, Z13
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z12
-	VXORPS       Z14, Z14, Z14
-	VCMPPD       $0x11, Z12, Z13, K2
-	VBLENDMPD    Z14, Z11, K2, Z12
-	VMOVUPD.Z    (DX)(DI*8), K1, Z11
-	VMULPD       Z11, Z3, Z14
-	VMULPD       Z9, Z4, Z11
-	VMULPD       Z9, Z11, Z13
-	VADDPD       Z13, Z14, Z9
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z13
-	VANDPS       Z9, Z13, Z13
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z14
-	VXORPS       Z11, Z11, Z11
-	VCMPPD       $0x11, Z14, Z13, K2
-	VBLENDMPD    Z11, Z9, K2, Z14
-	VSQRTPD      Z14, Z9
-	VMULPD       Z5, Z9, Z11
-	VADDPD       Z6, Z11, Z9
-	VDIVPD       Z9, Z12, Z11
-	VMULPD       Z11, Z0, Z9
-	VSUBPD       Z9, Z10, Z11
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z9
-	VANDPS       Z11, Z9, Z9
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z10
-	VXORPS       Z13, Z13, Z13
-	VCMPPD       $0x11, Z10, Z9, K2
-	VBLENDMPD    Z13, Z11, K2, Z10
-	VMOVUPD      Z10, K1, (AX)(DI*8)
-	VMOVUPD      Z12, K1, (CX)(DI*8)
-	VMOVUPD      Z14, K1, (DX)(DI*8)
+	VMULPD       Z10, Z6, Z14
+	VADDPD       Z14, Z11, Z10
+	VMULPD       Z10, Z2, Z14
+	VADDPD       Z14, Z13, Z11
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z14
+	VANDPS       Z11, Z14, Z14
+	VCMPPD       $0x11, Z8, Z14, K2
+	VBLENDMPD    Z9, Z11, K2, Z14
+	VMULPD       Z14, Z0, Z11
+	VMOVUPD.Z    (DX)(DI*8), K1, Z13
+	VMULPD       Z13, Z3, Z15
+	VMULPD       Z10, Z4, Z13
+	VMULPD       Z10, Z13, Z16
+	VADDPD       Z16, Z15, Z10
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z16
+	VANDPS       Z10, Z16, Z16
+	VCMPPD       $0x11, Z8, Z16, K2
+	VBLENDMPD    Z9, Z10, K2, Z16
+	VSQRTPD      Z16, Z10
+	VADDPD       Z5, Z10, Z15
+	VDIVPD       Z15, Z11, Z10
+	VSUBPD       Z10, Z12, Z15
+	VMOVUPD      Z15, K1, (AX)(DI*8)
+	VMOVUPD      Z14, K1, (CX)(DI*8)
+	VMOVUPD      Z16, K1, (DX)(DI*8)
 	SUBQ         R8, SI
 
 done9:
@@ -3938,65 +3709,61 @@ case2:
 	VMOVSD       gain2+80(FP), X4
 	VCVTSD2SS    X4, X4, X4
 	VBROADCASTSS X4, Y4
-	VMOVSD       unbias+88(FP), X5
+	VMOVSD       eps+88(FP), X5
 	VCVTSD2SS    X5, X5, X5
 	VBROADCASTSS X5, Y5
-	VMOVSD       eps+96(FP), X6
+	VMOVSD       penalty+96(FP), X6
 	VCVTSD2SS    X6, X6, X6
 	VBROADCASTSS X6, Y6
-	VMOVSD       penalty+104(FP), X7
+	VMOVSD       shrink+104(FP), X7
 	VCVTSD2SS    X7, X7, X7
 	VBROADCASTSS X7, Y7
-	VMOVSD       shrink+112(FP), X8
-	VCVTSD2SS    X8, X8, X8
-	VBROADCASTSS X8, Y8
 	MOVQ         n+8(FP), SI
 	XORQ         DI, DI
 	SUBQ         $0x08, SI
 	JLT          tail11
 
 whole10:
-	VMOVUPS      (AX)(DI*4), Y9
-	VMULPS       Y9, Y8, Y10
-	VMOVUPS      (CX)(DI*4), Y11
-	VMULPS       Y11, Y1, Y12
-	VMOVUPS      (BX)(DI*4), Y11
-	VMULPS       Y9, Y7, Y13
-	VADDPS       Y13, Y11, Y9
-	VMULPS       Y9, Y2, Y13
-	VADDPS       Y13, Y12, Y11
-	VBROADCASTSS bits7fffffff<>+0(SB), Y13
-	VANDPS       Y11, Y13, Y13
+	VMOVUPS      (AX)(DI*4), Y8
+	VMULPS       Y8, Y7, Y9
+	VBROADCASTSS bits7fffffff<>+0(SB), Y10
+	VANDPS       Y9, Y10, Y10
+	VBROADCASTSS bitsd800000<>+0(SB), Y11
+	VXORPS       Y12, Y12, Y12
+	VCMPPS       $0x11, Y11, Y10, Y11
+	VBLENDVPS    Y11, Y12, Y9, Y11
+	VMOVUPS      (CX)(DI*4), Y9
+	VMULPS       Y9, Y1, Y12
+	VMOVUPS      (BX)(DI*4), Y9
+	VMULPS       Y8, Y6, Y10
+	VADDPS       Y10, Y9, Y8
+	VMULPS       Y8, Y2, Y10
+	VADDPS       Y10, Y12, Y9
+	VBROADCASTSS bits7fffffff<>+0(SB), Y10
+	VANDPS       Y9, Y10, Y10
 	VBROADCASTSS bitsd800000<>+0(SB), Y12
-	VXORPS       Y14, Y14, Y14
-	VCMPPS       $0x11, Y12, Y13, Y12
-	VBLENDVPS    Y12, Y14, Y11, Y12
-	VMOVUPS      (DX)(DI*4), Y11
-	VMULPS       Y11, Y3, Y14
-	VMULPS       Y9, Y4, Y11
-	VMULPS       Y9, Y11, Y13
-	VADDPS       Y13, Y14, Y9
-	VBROADCASTSS bits7fffffff<>+0(SB), Y13
-	VANDPS       Y9, Y13, Y13
-	VBROADCASTSS bitsd800000<>+0(SB), Y14
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x11, Y14, Y13, Y14
-	VBLENDVPS    Y14, Y11, Y9, Y14
-	VSQRTPS      Y14, Y9
-	VMULPS       Y5, Y9, Y11
-	VADDPS       Y6, Y11, Y9
-	VDIVPS       Y9, Y12, Y11
-	VMULPS       Y11, Y0, Y9
-	VSUBPS       Y9, Y10, Y11
-	VBROADCASTSS bits7fffffff<>+0(SB), Y9
-	VANDPS       Y11, Y9, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x11, Y12, Y10, Y12
+	VBLENDVPS    Y12, Y13, Y9, Y12
+	VMULPS       Y12, Y0, Y9
+	VMOVUPS      (DX)(DI*4), Y13
+	VMULPS       Y13, Y3, Y10
+	VMULPS       Y8, Y4, Y13
+	VMULPS       Y8, Y13, Y14
+	VADDPS       Y14, Y10, Y8
+	VBROADCASTSS bits7fffffff<>+0(SB), Y14
+	VANDPS       Y8, Y14, Y14
 	VBROADCASTSS bitsd800000<>+0(SB), Y10
 	VXORPS       Y13, Y13, Y13
-	VCMPPS       $0x11, Y10, Y9, Y10
-	VBLENDVPS    Y10, Y13, Y11, Y10
-	VMOVUPS      Y10, (AX)(DI*4)
+	VCMPPS       $0x11, Y10, Y14, Y10
+	VBLENDVPS    Y10, Y13, Y8, Y10
+	VSQRTPS      Y10, Y8
+	VADDPS       Y5, Y8, Y13
+	VDIVPS       Y13, Y9, Y8
+	VSUBPS       Y8, Y11, Y13
+	VMOVUPS      Y13, (AX)(DI*4)
 	VMOVUPS      Y12, (CX)(DI*4)
-	VMOVUPS      Y14, (DX)(DI*4)
+	VMOVUPS      Y10, (DX)(DI*4)
 	ADDQ         $0x08, DI
 	SUBQ         $0x08, SI
 	JGE          whole10
@@ -4011,47 +3778,46 @@ tail11:
 	NEGQ         R10
 	LEAQ         mask<>+0(SB), R9
 	VMOVUPS      32(R9)(R10*4), Y15
-	VMASKMOVPS   (AX)(DI*4), Y15, Y9
-	VMULPS       Y9, Y8, Y10
-	VMASKMOVPS   (CX)(DI*4), Y15, Y11
-	VMULPS       Y11, Y1, Y12
-	VMASKMOVPS   (BX)(DI*4), Y15, Y11
-	VMULPS       Y9, Y7, Y13
-	VADDPS       Y13, Y11, Y9
-	VMULPS       Y9, Y2, Y13
-	VADDPS       Y13, Y12, Y11
-	VBROADCASTSS bits7fffffff<>+0(SB), Y13
-	VANDPS       Y11, Y13, Y13
+	VMASKMOVPS   (AX)(DI*4), Y15, Y8
+	VMULPS       Y8, Y7, Y9
+	VBROADCASTSS bits7fffffff<>+0(SB), Y10
+	VANDPS       Y9, Y10, Y10
+	VBROADCASTSS bitsd800000<>+0(SB), Y11
+	VXORPS       Y12, Y12, Y12
+	VCMPPS       $0x11, Y11, Y10, Y11
+	VBLENDVPS    Y11, Y12, Y9, Y11
+	VMASKMOVPS   (CX)(DI*4), Y15, Y9
+	VMULPS       Y9, Y1, Y12
+	VMASKMOVPS   (BX)(DI*4), Y15, Y9
+	VMULPS       Y8, Y6, Y10
+	VADDPS       Y10, Y9, Y8
+	VMULPS       Y8, Y2, Y10
+	VADDPS       Y10, Y12, Y9
+	VBROADCASTSS bits7fffffff<>+0(SB), Y10
+	VANDPS       Y9, Y10, Y10
 	VBROADCASTSS bitsd800000<>+0(SB), Y12
-	VXORPS       Y14, Y14, Y14
-	VCMPPS       $0x11, Y12, Y13, Y12
-	VBLENDVPS    Y12, Y14, Y11, Y12
-	VMASKMOVPS   (DX)(DI*4), Y15, Y11
-	VMULPS       Y11, Y3, Y14
-	VMULPS       Y9, Y4, Y11
-	VMULPS       Y9, Y11, Y13
-	VADDPS       Y13, Y14, Y9
-	VBROADCASTSS bits7fffffff<>+0(SB), Y13
-	VANDPS       Y9, Y13, Y13
-	VBROADCASTSS bitsd800000<>+0(SB), Y14
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x11, Y14, Y13, Y14
-	VBLENDVPS    Y14, Y11, Y9, Y14
-	VSQRTPS      Y14, Y9
-	VMULPS       Y5, Y9, Y11
-	VADDPS       Y6, Y11, Y9
-	VDIVPS       Y9, Y12, Y11
-	VMULPS       Y11, Y0, Y9
-	VSUBPS       Y9, Y10, Y11
-	VBROADCASTSS bits7fffffff<>+0(SB), Y9
-	VANDPS       Y11, Y9, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x11, Y12, Y10, Y12
+	VBLENDVPS    Y12, Y13, Y9, Y12
+	VMULPS       Y12, Y0, Y9
+	VMASKMOVPS   (DX)(DI*4), Y15, Y13
+	VMULPS       Y13, Y3, Y10
+	VMULPS       Y8, Y4, Y13
+	VMULPS       Y8, Y13, Y14
+	VADDPS       Y14, Y10, Y8
+	VBROADCASTSS bits7fffffff<>+0(SB), Y14
+	VANDPS       Y8, Y14, Y14
 	VBROADCASTSS bitsd800000<>+0(SB), Y10
 	VXORPS       Y13, Y13, Y13
-	VCMPPS       $0x11, Y10, Y9, Y10
-	VBLENDVPS    Y10, Y13, Y11, Y10
-	VMASKMOVPS   Y10, Y15, (AX)(DI*4)
+	VCMPPS       $0x11, Y10, Y14, Y10
+	VBLENDVPS    Y10, Y13, Y8, Y10
+	VSQRTPS      Y10, Y8
+	VADDPS       Y5, Y8, Y13
+	VDIVPS       Y13, Y9, Y8
+	VSUBPS       Y8, Y11, Y13
+	VMASKMOVPS   Y13, Y15, (AX)(DI*4)
 	VMASKMOVPS   Y12, Y15, (CX)(DI*4)
-	VMASKMOVPS   Y14, Y15, (DX)(DI*4)
+	VMASKMOVPS   Y10, Y15, (DX)(DI*4)
 	SUBQ         R8, SI
 
 done12:
@@ -4074,61 +3840,58 @@ case3:
 	VBROADCASTSD X3, Y3
 	VMOVSD       gain2+80(FP), X4
 	VBROADCASTSD X4, Y4
-	VMOVSD       unbias+88(FP), X5
+	VMOVSD       eps+88(FP), X5
 	VBROADCASTSD X5, Y5
-	VMOVSD       eps+96(FP), X6
+	VMOVSD       penalty+96(FP), X6
 	VBROADCASTSD X6, Y6
-	VMOVSD       penalty+104(FP), X7
+	VMOVSD       shrink+104(FP), X7
 	VBROADCASTSD X7, Y7
-	VMOVSD       shrink+112(FP), X8
-	VBROADCASTSD X8, Y8
 	MOVQ         n+8(FP), SI
 	XORQ         DI, DI
 	SUBQ         $0x04, SI
 	JLT          tail14
 
 whole13:
-	VMOVUPS      (AX)(DI*8), Y9
-	VMULPD       Y9, Y8, Y10
-	VMOVUPS      (CX)(DI*8), Y11
-	VMULPD       Y11, Y1, Y12
-	VMOVUPS      (BX)(DI*8), Y11
-	VMULPD       Y9, Y7, Y13
-	VADDPD       Y13, Y11, Y9
-	VMULPD       Y9, Y2, Y13
-	VADDPD       Y13, Y12, Y11
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y13
-	VANDPS       Y11, Y13, Y13
+	VMOVUPS      (AX)(DI*8), Y8
+	VMULPD       Y8, Y7, Y9
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y10
+	VANDPS       Y9, Y10, Y10
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Y11
+	VXORPS       Y12, Y12, Y12
+	VCMPPD       $0x11, Y11, Y10, Y11
+	VBLENDVPS    Y11, Y12, Y9, Y11
+	VMOVUPS      (CX)(DI*8), Y9
+	VMULPD       Y9, Y1, Y12
+	VMOVUPS      (BX)(DI*8), Y9
+	VMULPD       Y8, Y6, Y10
+	VADDPD       Y10, Y9, Y8
+	VMULPD       Y8, Y2, Y10
+	VADDPD       Y10, Y12, Y9
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y10
+	VANDPS       Y9, Y10, Y10
 	VBROADCASTSD bits3f0000000000000<>+0(SB), Y12
-	VXORPS       Y14, Y14, Y14
-	VCMPPD       $0x11, Y12, Y13, Y12
-	VBLENDVPS    Y12, Y14, Y11, Y12
-	VMOVUPS      (DX)(DI*8), Y11
-	VMULPD       Y11, Y3, Y14
-	VMULPD       Y9, Y4, Y11
-	VMULPD       Y9, Y11, Y13
-	VADDPD       Y13, Y14, Y9
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y13
-	VANDPS       Y9, Y13, Y13
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Y14
-	VXORPS       Y11, Y11, Y11
-	VCMPPD       $0x11, Y14, Y13, Y14
-	VBLENDVPS    Y14, Y11, Y9, Y14
-	VSQRTPD      Y14, Y9
-	VMULPD       Y5, Y9, Y11
-	VADDPD       Y6, Y11, Y9
-	VDIVPD       Y9, Y12, Y11
-	VMULPD       Y11, Y0, Y9
-	VSUBPD       Y9, Y10, Y11
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y9
-	VANDPS       Y11, Y9, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPD       $0x11, Y12, Y10, Y12
+	VBLENDVPS    Y12, Y13, Y9, Y12
+	VMULPD       Y12, Y0, Y9
+	VMOVUPS      (DX)(DI*8), Y13
+	VMULPD       Y13, Y3, Y10
+	VMULPD       Y8, Y4, Y13
+	VMULPD       Y8, Y13, Y14
+	VADDPD       Y14, Y10, Y8
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y14
+	VANDPS       Y8, Y14, Y14
 	VBROADCASTSD bits3f0000000000000<>+0(SB), Y10
 	VXORPS       Y13, Y13, Y13
-	VCMPPD       $0x11, Y10, Y9, Y10
-	VBLENDVPS    Y10, Y13, Y11, Y10
-	VMOVUPS      Y10, (AX)(DI*8)
+	VCMPPD       $0x11, Y10, Y14, Y10
+	VBLENDVPS    Y10, Y13, Y8, Y10
+	VSQRTPD      Y10, Y8
+	VADDPD       Y5, Y8, Y13
+	VDIVPD       Y13, Y9, Y8
+	VSUBPD       Y8, Y11, Y13
+	VMOVUPS      Y13, (AX)(DI*8)
 	VMOVUPS      Y12, (CX)(DI*8)
-	VMOVUPS      Y14, (DX)(DI*8)
+	VMOVUPS      Y10, (DX)(DI*8)
 	ADDQ         $0x04, DI
 	SUBQ         $0x04, SI
 	JGE          whole13
@@ -4143,47 +3906,46 @@ tail14:
 	NEGQ         R10
 	LEAQ         mask<>+0(SB), R9
 	VMOVUPS      32(R9)(R10*8), Y15
-	VMASKMOVPS   (AX)(DI*8), Y15, Y9
-	VMULPD       Y9, Y8, Y10
-	VMASKMOVPS   (CX)(DI*8), Y15, Y11
-	VMULPD       Y11, Y1, Y12
-	VMASKMOVPS   (BX)(DI*8), Y15, Y11
-	VMULPD       Y9, Y7, Y13
-	VADDPD       Y13, Y11, Y9
-	VMULPD       Y9, Y2, Y13
-	VADDPD       Y13, Y12, Y11
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y13
-	VANDPS       Y11, Y13, Y13
+	VMASKMOVPS   (AX)(DI*8), Y15, Y8
+	VMULPD       Y8, Y7, Y9
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y10
+	VANDPS       Y9, Y10, Y10
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Y11
+	VXORPS       Y12, Y12, Y12
+	VCMPPD       $0x11, Y11, Y10, Y11
+	VBLENDVPS    Y11, Y12, Y9, Y11
+	VMASKMOVPS   (CX)(DI*8), Y15, Y9
+	VMULPD       Y9, Y1, Y12
+	VMASKMOVPS   (BX)(DI*8), Y15, Y9
+	VMULPD       Y8, Y6, Y10
+	VADDPD       Y10, Y9, Y8
+	VMULPD       Y8, Y2, Y10
+	VADDPD       Y10, Y12, Y9
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y10
+	VANDPS       Y9, Y10, Y10
 	VBROADCASTSD bits3f0000000000000<>+0(SB), Y12
-	VXORPS       Y14, Y14, Y14
-	VCMPPD       $0x11, Y12, Y13, Y12
-	VBLENDVPS    Y12, Y14, Y11, Y12
-	VMASKMOVPS   (DX)(DI*8), Y15, Y11
-	VMULPD       Y11, Y3, Y14
-	VMULPD       Y9, Y4, Y11
-	VMULPD       Y9, Y11, Y13
-	VADDPD       Y13, Y14, Y9
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y13
-	VANDPS       Y9, Y13, Y13
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Y14
-	VXORPS       Y11, Y11, Y11
-	VCMPPD       $0x11, Y14, Y13, Y14
-	VBLENDVPS    Y14, Y11, Y9, Y14
-	VSQRTPD      Y14, Y9
-	VMULPD       Y5, Y9, Y11
-	VADDPD       Y6, Y11, Y9
-	VDIVPD       Y9, Y12, Y11
-	VMULPD       Y11, Y0, Y9
-	VSUBPD       Y9, Y10, Y11
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y9
-	VANDPS       Y11, Y9, Y9
+	VXORPS       Y13, Y13, Y13
+	VCMPPD       $0x11, Y12, Y10, Y12
+	VBLENDVPS    Y12, Y13, Y9, Y12
+	VMULPD       Y12, Y0, Y9
+	VMASKMOVPS   (DX)(DI*8), Y15, Y13
+	VMULPD       Y13, Y3, Y10
+	VMULPD       Y8, Y4, Y13
+	VMULPD       Y8, Y13, Y14
+	VADDPD       Y14, Y10, Y8
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y14
+	VANDPS       Y8, Y14, Y14
 	VBROADCASTSD bits3f0000000000000<>+0(SB), Y10
 	VXORPS       Y13, Y13, Y13
-	VCMPPD       $0x11, Y10, Y9, Y10
-	VBLENDVPS    Y10, Y13, Y11, Y10
-	VMASKMOVPS   Y10, Y15, (AX)(DI*8)
+	VCMPPD       $0x11, Y10, Y14, Y10
+	VBLENDVPS    Y10, Y13, Y8, Y10
+	VSQRTPD      Y10, Y8
+	VADDPD       Y5, Y8, Y13
+	VDIVPD       Y13, Y9, Y8
+	VSUBPD       Y8, Y11, Y13
+	VMASKMOVPS   Y13, Y15, (AX)(DI*8)
 	VMASKMOVPS   Y12, Y15, (CX)(DI*8)
-	VMASKMOVPS   Y14, Y15, (DX)(DI*8)
+	VMASKMOVPS   Y10, Y15, (DX)(DI*8)
 	SUBQ         R8, SI
 
 done15:
@@ -4220,40 +3982,38 @@ TEXT ·simdAdaptive(SB), NOSPLIT, $0-80
 	VMOVSD       penalty+72(FP), X4
 	VCVTSD2SS    X4, X4, X4
 	VBROADCASTSS X4, Z4
+	VBROADCASTSS bitsd800000<>+0(SB), Z5
+	VXORPS       Z6, Z6, Z6
 	MOVQ         n+8(FP), BX
 	XORQ         SI, SI
 	SUBQ         $0x10, BX
 	JLT          tail5
 
 whole4:
-	VMOVUPS      (AX)(SI*4), Z5
-	VMOVUPS      (DX)(SI*4), Z6
-	VMULPS       Z5, Z4, Z7
-	VADDPS       Z7, Z6, Z8
-	VMULPS       Z8, Z0, Z7
-	VMOVUPS      (CX)(SI*4), Z6
-	VMULPS       Z6, Z1, Z9
-	VMULPS       Z8, Z2, Z6
-	VMULPS       Z8, Z6, Z10
-	VADDPS       Z10, Z9, Z8
-	VBROADCASTSS bits7fffffff<>+0(SB), Z10
-	VANDPS       Z8, Z10, Z10
-	VBROADCASTSS bitsd800000<>+0(SB), Z9
-	VXORPS       Z6, Z6, Z6
-	VCMPPS       $0x11, Z9, Z10, K2
-	VBLENDMPS    Z6, Z8, K2, Z9
-	VSQRTPS      Z9, Z8
-	VADDPS       Z3, Z8, Z6
-	VDIVPS       Z6, Z7, Z8
-	VSUBPS       Z8, Z5, Z6
+	VMOVUPS      (AX)(SI*4), Z7
 	VBROADCASTSS bits7fffffff<>+0(SB), Z8
-	VANDPS       Z6, Z8, Z8
-	VBROADCASTSS bitsd800000<>+0(SB), Z5
-	VXORPS       Z7, Z7, Z7
+	VANDPS       Z7, Z8, Z8
 	VCMPPS       $0x11, Z5, Z8, K2
-	VBLENDMPS    Z7, Z6, K2, Z5
-	VMOVUPS      Z5, (AX)(SI*4)
-	VMOVUPS      Z9, (CX)(SI*4)
+	VBLENDMPS    Z6, Z7, K2, Z8
+	VMOVUPS      (DX)(SI*4), Z9
+	VMULPS       Z7, Z4, Z10
+	VADDPS       Z10, Z9, Z7
+	VMULPS       Z7, Z0, Z10
+	VMOVUPS      (CX)(SI*4), Z9
+	VMULPS       Z9, Z1, Z11
+	VMULPS       Z7, Z2, Z9
+	VMULPS       Z7, Z9, Z12
+	VADDPS       Z12, Z11, Z7
+	VBROADCASTSS bits7fffffff<>+0(SB), Z12
+	VANDPS       Z7, Z12, Z12
+	VCMPPS       $0x11, Z5, Z12, K2
+	VBLENDMPS    Z6, Z7, K2, Z12
+	VSQRTPS      Z12, Z7
+	VADDPS       Z3, Z7, Z11
+	VDIVPS       Z11, Z10, Z7
+	VSUBPS       Z7, Z8, Z11
+	VMOVUPS      Z11, (AX)(SI*4)
+	VMOVUPS      Z12, (CX)(SI*4)
 	ADDQ         $0x10, SI
 	SUBQ         $0x10, BX
 	JGE          whole4
@@ -4267,34 +4027,30 @@ tail5:
 	MOVQ         $-1, R8
 	BZHIQ        DI, R8, R8
 	KMOVW        R8, K1
-	VMOVUPS.Z    (AX)(SI*4), K1, Z5
-	VMOVUPS.Z    (DX)(SI*4), K1, Z6
-	VMULPS       Z5, Z4, Z7
-	VADDPS       Z7, Z6, Z8
-	VMULPS       Z8, Z0, Z7
-	VMOVUPS.Z    (CX)(SI*4), K1, Z6
-	VMULPS       Z6, Z1, Z9
-	VMULPS       Z8, Z2, Z6
-	VMULPS       Z8, Z6, Z10
-	VADDPS       Z10, Z9, Z8
-	VBROADCASTSS bits7fffffff<>+0(SB), Z10
-	VANDPS       Z8, Z10, Z10
-	VBROADCASTSS bitsd800000<>+0(SB), Z9
-	VXORPS       Z6, Z6, Z6
-	VCMPPS       $0x11, Z9, Z10, K2
-	VBLENDMPS    Z6, Z8, K2, Z9
-	VSQRTPS      Z9, Z8
-	VADDPS       Z3, Z8, Z6
-	VDIVPS       Z6, Z7, Z8
-	VSUBPS       Z8, Z5, Z6
+	VMOVUPS.Z    (AX)(SI*4), K1, Z7
 	VBROADCASTSS bits7fffffff<>+0(SB), Z8
-	VANDPS       Z6, Z8, Z8
-	VBROADCASTSS bitsd800000<>+0(SB), Z5
-	VXORPS       Z7, Z7, Z7
+	VANDPS       Z7, Z8, Z8
 	VCMPPS       $0x11, Z5, Z8, K2
-	VBLENDMPS    Z7, Z6, K2, Z5
-	VMOVUPS      Z5, K1, (AX)(SI*4)
-	VMOVUPS      Z9, K1, (CX)(SI*4)
+	VBLENDMPS    Z6, Z7, K2, Z8
+	VMOVUPS.Z    (DX)(SI*4), K1, Z9
+	VMULPS       Z7, Z4, Z10
+	VADDPS       Z10, Z9, Z7
+	VMULPS       Z7, Z0, Z10
+	VMOVUPS.Z    (CX)(SI*4), K1, Z9
+	VMULPS       Z9, Z1, Z11
+	VMULPS       Z7, Z2, Z9
+	VMULPS       Z7, Z9, Z12
+	VADDPS       Z12, Z11, Z7
+	VBROADCASTSS bits7fffffff<>+0(SB), Z12
+	VANDPS       Z7, Z12, Z12
+	VCMPPS       $0x11, Z5, Z12, K2
+	VBLENDMPS    Z6, Z7, K2, Z12
+	VSQRTPS      Z12, Z7
+	VADDPS       Z3, Z7, Z11
+	VDIVPS       Z11, Z10, Z7
+	VSUBPS       Z7, Z8, Z11
+	VMOVUPS      Z11, K1, (AX)(SI*4)
+	VMOVUPS      Z12, K1, (CX)(SI*4)
 	SUBQ         DI, BX
 
 done6:
@@ -4316,40 +4072,38 @@ case1:
 	VBROADCASTSD X3, Z3
 	VMOVSD       penalty+72(FP), X4
 	VBROADCASTSD X4, Z4
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Z5
+	VXORPS       Z6, Z6, Z6
 	MOVQ         n+8(FP), BX
 	XORQ         SI, SI
 	SUBQ         $0x08, BX
 	JLT          tail8
 
 whole7:
-	VMOVUPS      (AX)(SI*8), Z5
-	VMOVUPS      (DX)(SI*8), Z6
-	VMULPD       Z5, Z4, Z7
-	VADDPD       Z7, Z6, Z8
-	VMULPD       Z8, Z0, Z7
-	VMOVUPS      (CX)(SI*8), Z6
-	VMULPD       Z6, Z1, Z9
-	VMULPD       Z8, Z2, Z6
-	VMULPD       Z8, Z6, Z10
-	VADDPD       Z10, Z9, Z8
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z10
-	VANDPS       Z8, Z10, Z10
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z9
-	VXORPS       Z6, Z6, Z6
-	VCMPPD       $0x11, Z9, Z10, K2
-	VBLENDMPD    Z6, Z8, K2, Z9
-	VSQRTPD      Z9, Z8
-	VADDPD       Z3, Z8, Z6
-	VDIVPD       Z6, Z7, Z8
-	VSUBPD       Z8, Z5, Z6
+	VMOVUPS      (AX)(SI*8), Z7
 	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z8
-	VANDPS       Z6, Z8, Z8
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z5
-	VXORPS       Z7, Z7, Z7
+	VANDPS       Z7, Z8, Z8
 	VCMPPD       $0x11, Z5, Z8, K2
-	VBLENDMPD    Z7, Z6, K2, Z5
-	VMOVUPS      Z5, (AX)(SI*8)
-	VMOVUPS      Z9, (CX)(SI*8)
+	VBLENDMPD    Z6, Z7, K2, Z8
+	VMOVUPS      (DX)(SI*8), Z9
+	VMULPD       Z7, Z4, Z10
+	VADDPD       Z10, Z9, Z7
+	VMULPD       Z7, Z0, Z10
+	VMOVUPS      (CX)(SI*8), Z9
+	VMULPD       Z9, Z1, Z11
+	VMULPD       Z7, Z2, Z9
+	VMULPD       Z7, Z9, Z12
+	VADDPD       Z12, Z11, Z7
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z12
+	VANDPS       Z7, Z12, Z12
+	VCMPPD       $0x11, Z5, Z12, K2
+	VBLENDMPD    Z6, Z7, K2, Z12
+	VSQRTPD      Z12, Z7
+	VADDPD       Z3, Z7, Z11
+	VDIVPD       Z11, Z10, Z7
+	VSUBPD       Z7, Z8, Z11
+	VMOVUPS      Z11, (AX)(SI*8)
+	VMOVUPS      Z12, (CX)(SI*8)
 	ADDQ         $0x08, SI
 	SUBQ         $0x08, BX
 	JGE          whole7
@@ -4363,34 +4117,30 @@ tail8:
 	MOVQ         $-1, R8
 	BZHIQ        DI, R8, R8
 	KMOVW        R8, K1
-	VMOVUPD.Z    (AX)(SI*8), K1, Z5
-	VMOVUPD.Z    (DX)(SI*8), K1, Z6
-	VMULPD       Z5, Z4, Z7
-	VADDPD       Z7, Z6, Z8
-	VMULPD       Z8, Z0, Z7
-	VMOVUPD.Z    (CX)(SI*8), K1, Z6
-	VMULPD       Z6, Z1, Z9
-	VMULPD       Z8, Z2, Z6
-	VMULPD       Z8, Z6, Z10
-	VADDPD       Z10, Z9, Z8
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z10
-	VANDPS       Z8, Z10, Z10
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z9
-	VXORPS       Z6, Z6, Z6
-	VCMPPD       $0x11, Z9, Z10, K2
-	VBLENDMPD    Z6, Z8, K2, Z9
-	VSQRTPD      Z9, Z8
-	VADDPD       Z3, Z8, Z6
-	VDIVPD       Z6, Z7, Z8
-	VSUBPD       Z8, Z5, Z6
+	VMOVUPD.Z    (AX)(SI*8), K1, Z7
 	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z8
-	VANDPS       Z6, Z8, Z8
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z5
-	VXORPS       Z7, Z7, Z7
+	VANDPS       Z7, Z8, Z8
 	VCMPPD       $0x11, Z5, Z8, K2
-	VBLENDMPD    Z7, Z6, K2, Z5
-	VMOVUPD      Z5, K1, (AX)(SI*8)
-	VMOVUPD      Z9, K1, (CX)(SI*8)
+	VBLENDMPD    Z6, Z7, K2, Z8
+	VMOVUPD.Z    (DX)(SI*8), K1, Z9
+	VMULPD       Z7, Z4, Z10
+	VADDPD       Z10, Z9, Z7
+	VMULPD       Z7, Z0, Z10
+	VMOVUPD.Z    (CX)(SI*8), K1, Z9
+	VMULPD       Z9, Z1, Z11
+	VMULPD       Z7, Z2, Z9
+	VMULPD       Z7, Z9, Z12
+	VADDPD       Z12, Z11, Z7
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z12
+	VANDPS       Z7, Z12, Z12
+	VCMPPD       $0x11, Z5, Z12, K2
+	VBLENDMPD    Z6, Z7, K2, Z12
+	VSQRTPD      Z12, Z7
+	VADDPD       Z3, Z7, Z11
+	VDIVPD       Z11, Z10, Z7
+	VSUBPD       Z7, Z8, Z11
+	VMOVUPD      Z11, K1, (AX)(SI*8)
+	VMOVUPD      Z12, K1, (CX)(SI*8)
 	SUBQ         DI, BX
 
 done9:
@@ -4424,32 +4174,32 @@ case2:
 
 whole10:
 	VMOVUPS      (AX)(SI*4), Y5
-	VMOVUPS      (DX)(SI*4), Y6
-	VMULPS       Y5, Y4, Y7
-	VADDPS       Y7, Y6, Y8
-	VMULPS       Y8, Y0, Y7
-	VMOVUPS      (CX)(SI*4), Y6
-	VMULPS       Y6, Y1, Y9
-	VMULPS       Y8, Y2, Y6
-	VMULPS       Y8, Y6, Y10
-	VADDPS       Y10, Y9, Y8
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VBROADCASTSS bitsd800000<>+0(SB), Y7
+	VXORPS       Y8, Y8, Y8
+	VCMPPS       $0x11, Y7, Y6, Y7
+	VBLENDVPS    Y7, Y8, Y5, Y7
+	VMOVUPS      (DX)(SI*4), Y8
+	VMULPS       Y5, Y4, Y6
+	VADDPS       Y6, Y8, Y5
+	VMULPS       Y5, Y0, Y6
+	VMOVUPS      (CX)(SI*4), Y8
+	VMULPS       Y8, Y1, Y9
+	VMULPS       Y5, Y2, Y8
+	VMULPS       Y5, Y8, Y10
+	VADDPS       Y10, Y9, Y5
 	VBROADCASTSS bits7fffffff<>+0(SB), Y10
-	VANDPS       Y8, Y10, Y10
+	VANDPS       Y5, Y10, Y10
 	VBROADCASTSS bitsd800000<>+0(SB), Y9
-	VXORPS       Y6, Y6, Y6
+	VXORPS       Y8, Y8, Y8
 	VCMPPS       $0x11, Y9, Y10, Y9
-	VBLENDVPS    Y9, Y6, Y8, Y9
-	VSQRTPS      Y9, Y8
-	VADDPS       Y3, Y8, Y6
-	VDIVPS       Y6, Y7, Y8
-	VSUBPS       Y8, Y5, Y6
-	VBROADCASTSS bits7fffffff<>+0(SB), Y8
-	VANDPS       Y6, Y8, Y8
-	VBROADCASTSS bitsd800000<>+0(SB), Y5
-	VXORPS       Y7, Y7, Y7
-	VCMPPS       $0x11, Y5, Y8, Y5
-	VBLENDVPS    Y5, Y7, Y6, Y5
-	VMOVUPS      Y5, (AX)(SI*4)
+	VBLENDVPS    Y9, Y8, Y5, Y9
+	VSQRTPS      Y9, Y5
+	VADDPS       Y3, Y5, Y8
+	VDIVPS       Y8, Y6, Y5
+	VSUBPS       Y5, Y7, Y8
+	VMOVUPS      Y8, (AX)(SI*4)
 	VMOVUPS      Y9, (CX)(SI*4)
 	ADDQ         $0x08, SI
 	SUBQ         $0x08, BX
@@ -4466,32 +4216,32 @@ tail11:
 	LEAQ         mask<>+0(SB), R8
 	VMOVUPS      32(R8)(R9*4), Y15
 	VMASKMOVPS   (AX)(SI*4), Y15, Y5
-	VMASKMOVPS   (DX)(SI*4), Y15, Y6
-	VMULPS       Y5, Y4, Y7
-	VADDPS       Y7, Y6, Y8
-	VMULPS       Y8, Y0, Y7
-	VMASKMOVPS   (CX)(SI*4), Y15, Y6
-	VMULPS       Y6, Y1, Y9
-	VMULPS       Y8, Y2, Y6
-	VMULPS       Y8, Y6, Y10
-	VADDPS       Y10, Y9, Y8
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VBROADCASTSS bitsd800000<>+0(SB), Y7
+	VXORPS       Y8, Y8, Y8
+	VCMPPS       $0x11, Y7, Y6, Y7
+	VBLENDVPS    Y7, Y8, Y5, Y7
+	VMASKMOVPS   (DX)(SI*4), Y15, Y8
+	VMULPS       Y5, Y4, Y6
+	VADDPS       Y6, Y8, Y5
+	VMULPS       Y5, Y0, Y6
+	VMASKMOVPS   (CX)(SI*4), Y15, Y8
+	VMULPS       Y8, Y1, Y9
+	VMULPS       Y5, Y2, Y8
+	VMULPS       Y5, Y8, Y10
+	VADDPS       Y10, Y9, Y5
 	VBROADCASTSS bits7fffffff<>+0(SB), Y10
-	VANDPS       Y8, Y10, Y10
+	VANDPS       Y5, Y10, Y10
 	VBROADCASTSS bitsd800000<>+0(SB), Y9
-	VXORPS       Y6, Y6, Y6
+	VXORPS       Y8, Y8, Y8
 	VCMPPS       $0x11, Y9, Y10, Y9
-	VBLENDVPS    Y9, Y6, Y8, Y9
-	VSQRTPS      Y9, Y8
-	VADDPS       Y3, Y8, Y6
-	VDIVPS       Y6, Y7, Y8
-	VSUBPS       Y8, Y5, Y6
-	VBROADCASTSS bits7fffffff<>+0(SB), Y8
-	VANDPS       Y6, Y8, Y8
-	VBROADCASTSS bitsd800000<>+0(SB), Y5
-	VXORPS       Y7, Y7, Y7
-	VCMPPS       $0x11, Y5, Y8, Y5
-	VBLENDVPS    Y5, Y7, Y6, Y5
-	VMASKMOVPS   Y5, Y15, (AX)(SI*4)
+	VBLENDVPS    Y9, Y8, Y5, Y9
+	VSQRTPS      Y9, Y5
+	VADDPS       Y3, Y5, Y8
+	VDIVPS       Y8, Y6, Y5
+	VSUBPS       Y5, Y7, Y8
+	VMASKMOVPS   Y8, Y15, (AX)(SI*4)
 	VMASKMOVPS   Y9, Y15, (CX)(SI*4)
 	SUBQ         DI, BX
 
@@ -4521,32 +4271,32 @@ case3:
 
 whole13:
 	VMOVUPS      (AX)(SI*8), Y5
-	VMOVUPS      (DX)(SI*8), Y6
-	VMULPD       Y5, Y4, Y7
-	VADDPD       Y7, Y6, Y8
-	VMULPD       Y8, Y0, Y7
-	VMOVUPS      (CX)(SI*8), Y6
-	VMULPD       Y6, Y1, Y9
-	VMULPD       Y8, Y2, Y6
-	VMULPD       Y8, Y6, Y10
-	VADDPD       Y10, Y9, Y8
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Y7
+	VXORPS       Y8, Y8, Y8
+	VCMPPD       $0x11, Y7, Y6, Y7
+	VBLENDVPS    Y7, Y8, Y5, Y7
+	VMOVUPS      (DX)(SI*8), Y8
+	VMULPD       Y5, Y4, Y6
+	VADDPD       Y6, Y8, Y5
+	VMULPD       Y5, Y0, Y6
+	VMOVUPS      (CX)(SI*8), Y8
+	VMULPD       Y8, Y1, Y9
+	VMULPD       Y5, Y2, Y8
+	VMULPD       Y5, Y8, Y10
+	VADDPD       Y10, Y9, Y5
 	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y10
-	VANDPS       Y8, Y10, Y10
+	VANDPS       Y5, Y10, Y10
 	VBROADCASTSD bits3f0000000000000<>+0(SB), Y9
-	VXORPS       Y6, Y6, Y6
+	VXORPS       Y8, Y8, Y8
 	VCMPPD       $0x11, Y9, Y10, Y9
-	VBLENDVPS    Y9, Y6, Y8, Y9
-	VSQRTPD      Y9, Y8
-	VADDPD       Y3, Y8, Y6
-	VDIVPD       Y6, Y7, Y8
-	VSUBPD       Y8, Y5, Y6
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y8
-	VANDPS       Y6, Y8, Y8
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Y5
-	VXORPS       Y7, Y7, Y7
-	VCMPPD       $0x11, Y5, Y8, Y5
-	VBLENDVPS    Y5, Y7, Y6, Y5
-	VMOVUPS      Y5, (AX)(SI*8)
+	VBLENDVPS    Y9, Y8, Y5, Y9
+	VSQRTPD      Y9, Y5
+	VADDPD       Y3, Y5, Y8
+	VDIVPD       Y8, Y6, Y5
+	VSUBPD       Y5, Y7, Y8
+	VMOVUPS      Y8, (AX)(SI*8)
 	VMOVUPS      Y9, (CX)(SI*8)
 	ADDQ         $0x04, SI
 	SUBQ         $0x04, BX
@@ -4563,32 +4313,32 @@ tail14:
 	LEAQ         mask<>+0(SB), R8
 	VMOVUPS      32(R8)(R9*8), Y15
 	VMASKMOVPS   (AX)(SI*8), Y15, Y5
-	VMASKMOVPS   (DX)(SI*8), Y15, Y6
-	VMULPD       Y5, Y4, Y7
-	VADDPD       Y7, Y6, Y8
-	VMULPD       Y8, Y0, Y7
-	VMASKMOVPS   (CX)(SI*8), Y15, Y6
-	VMULPD       Y6, Y1, Y9
-	VMULPD       Y8, Y2, Y6
-	VMULPD       Y8, Y6, Y10
-	VADDPD       Y10, Y9, Y8
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Y7
+	VXORPS       Y8, Y8, Y8
+	VCMPPD       $0x11, Y7, Y6, Y7
+	VBLENDVPS    Y7, Y8, Y5, Y7
+	VMASKMOVPS   (DX)(SI*8), Y15, Y8
+	VMULPD       Y5, Y4, Y6
+	VADDPD       Y6, Y8, Y5
+	VMULPD       Y5, Y0, Y6
+	VMASKMOVPS   (CX)(SI*8), Y15, Y8
+	VMULPD       Y8, Y1, Y9
+	VMULPD       Y5, Y2, Y8
+	VMULPD       Y5, Y8, Y10
+	VADDPD       Y10, Y9, Y5
 	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y10
-	VANDPS       Y8, Y10, Y10
+	VANDPS       Y5, Y10, Y10
 	VBROADCASTSD bits3f0000000000000<>+0(SB), Y9
-	VXORPS       Y6, Y6, Y6
+	VXORPS       Y8, Y8, Y8
 	VCMPPD       $0x11, Y9, Y10, Y9
-	VBLENDVPS    Y9, Y6, Y8, Y9
-	VSQRTPD      Y9, Y8
-	VADDPD       Y3, Y8, Y6
-	VDIVPD       Y6, Y7, Y8
-	VSUBPD       Y8, Y5, Y6
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y8
-	VANDPS       Y6, Y8, Y8
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Y5
-	VXORPS       Y7, Y7, Y7
-	VCMPPD       $0x11, Y5, Y8, Y5
-	VBLENDVPS    Y5, Y7, Y6, Y5
-	VMASKMOVPS   Y5, Y15, (AX)(SI*8)
+	VBLENDVPS    Y9, Y8, Y5, Y9
+	VSQRTPD      Y9, Y5
+	VADDPD       Y3, Y5, Y8
+	VDIVPD       Y8, Y6, Y5
+	VSUBPD       Y5, Y7, Y8
+	VMASKMOVPS   Y8, Y15, (AX)(SI*8)
 	VMASKMOVPS   Y9, Y15, (CX)(SI*8)
 	SUBQ         DI, BX
 
@@ -4608,136 +4358,112 @@ TEXT ·simdExp(SB), NOSPLIT, $0-32
 	JEQ  case3
 
 	// 16 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x10, DX
-	JLT  tail5
+	MOVQ         zData+16(FP), AX
+	MOVQ         xData+24(FP), CX
+	VBROADCASTSS bitsc2d20000<>+0(SB), Z0
+	VBROADCASTSS bits42b40000<>+0(SB), Z1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z2
+	VBROADCASTSS bits4b400000<>+0(SB), Z3
+	VBROADCASTSS bits3f318000<>+0(SB), Z4
+	VBROADCASTSS bitsb95e8083<>+0(SB), Z5
+	VBROADCASTSS bits39500d01<>+0(SB), Z6
+	VBROADCASTSS bits3ab60b61<>+0(SB), Z7
+	VBROADCASTSS bits3c088889<>+0(SB), Z8
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Z9
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Z10
+	VBROADCASTSS bits3f000000<>+0(SB), Z11
+	VBROADCASTSS bits3f800000<>+0(SB), Z12
+	VBROADCASTSS bits4b40007f<>+0(SB), Z13
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x10, DX
+	JLT          tail5
 
 whole4:
-	VMOVUPS      (CX)(BX*4), Z0
-	VBROADCASTSS bitsc2d20000<>+0(SB), Z1
-	VMAXPS       Z0, Z1, Z2
-	VBROADCASTSS bits42b40000<>+0(SB), Z0
-	VMINPS       Z2, Z0, Z1
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z2
-	VMULPS       Z2, Z1, Z0
-	VBROADCASTSS bits4b400000<>+0(SB), Z2
-	VADDPS       Z2, Z0, Z3
-	VBROADCASTSS bits4b400000<>+0(SB), Z2
-	VSUBPS       Z2, Z3, Z0
-	VBROADCASTSS bits3f318000<>+0(SB), Z2
-	VMULPS       Z2, Z0, Z3
-	VSUBPS       Z3, Z1, Z2
-	VBROADCASTSS bitsb95e8083<>+0(SB), Z3
-	VMULPS       Z3, Z0, Z1
-	VSUBPS       Z1, Z2, Z3
-	VMULPS       Z3, Z3, Z1
-	VBROADCASTSS bits39500d01<>+0(SB), Z2
-	VMULPS       Z3, Z2, Z4
-	VBROADCASTSS bits3ab60b61<>+0(SB), Z2
-	VADDPS       Z2, Z4, Z5
-	VMULPS       Z3, Z5, Z2
-	VBROADCASTSS bits3c088889<>+0(SB), Z5
-	VADDPS       Z5, Z2, Z4
-	VMULPS       Z3, Z4, Z5
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Z4
-	VADDPS       Z4, Z5, Z2
-	VMULPS       Z3, Z2, Z4
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Z2
-	VADDPS       Z2, Z4, Z5
-	VMULPS       Z3, Z5, Z2
-	VBROADCASTSS bits3f000000<>+0(SB), Z5
-	VADDPS       Z5, Z2, Z4
-	VMULPS       Z4, Z1, Z5
-	VADDPS       Z5, Z3, Z4
-	VBROADCASTSS bits3f800000<>+0(SB), Z5
-	VADDPS       Z4, Z5, Z3
-	VBROADCASTSS bits3f000000<>+0(SB), Z4
-	VMULPS       Z4, Z0, Z5
-	VBROADCASTSS bits4b400000<>+0(SB), Z4
-	VADDPS       Z4, Z5, Z1
-	VBROADCASTSS bits4b400000<>+0(SB), Z4
-	VSUBPS       Z4, Z1, Z5
-	VBROADCASTSS bits4b40007f<>+0(SB), Z4
-	VADDPS       Z4, Z5, Z1
-	VPSLLD       $0x17, Z1, Z4
-	VMULPS       Z4, Z3, Z1
-	VSUBPS       Z5, Z0, Z4
-	VBROADCASTSS bits4b40007f<>+0(SB), Z5
-	VADDPS       Z5, Z4, Z0
-	VPSLLD       $0x17, Z0, Z5
-	VMULPS       Z5, Z1, Z0
-	VMOVUPS      Z0, (AX)(BX*4)
-	ADDQ         $0x10, BX
-	SUBQ         $0x10, DX
-	JGE          whole4
+	VMOVUPS (CX)(BX*4), Z14
+	VMAXPS  Z14, Z0, Z15
+	VMINPS  Z15, Z1, Z14
+	VMULPS  Z2, Z14, Z15
+	VADDPS  Z3, Z15, Z16
+	VSUBPS  Z3, Z16, Z15
+	VMULPS  Z4, Z15, Z16
+	VSUBPS  Z16, Z14, Z17
+	VMULPS  Z5, Z15, Z16
+	VSUBPS  Z16, Z17, Z14
+	VMULPS  Z14, Z14, Z16
+	VMULPS  Z14, Z6, Z17
+	VADDPS  Z7, Z17, Z18
+	VMULPS  Z14, Z18, Z17
+	VADDPS  Z8, Z17, Z18
+	VMULPS  Z14, Z18, Z17
+	VADDPS  Z9, Z17, Z18
+	VMULPS  Z14, Z18, Z17
+	VADDPS  Z10, Z17, Z18
+	VMULPS  Z14, Z18, Z17
+	VADDPS  Z11, Z17, Z18
+	VMULPS  Z18, Z16, Z17
+	VADDPS  Z17, Z14, Z18
+	VADDPS  Z18, Z12, Z17
+	VMULPS  Z11, Z15, Z18
+	VADDPS  Z3, Z18, Z14
+	VSUBPS  Z3, Z14, Z18
+	VADDPS  Z13, Z18, Z14
+	VPSLLD  $0x17, Z14, Z16
+	VMULPS  Z16, Z17, Z14
+	VSUBPS  Z18, Z15, Z16
+	VADDPS  Z13, Z16, Z18
+	VPSLLD  $0x17, Z18, Z16
+	VMULPS  Z16, Z14, Z18
+	VMOVUPS Z18, (AX)(BX*4)
+	ADDQ    $0x10, BX
+	SUBQ    $0x10, DX
+	JGE     whole4
 
 tail5:
-	ADDQ         $0x10, DX
-	JEQ          done6
-	MOVQ         $0x00000010, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
-	KMOVW        DI, K1
-	VMOVUPS.Z    (CX)(BX*4), K1, Z0
-	VBROADCASTSS bitsc2d20000<>+0(SB), Z1
-	VMAXPS       Z0, Z1, Z2
-	VBROADCASTSS bits42b40000<>+0(SB), Z0
-	VMINPS       Z2, Z0, Z1
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z2
-	VMULPS       Z2, Z1, Z0
-	VBROADCASTSS bits4b400000<>+0(SB), Z2
-	VADDPS       Z2, Z0, Z3
-	VBROADCASTSS bits4b400000<>+0(SB), Z2
-	VSUBPS       Z2, Z3, Z0
-	VBROADCASTSS bits3f318000<>+0(SB), Z2
-	VMULPS       Z2, Z0, Z3
-	VSUBPS       Z3, Z1, Z2
-	VBROADCASTSS bitsb95e8083<>+0(SB), Z3
-	VMULPS       Z3, Z0, Z1
-	VSUBPS       Z1, Z2, Z3
-	VMULPS       Z3, Z3, Z1
-	VBROADCASTSS bits39500d01<>+0(SB), Z2
-	VMULPS       Z3, Z2, Z4
-	VBROADCASTSS bits3ab60b61<>+0(SB), Z2
-	VADDPS       Z2, Z4, Z5
-	VMULPS       Z3, Z5, Z2
-	VBROADCASTSS bits3c088889<>+0(SB), Z5
-	VADDPS       Z5, Z2, Z4
-	VMULPS       Z3, Z4, Z5
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Z4
-	VADDPS       Z4, Z5, Z2
-	VMULPS       Z3, Z2, Z4
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Z2
-	VADDPS       Z2, Z4, Z5
-	VMULPS       Z3, Z5, Z2
-	VBROADCASTSS bits3f000000<>+0(SB), Z5
-	VADDPS       Z5, Z2, Z4
-	VMULPS       Z4, Z1, Z5
-	VADDPS       Z5, Z3, Z4
-	VBROADCASTSS bits3f800000<>+0(SB), Z5
-	VADDPS       Z4, Z5, Z3
-	VBROADCASTSS bits3f000000<>+0(SB), Z4
-	VMULPS       Z4, Z0, Z5
-	VBROADCASTSS bits4b400000<>+0(SB), Z4
-	VADDPS       Z4, Z5, Z1
-	VBROADCASTSS bits4b400000<>+0(SB), Z4
-	VSUBPS       Z4, Z1, Z5
-	VBROADCASTSS bits4b40007f<>+0(SB), Z4
-	VADDPS       Z4, Z5, Z1
-	VPSLLD       $0x17, Z1, Z4
-	VMULPS       Z4, Z3, Z1
-	VSUBPS       Z5, Z0, Z4
-	VBROADCASTSS bits4b40007f<>+0(SB), Z5
-	VADDPS       Z5, Z4, Z0
-	VPSLLD       $0x17, Z0, Z5
-	VMULPS       Z5, Z1, Z0
-	VMOVUPS      Z0, K1, (AX)(BX*4)
-	SUBQ         SI, DX
+	ADDQ      $0x10, DX
+	JEQ       done6
+	MOVQ      $0x00000010, SI
+	CMPQ      DX, SI
+	CMOVQLT   DX, SI
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (CX)(BX*4), K1, Z14
+	VMAXPS    Z14, Z0, Z15
+	VMINPS    Z15, Z1, Z14
+	VMULPS    Z2, Z14, Z15
+	VADDPS    Z3, Z15, Z16
+	VSUBPS    Z3, Z16, Z15
+	VMULPS    Z4, Z15, Z16
+	VSUBPS    Z16, Z14, Z17
+	VMULPS    Z5, Z15, Z16
+	VSUBPS    Z16, Z17, Z14
+	VMULPS    Z14, Z14, Z16
+	VMULPS    Z14, Z6, Z17
+	VADDPS    Z7, Z17, Z18
+	VMULPS    Z14, Z18, Z17
+	VADDPS    Z8, Z17, Z18
+	VMULPS    Z14, Z18, Z17
+	VADDPS    Z9, Z17, Z18
+	VMULPS    Z14, Z18, Z17
+	VADDPS    Z10, Z17, Z18
+	VMULPS    Z14, Z18, Z17
+	VADDPS    Z11, Z17, Z18
+	VMULPS    Z18, Z16, Z17
+	VADDPS    Z17, Z14, Z18
+	VADDPS    Z18, Z12, Z17
+	VMULPS    Z11, Z15, Z18
+	VADDPS    Z3, Z18, Z14
+	VSUBPS    Z3, Z14, Z18
+	VADDPS    Z13, Z18, Z14
+	VPSLLD    $0x17, Z14, Z16
+	VMULPS    Z16, Z17, Z14
+	VSUBPS    Z18, Z15, Z16
+	VADDPS    Z13, Z16, Z18
+	VPSLLD    $0x17, Z18, Z16
+	VMULPS    Z16, Z14, Z18
+	VMOVUPS   Z18, K1, (AX)(BX*4)
+	SUBQ      SI, DX
 
 done6:
 	VZEROUPPER
@@ -4745,172 +4471,142 @@ done6:
 
 case1:
 	// 8 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x08, DX
-	JLT  tail8
+	MOVQ         zData+16(FP), AX
+	MOVQ         xData+24(FP), CX
+	VBROADCASTSD bitsc087500000000000<>+0(SB), Z0
+	VBROADCASTSD bits4086300000000000<>+0(SB), Z1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z2
+	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z4
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z5
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z6
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z7
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z8
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z9
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z10
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z11
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z12
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z13
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Z14
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z15
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z16
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z17
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z18
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Z19
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x08, DX
+	JLT          tail8
 
 whole7:
-	VMOVUPS      (CX)(BX*8), Z0
-	VBROADCASTSD bitsc087500000000000<>+0(SB), Z1
-	VMAXPD       Z0, Z1, Z2
-	VBROADCASTSD bits4086300000000000<>+0(SB), Z0
-	VMINPD       Z2, Z0, Z1
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z2
-	VMULPD       Z2, Z1, Z0
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z2
-	VADDPD       Z2, Z0, Z3
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z2
-	VSUBPD       Z2, Z3, Z0
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z2
-	VMULPD       Z2, Z0, Z3
-	VSUBPD       Z3, Z1, Z2
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z3
-	VMULPD       Z3, Z0, Z1
-	VSUBPD       Z1, Z2, Z3
-	VMULPD       Z3, Z3, Z1
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z2
-	VMULPD       Z3, Z2, Z4
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z2
-	VADDPD       Z2, Z4, Z5
-	VMULPD       Z3, Z5, Z2
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z5
-	VADDPD       Z5, Z2, Z4
-	VMULPD       Z3, Z4, Z5
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z2
-	VMULPD       Z3, Z2, Z4
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z2
-	VADDPD       Z2, Z4, Z5
-	VMULPD       Z3, Z5, Z2
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z5
-	VADDPD       Z5, Z2, Z4
-	VMULPD       Z3, Z4, Z5
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z2
-	VMULPD       Z3, Z2, Z4
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z2
-	VADDPD       Z2, Z4, Z5
-	VMULPD       Z3, Z5, Z2
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Z5
-	VADDPD       Z5, Z2, Z4
-	VMULPD       Z3, Z4, Z5
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z2
-	VMULPD       Z3, Z2, Z4
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z2
-	VADDPD       Z2, Z4, Z5
-	VMULPD       Z3, Z5, Z2
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z5
-	VADDPD       Z5, Z2, Z4
-	VMULPD       Z4, Z1, Z5
-	VADDPD       Z5, Z3, Z4
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z5
-	VADDPD       Z4, Z5, Z3
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z4
-	VMULPD       Z4, Z0, Z5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z1
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z4
-	VSUBPD       Z4, Z1, Z5
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z1
-	VPSLLQ       $0x34, Z1, Z4
-	VMULPD       Z4, Z3, Z1
-	VSUBPD       Z5, Z0, Z4
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Z5
-	VADDPD       Z5, Z4, Z0
-	VPSLLQ       $0x34, Z0, Z5
-	VMULPD       Z5, Z1, Z0
-	VMOVUPS      Z0, (AX)(BX*8)
-	ADDQ         $0x08, BX
-	SUBQ         $0x08, DX
-	JGE          whole7
+	VMOVUPS (CX)(BX*8), Z20
+	VMAXPD  Z20, Z0, Z21
+	VMINPD  Z21, Z1, Z20
+	VMULPD  Z2, Z20, Z21
+	VADDPD  Z3, Z21, Z22
+	VSUBPD  Z3, Z22, Z21
+	VMULPD  Z4, Z21, Z22
+	VSUBPD  Z22, Z20, Z23
+	VMULPD  Z5, Z21, Z22
+	VSUBPD  Z22, Z23, Z20
+	VMULPD  Z20, Z20, Z22
+	VMULPD  Z20, Z6, Z23
+	VADDPD  Z7, Z23, Z24
+	VMULPD  Z20, Z24, Z23
+	VADDPD  Z8, Z23, Z24
+	VMULPD  Z20, Z24, Z23
+	VADDPD  Z9, Z23, Z24
+	VMULPD  Z20, Z24, Z23
+	VADDPD  Z10, Z23, Z24
+	VMULPD  Z20, Z24, Z23
+	VADDPD  Z11, Z23, Z24
+	VMULPD  Z20, Z24, Z23
+	VADDPD  Z12, Z23, Z24
+	VMULPD  Z20, Z24, Z23
+	VADDPD  Z13, Z23, Z24
+	VMULPD  Z20, Z24, Z23
+	VADDPD  Z14, Z23, Z24
+	VMULPD  Z20, Z24, Z23
+	VADDPD  Z15, Z23, Z24
+	VMULPD  Z20, Z24, Z23
+	VADDPD  Z16, Z23, Z24
+	VMULPD  Z20, Z24, Z23
+	VADDPD  Z17, Z23, Z24
+	VMULPD  Z24, Z22, Z23
+	VADDPD  Z23, Z20, Z24
+	VADDPD  Z24, Z18, Z23
+	VMULPD  Z17, Z21, Z24
+	VADDPD  Z3, Z24, Z20
+	VSUBPD  Z3, Z20, Z24
+	VADDPD  Z19, Z24, Z20
+	VPSLLQ  $0x34, Z20, Z22
+	VMULPD  Z22, Z23, Z20
+	VSUBPD  Z24, Z21, Z22
+	VADDPD  Z19, Z22, Z24
+	VPSLLQ  $0x34, Z24, Z22
+	VMULPD  Z22, Z20, Z24
+	VMOVUPS Z24, (AX)(BX*8)
+	ADDQ    $0x08, BX
+	SUBQ    $0x08, DX
+	JGE     whole7
 
 tail8:
-	ADDQ         $0x08, DX
-	JEQ          done9
-	MOVQ         $0x00000008, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
-	KMOVW        DI, K1
-	VMOVUPD.Z    (CX)(BX*8), K1, Z0
-	VBROADCASTSD bitsc087500000000000<>+0(SB), Z1
-	VMAXPD       Z0, Z1, Z2
-	VBROADCASTSD bits4086300000000000<>+0(SB), Z0
-	VMINPD       Z2, Z0, Z1
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z2
-	VMULPD       Z2, Z1, Z0
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z2
-	VADDPD       Z2, Z0, Z3
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z2
-	VSUBPD       Z2, Z3, Z0
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z2
-	VMULPD       Z2, Z0, Z3
-	VSUBPD       Z3, Z1, Z2
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z3
-	VMULPD       Z3, Z0, Z1
-	VSUBPD       Z1, Z2, Z3
-	VMULPD       Z3, Z3, Z1
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z2
-	VMULPD       Z3, Z2, Z4
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z2
-	VADDPD       Z2, Z4, Z5
-	VMULPD       Z3, Z5, Z2
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z5
-	VADDPD       Z5, Z2, Z4
-	VMULPD       Z3, Z4, Z5
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z2
-	VMULPD       Z3, Z2, Z4
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z2
-	VADDPD       Z2, Z4, Z5
-	VMULPD       Z3, Z5, Z2
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z5
-	VADDPD       Z5, Z2, Z4
-	VMULPD       Z3, Z4, Z5
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z2
-	VMULPD       Z3, Z2, Z4
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z2
-	VADDPD       Z2, Z4, Z5
-	VMULPD       Z3, Z5, Z2
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Z5
-	VADDPD       Z5, Z2, Z4
-	VMULPD       Z3, Z4, Z5
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z2
-	VMULPD       Z3, Z2, Z4
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z2
-	VADDPD       Z2, Z4, Z5
-	VMULPD       Z3, Z5, Z2
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z5
-	VADDPD       Z5, Z2, Z4
-	VMULPD       Z4, Z1, Z5
-	VADDPD       Z5, Z3, Z4
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z5
-	VADDPD       Z4, Z5, Z3
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z4
-	VMULPD       Z4, Z0, Z5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z1
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z4
-	VSUBPD       Z4, Z1, Z5
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z1
-	VPSLLQ       $0x34, Z1, Z4
-	VMULPD       Z4, Z3, Z1
-	VSUBPD       Z5, Z0, Z4
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Z5
-	VADDPD       Z5, Z4, Z0
-	VPSLLQ       $0x34, Z0, Z5
-	VMULPD       Z5, Z1, Z0
-	VMOVUPD      Z0, K1, (AX)(BX*8)
-	SUBQ         SI, DX
+	ADDQ      $0x08, DX
+	JEQ       done9
+	MOVQ      $0x00000008, SI
+	CMPQ      DX, SI
+	CMOVQLT   DX, SI
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (CX)(BX*8), K1, Z20
+	VMAXPD    Z20, Z0, Z21
+	VMINPD    Z21, Z1, Z20
+	VMULPD    Z2, Z20, Z21
+	VADDPD    Z3, Z21, Z22
+	VSUBPD    Z3, Z22, Z21
+	VMULPD    Z4, Z21, Z22
+	VSUBPD    Z22, Z20, Z23
+	VMULPD    Z5, Z21, Z22
+	VSUBPD    Z22, Z23, Z20
+	VMULPD    Z20, Z20, Z22
+	VMULPD    Z20, Z6, Z23
+	VADDPD    Z7, Z23, Z24
+	VMULPD    Z20, Z24, Z23
+	VADDPD    Z8, Z23, Z24
+	VMULPD    Z20, Z24, Z23
+	VADDPD    Z9, Z23, Z24
+	VMULPD    Z20, Z24, Z23
+	VADDPD    Z10, Z23, Z24
+	VMULPD    Z20, Z24, Z23
+	VADDPD    Z11, Z23, Z24
+	VMULPD    Z20, Z24, Z23
+	VADDPD    Z12, Z23, Z24
+	VMULPD    Z20, Z24, Z23
+	VADDPD    Z13, Z23, Z24
+	VMULPD    Z20, Z24, Z23
+	VADDPD    Z14, Z23, Z24
+	VMULPD    Z20, Z24, Z23
+	VADDPD    Z15, Z23, Z24
+	VMULPD    Z20, Z24, Z23
+	VADDPD    Z16, Z23, Z24
+	VMULPD    Z20, Z24, Z23
+	VADDPD    Z17, Z23, Z24
+	VMULPD    Z24, Z22, Z23
+	VADDPD    Z23, Z20, Z24
+	VADDPD    Z24, Z18, Z23
+	VMULPD    Z17, Z21, Z24
+	VADDPD    Z3, Z24, Z20
+	VSUBPD    Z3, Z20, Z24
+	VADDPD    Z19, Z24, Z20
+	VPSLLQ    $0x34, Z20, Z22
+	VMULPD    Z22, Z23, Z20
+	VSUBPD    Z24, Z21, Z22
+	VADDPD    Z19, Z22, Z24
+	VPSLLQ    $0x34, Z24, Z22
+	VMULPD    Z22, Z20, Z24
+	VMOVUPD   Z24, K1, (AX)(BX*8)
+	SUBQ      SI, DX
 
 done9:
 	VZEROUPPER
@@ -4918,68 +4614,65 @@ done9:
 
 case2:
 	// 8 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x08, DX
-	JLT  tail11
+	MOVQ         zData+16(FP), AX
+	MOVQ         xData+24(FP), CX
+	VBROADCASTSS bitsc2d20000<>+0(SB), Y0
+	VBROADCASTSS bits42b40000<>+0(SB), Y1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
+	VBROADCASTSS bits4b400000<>+0(SB), Y3
+	VBROADCASTSS bits3f318000<>+0(SB), Y4
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x08, DX
+	JLT          tail11
 
 whole10:
-	VMOVUPS      (CX)(BX*4), Y0
-	VBROADCASTSS bitsc2d20000<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y2
-	VBROADCASTSS bits42b40000<>+0(SB), Y0
-	VMINPS       Y2, Y0, Y1
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
-	VMULPS       Y2, Y1, Y0
-	VBROADCASTSS bits4b400000<>+0(SB), Y2
-	VADDPS       Y2, Y0, Y3
-	VBROADCASTSS bits4b400000<>+0(SB), Y2
-	VSUBPS       Y2, Y3, Y0
-	VBROADCASTSS bits3f318000<>+0(SB), Y2
-	VMULPS       Y2, Y0, Y3
-	VSUBPS       Y3, Y1, Y2
-	VBROADCASTSS bitsb95e8083<>+0(SB), Y3
-	VMULPS       Y3, Y0, Y1
-	VSUBPS       Y1, Y2, Y3
-	VMULPS       Y3, Y3, Y1
-	VBROADCASTSS bits39500d01<>+0(SB), Y2
-	VMULPS       Y3, Y2, Y4
-	VBROADCASTSS bits3ab60b61<>+0(SB), Y2
-	VADDPS       Y2, Y4, Y5
-	VMULPS       Y3, Y5, Y2
-	VBROADCASTSS bits3c088889<>+0(SB), Y5
-	VADDPS       Y5, Y2, Y4
-	VMULPS       Y3, Y4, Y5
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Y4
-	VADDPS       Y4, Y5, Y2
-	VMULPS       Y3, Y2, Y4
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Y2
-	VADDPS       Y2, Y4, Y5
-	VMULPS       Y3, Y5, Y2
-	VBROADCASTSS bits3f000000<>+0(SB), Y5
-	VADDPS       Y5, Y2, Y4
-	VMULPS       Y4, Y1, Y5
-	VADDPS       Y5, Y3, Y4
-	VBROADCASTSS bits3f800000<>+0(SB), Y5
-	VADDPS       Y4, Y5, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y4
-	VMULPS       Y4, Y0, Y5
-	VBROADCASTSS bits4b400000<>+0(SB), Y4
-	VADDPS       Y4, Y5, Y1
-	VBROADCASTSS bits4b400000<>+0(SB), Y4
-	VSUBPS       Y4, Y1, Y5
-	VBROADCASTSS bits4b40007f<>+0(SB), Y4
-	VADDPS       Y4, Y5, Y1
-	VPSLLD       $0x17, Y1, Y4
-	VMULPS       Y4, Y3, Y1
-	VSUBPS       Y5, Y0, Y4
-	VBROADCASTSS bits4b40007f<>+0(SB), Y5
-	VADDPS       Y5, Y4, Y0
-	VPSLLD       $0x17, Y0, Y5
-	VMULPS       Y5, Y1, Y0
-	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      (CX)(BX*4), Y5
+	VMAXPS       Y5, Y0, Y6
+	VMINPS       Y6, Y1, Y5
+	VMULPS       Y2, Y5, Y6
+	VADDPS       Y3, Y6, Y7
+	VSUBPS       Y3, Y7, Y6
+	VMULPS       Y4, Y6, Y7
+	VSUBPS       Y7, Y5, Y8
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y7
+	VMULPS       Y7, Y6, Y5
+	VSUBPS       Y5, Y8, Y7
+	VMULPS       Y7, Y7, Y5
+	VBROADCASTSS bits39500d01<>+0(SB), Y8
+	VMULPS       Y7, Y8, Y9
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y8
+	VADDPS       Y8, Y9, Y10
+	VMULPS       Y7, Y10, Y8
+	VBROADCASTSS bits3c088889<>+0(SB), Y10
+	VADDPS       Y10, Y8, Y9
+	VMULPS       Y7, Y9, Y10
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y9
+	VADDPS       Y9, Y10, Y8
+	VMULPS       Y7, Y8, Y9
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y8
+	VADDPS       Y8, Y9, Y10
+	VMULPS       Y7, Y10, Y8
+	VBROADCASTSS bits3f000000<>+0(SB), Y10
+	VADDPS       Y10, Y8, Y9
+	VMULPS       Y9, Y5, Y10
+	VADDPS       Y10, Y7, Y9
+	VBROADCASTSS bits3f800000<>+0(SB), Y10
+	VADDPS       Y9, Y10, Y7
+	VBROADCASTSS bits3f000000<>+0(SB), Y9
+	VMULPS       Y9, Y6, Y10
+	VADDPS       Y3, Y10, Y9
+	VSUBPS       Y3, Y9, Y10
+	VBROADCASTSS bits4b40007f<>+0(SB), Y9
+	VADDPS       Y9, Y10, Y5
+	VPSLLD       $0x17, Y5, Y9
+	VMULPS       Y9, Y7, Y5
+	VSUBPS       Y10, Y6, Y9
+	VBROADCASTSS bits4b40007f<>+0(SB), Y10
+	VADDPS       Y10, Y9, Y6
+	VPSLLD       $0x17, Y6, Y10
+	VMULPS       Y10, Y5, Y6
+	VMOVUPS      Y6, (AX)(BX*4)
 	ADDQ         $0x08, BX
 	SUBQ         $0x08, DX
 	JGE          whole10
@@ -4994,60 +4687,52 @@ tail11:
 	NEGQ         R8
 	LEAQ         mask<>+0(SB), DI
 	VMOVUPS      32(DI)(R8*4), Y15
-	VMASKMOVPS   (CX)(BX*4), Y15, Y0
-	VBROADCASTSS bitsc2d20000<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y2
-	VBROADCASTSS bits42b40000<>+0(SB), Y0
-	VMINPS       Y2, Y0, Y1
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
-	VMULPS       Y2, Y1, Y0
-	VBROADCASTSS bits4b400000<>+0(SB), Y2
-	VADDPS       Y2, Y0, Y3
-	VBROADCASTSS bits4b400000<>+0(SB), Y2
-	VSUBPS       Y2, Y3, Y0
-	VBROADCASTSS bits3f318000<>+0(SB), Y2
-	VMULPS       Y2, Y0, Y3
-	VSUBPS       Y3, Y1, Y2
-	VBROADCASTSS bitsb95e8083<>+0(SB), Y3
-	VMULPS       Y3, Y0, Y1
-	VSUBPS       Y1, Y2, Y3
-	VMULPS       Y3, Y3, Y1
-	VBROADCASTSS bits39500d01<>+0(SB), Y2
-	VMULPS       Y3, Y2, Y4
-	VBROADCASTSS bits3ab60b61<>+0(SB), Y2
-	VADDPS       Y2, Y4, Y5
-	VMULPS       Y3, Y5, Y2
-	VBROADCASTSS bits3c088889<>+0(SB), Y5
-	VADDPS       Y5, Y2, Y4
-	VMULPS       Y3, Y4, Y5
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Y4
-	VADDPS       Y4, Y5, Y2
-	VMULPS       Y3, Y2, Y4
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Y2
-	VADDPS       Y2, Y4, Y5
-	VMULPS       Y3, Y5, Y2
-	VBROADCASTSS bits3f000000<>+0(SB), Y5
-	VADDPS       Y5, Y2, Y4
-	VMULPS       Y4, Y1, Y5
-	VADDPS       Y5, Y3, Y4
-	VBROADCASTSS bits3f800000<>+0(SB), Y5
-	VADDPS       Y4, Y5, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y4
-	VMULPS       Y4, Y0, Y5
-	VBROADCASTSS bits4b400000<>+0(SB), Y4
-	VADDPS       Y4, Y5, Y1
-	VBROADCASTSS bits4b400000<>+0(SB), Y4
-	VSUBPS       Y4, Y1, Y5
-	VBROADCASTSS bits4b40007f<>+0(SB), Y4
-	VADDPS       Y4, Y5, Y1
-	VPSLLD       $0x17, Y1, Y4
-	VMULPS       Y4, Y3, Y1
-	VSUBPS       Y5, Y0, Y4
-	VBROADCASTSS bits4b40007f<>+0(SB), Y5
-	VADDPS       Y5, Y4, Y0
-	VPSLLD       $0x17, Y0, Y5
-	VMULPS       Y5, Y1, Y0
-	VMASKMOVPS   Y0, Y15, (AX)(BX*4)
+	VMASKMOVPS   (CX)(BX*4), Y15, Y5
+	VMAXPS       Y5, Y0, Y6
+	VMINPS       Y6, Y1, Y5
+	VMULPS       Y2, Y5, Y6
+	VADDPS       Y3, Y6, Y7
+	VSUBPS       Y3, Y7, Y6
+	VMULPS       Y4, Y6, Y7
+	VSUBPS       Y7, Y5, Y8
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y7
+	VMULPS       Y7, Y6, Y5
+	VSUBPS       Y5, Y8, Y7
+	VMULPS       Y7, Y7, Y5
+	VBROADCASTSS bits39500d01<>+0(SB), Y8
+	VMULPS       Y7, Y8, Y9
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y8
+	VADDPS       Y8, Y9, Y10
+	VMULPS       Y7, Y10, Y8
+	VBROADCASTSS bits3c088889<>+0(SB), Y10
+	VADDPS       Y10, Y8, Y9
+	VMULPS       Y7, Y9, Y10
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y9
+	VADDPS       Y9, Y10, Y8
+	VMULPS       Y7, Y8, Y9
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y8
+	VADDPS       Y8, Y9, Y10
+	VMULPS       Y7, Y10, Y8
+	VBROADCASTSS bits3f000000<>+0(SB), Y10
+	VADDPS       Y10, Y8, Y9
+	VMULPS       Y9, Y5, Y10
+	VADDPS       Y10, Y7, Y9
+	VBROADCASTSS bits3f800000<>+0(SB), Y10
+	VADDPS       Y9, Y10, Y7
+	VBROADCASTSS bits3f000000<>+0(SB), Y9
+	VMULPS       Y9, Y6, Y10
+	VADDPS       Y3, Y10, Y9
+	VSUBPS       Y3, Y9, Y10
+	VBROADCASTSS bits4b40007f<>+0(SB), Y9
+	VADDPS       Y9, Y10, Y5
+	VPSLLD       $0x17, Y5, Y9
+	VMULPS       Y9, Y7, Y5
+	VSUBPS       Y10, Y6, Y9
+	VBROADCASTSS bits4b40007f<>+0(SB), Y10
+	VADDPS       Y10, Y9, Y6
+	VPSLLD       $0x17, Y6, Y10
+	VMULPS       Y10, Y5, Y6
+	VMASKMOVPS   Y6, Y15, (AX)(BX*4)
 	SUBQ         SI, DX
 
 done12:
@@ -5056,86 +4741,83 @@ done12:
 
 case3:
 	// 4 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x04, DX
-	JLT  tail14
+	MOVQ         zData+16(FP), AX
+	MOVQ         xData+24(FP), CX
+	VBROADCASTSD bitsc087500000000000<>+0(SB), Y0
+	VBROADCASTSD bits4086300000000000<>+0(SB), Y1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
+	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y4
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x04, DX
+	JLT          tail14
 
 whole13:
-	VMOVUPS      (CX)(BX*8), Y0
-	VBROADCASTSD bitsc087500000000000<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y2
-	VBROADCASTSD bits4086300000000000<>+0(SB), Y0
-	VMINPD       Y2, Y0, Y1
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
-	VMULPD       Y2, Y1, Y0
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y2
-	VADDPD       Y2, Y0, Y3
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y2
-	VSUBPD       Y2, Y3, Y0
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y2
-	VMULPD       Y2, Y0, Y3
-	VSUBPD       Y3, Y1, Y2
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y3
-	VMULPD       Y3, Y0, Y1
-	VSUBPD       Y1, Y2, Y3
-	VMULPD       Y3, Y3, Y1
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y2
-	VMULPD       Y3, Y2, Y4
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y2
-	VADDPD       Y2, Y4, Y5
-	VMULPD       Y3, Y5, Y2
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y5
-	VADDPD       Y5, Y2, Y4
-	VMULPD       Y3, Y4, Y5
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y2
-	VMULPD       Y3, Y2, Y4
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y2
-	VADDPD       Y2, Y4, Y5
-	VMULPD       Y3, Y5, Y2
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y5
-	VADDPD       Y5, Y2, Y4
-	VMULPD       Y3, Y4, Y5
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y2
-	VMULPD       Y3, Y2, Y4
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y2
-	VADDPD       Y2, Y4, Y5
-	VMULPD       Y3, Y5, Y2
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Y5
-	VADDPD       Y5, Y2, Y4
-	VMULPD       Y3, Y4, Y5
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y2
-	VMULPD       Y3, Y2, Y4
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y2
-	VADDPD       Y2, Y4, Y5
-	VMULPD       Y3, Y5, Y2
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y5
-	VADDPD       Y5, Y2, Y4
-	VMULPD       Y4, Y1, Y5
-	VADDPD       Y5, Y3, Y4
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y5
-	VADDPD       Y4, Y5, Y3
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y4
-	VMULPD       Y4, Y0, Y5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y1
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y1, Y5
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y1
-	VPSLLQ       $0x34, Y1, Y4
-	VMULPD       Y4, Y3, Y1
-	VSUBPD       Y5, Y0, Y4
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y5
-	VADDPD       Y5, Y4, Y0
-	VPSLLQ       $0x34, Y0, Y5
-	VMULPD       Y5, Y1, Y0
-	VMOVUPS      Y0, (AX)(BX*8)
+	VMOVUPS      (CX)(BX*8), Y5
+	VMAXPD       Y5, Y0, Y6
+	VMINPD       Y6, Y1, Y5
+	VMULPD       Y2, Y5, Y6
+	VADDPD       Y3, Y6, Y7
+	VSUBPD       Y3, Y7, Y6
+	VMULPD       Y4, Y6, Y7
+	VSUBPD       Y7, Y5, Y8
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y7
+	VMULPD       Y7, Y6, Y5
+	VSUBPD       Y5, Y8, Y7
+	VMULPD       Y7, Y7, Y5
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y8
+	VMULPD       Y7, Y8, Y9
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y8
+	VADDPD       Y8, Y9, Y10
+	VMULPD       Y7, Y10, Y8
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y9
+	VMULPD       Y7, Y9, Y10
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y8
+	VMULPD       Y7, Y8, Y9
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y8
+	VADDPD       Y8, Y9, Y10
+	VMULPD       Y7, Y10, Y8
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y9
+	VMULPD       Y7, Y9, Y10
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y8
+	VMULPD       Y7, Y8, Y9
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y8
+	VADDPD       Y8, Y9, Y10
+	VMULPD       Y7, Y10, Y8
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y9
+	VMULPD       Y7, Y9, Y10
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y8
+	VMULPD       Y7, Y8, Y9
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y8
+	VADDPD       Y8, Y9, Y10
+	VMULPD       Y7, Y10, Y8
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y9
+	VMULPD       Y9, Y5, Y10
+	VADDPD       Y10, Y7, Y9
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y10
+	VADDPD       Y9, Y10, Y7
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y9
+	VMULPD       Y9, Y6, Y10
+	VADDPD       Y3, Y10, Y9
+	VSUBPD       Y3, Y9, Y10
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y5
+	VPSLLQ       $0x34, Y5, Y9
+	VMULPD       Y9, Y7, Y5
+	VSUBPD       Y10, Y6, Y9
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y10
+	VADDPD       Y10, Y9, Y6
+	VPSLLQ       $0x34, Y6, Y10
+	VMULPD       Y10, Y5, Y6
+	VMOVUPS      Y6, (AX)(BX*8)
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, DX
 	JGE          whole13
@@ -5150,78 +4832,70 @@ tail14:
 	NEGQ         R8
 	LEAQ         mask<>+0(SB), DI
 	VMOVUPS      32(DI)(R8*8), Y15
-	VMASKMOVPS   (CX)(BX*8), Y15, Y0
-	VBROADCASTSD bitsc087500000000000<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y2
-	VBROADCASTSD bits4086300000000000<>+0(SB), Y0
-	VMINPD       Y2, Y0, Y1
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
-	VMULPD       Y2, Y1, Y0
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y2
-	VADDPD       Y2, Y0, Y3
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y2
-	VSUBPD       Y2, Y3, Y0
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y2
-	VMULPD       Y2, Y0, Y3
-	VSUBPD       Y3, Y1, Y2
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y3
-	VMULPD       Y3, Y0, Y1
-	VSUBPD       Y1, Y2, Y3
-	VMULPD       Y3, Y3, Y1
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y2
-	VMULPD       Y3, Y2, Y4
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y2
-	VADDPD       Y2, Y4, Y5
-	VMULPD       Y3, Y5, Y2
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y5
-	VADDPD       Y5, Y2, Y4
-	VMULPD       Y3, Y4, Y5
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y2
-	VMULPD       Y3, Y2, Y4
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y2
-	VADDPD       Y2, Y4, Y5
-	VMULPD       Y3, Y5, Y2
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y5
-	VADDPD       Y5, Y2, Y4
-	VMULPD       Y3, Y4, Y5
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y2
-	VMULPD       Y3, Y2, Y4
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y2
-	VADDPD       Y2, Y4, Y5
-	VMULPD       Y3, Y5, Y2
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Y5
-	VADDPD       Y5, Y2, Y4
-	VMULPD       Y3, Y4, Y5
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y2
-	VMULPD       Y3, Y2, Y4
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y2
-	VADDPD       Y2, Y4, Y5
-	VMULPD       Y3, Y5, Y2
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y5
-	VADDPD       Y5, Y2, Y4
-	VMULPD       Y4, Y1, Y5
-	VADDPD       Y5, Y3, Y4
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y5
-	VADDPD       Y4, Y5, Y3
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y4
-	VMULPD       Y4, Y0, Y5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y1
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y1, Y5
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y1
-	VPSLLQ       $0x34, Y1, Y4
-	VMULPD       Y4, Y3, Y1
-	VSUBPD       Y5, Y0, Y4
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y5
-	VADDPD       Y5, Y4, Y0
-	VPSLLQ       $0x34, Y0, Y5
-	VMULPD       Y5, Y1, Y0
-	VMASKMOVPS   Y0, Y15, (AX)(BX*8)
+	VMASKMOVPS   (CX)(BX*8), Y15, Y5
+	VMAXPD       Y5, Y0, Y6
+	VMINPD       Y6, Y1, Y5
+	VMULPD       Y2, Y5, Y6
+	VADDPD       Y3, Y6, Y7
+	VSUBPD       Y3, Y7, Y6
+	VMULPD       Y4, Y6, Y7
+	VSUBPD       Y7, Y5, Y8
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y7
+	VMULPD       Y7, Y6, Y5
+	VSUBPD       Y5, Y8, Y7
+	VMULPD       Y7, Y7, Y5
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y8
+	VMULPD       Y7, Y8, Y9
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y8
+	VADDPD       Y8, Y9, Y10
+	VMULPD       Y7, Y10, Y8
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y9
+	VMULPD       Y7, Y9, Y10
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y8
+	VMULPD       Y7, Y8, Y9
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y8
+	VADDPD       Y8, Y9, Y10
+	VMULPD       Y7, Y10, Y8
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y9
+	VMULPD       Y7, Y9, Y10
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y8
+	VMULPD       Y7, Y8, Y9
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y8
+	VADDPD       Y8, Y9, Y10
+	VMULPD       Y7, Y10, Y8
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y9
+	VMULPD       Y7, Y9, Y10
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y8
+	VMULPD       Y7, Y8, Y9
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y8
+	VADDPD       Y8, Y9, Y10
+	VMULPD       Y7, Y10, Y8
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y9
+	VMULPD       Y9, Y5, Y10
+	VADDPD       Y10, Y7, Y9
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y10
+	VADDPD       Y9, Y10, Y7
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y9
+	VMULPD       Y9, Y6, Y10
+	VADDPD       Y3, Y10, Y9
+	VSUBPD       Y3, Y9, Y10
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y5
+	VPSLLQ       $0x34, Y5, Y9
+	VMULPD       Y9, Y7, Y5
+	VSUBPD       Y10, Y6, Y9
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y10
+	VADDPD       Y10, Y9, Y6
+	VPSLLQ       $0x34, Y6, Y10
+	VMULPD       Y10, Y5, Y6
+	VMASKMOVPS   Y6, Y15, (AX)(BX*8)
 	SUBQ         SI, DX
 
 done15:
@@ -5324,564 +4998,6 @@ GLOBL bits3fe0000000000000<>(SB), RODATA|NOPTR, $8
 DATA bits43380000000003ff<>+0(SB)/8, $0x43380000000003ff
 GLOBL bits43380000000003ff<>(SB), RODATA|NOPTR, $8
 
-// func simdDecay(variant int, n int, zData *byte, xData *byte)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, CMOV
-TEXT ·simdDecay(SB), NOSPLIT, $0-32
-	MOVQ variant+0(FP), AX
-	CMPQ AX, $0x01
-	JEQ  case1
-	CMPQ AX, $0x02
-	JEQ  case2
-	CMPQ AX, $0x03
-	JEQ  case3
-
-	// 16 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x10, DX
-	JLT  tail5
-
-whole4:
-	VMOVUPS      (CX)(BX*4), Z0
-	VBROADCASTSS bitsc2480000<>+0(SB), Z1
-	VMAXPS       Z0, Z1, Z2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z3
-	VMULPS       Z3, Z2, Z4
-	VBROADCASTSS bits4b400000<>+0(SB), Z3
-	VADDPS       Z3, Z4, Z5
-	VBROADCASTSS bits4b400000<>+0(SB), Z3
-	VSUBPS       Z3, Z5, Z4
-	VBROADCASTSS bits3f318000<>+0(SB), Z3
-	VMULPS       Z3, Z4, Z5
-	VSUBPS       Z5, Z2, Z3
-	VBROADCASTSS bitsb95e8083<>+0(SB), Z5
-	VMULPS       Z5, Z4, Z2
-	VSUBPS       Z2, Z3, Z5
-	VMULPS       Z5, Z5, Z2
-	VBROADCASTSS bits39500d01<>+0(SB), Z3
-	VMULPS       Z5, Z3, Z6
-	VBROADCASTSS bits3ab60b61<>+0(SB), Z3
-	VADDPS       Z3, Z6, Z7
-	VMULPS       Z5, Z7, Z3
-	VBROADCASTSS bits3c088889<>+0(SB), Z7
-	VADDPS       Z7, Z3, Z6
-	VMULPS       Z5, Z6, Z7
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Z6
-	VADDPS       Z6, Z7, Z3
-	VMULPS       Z5, Z3, Z6
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Z3
-	VADDPS       Z3, Z6, Z7
-	VMULPS       Z5, Z7, Z3
-	VBROADCASTSS bits3f000000<>+0(SB), Z7
-	VADDPS       Z7, Z3, Z6
-	VMULPS       Z6, Z2, Z7
-	VADDPS       Z7, Z5, Z6
-	VBROADCASTSS bits3f800000<>+0(SB), Z7
-	VADDPS       Z6, Z7, Z5
-	VBROADCASTSS bits4b40007f<>+0(SB), Z6
-	VADDPS       Z6, Z4, Z7
-	VPSLLD       $0x17, Z7, Z6
-	VMULPS       Z6, Z5, Z7
-	VXORPS       Z6, Z6, Z6
-	VCMPPS       $0x11, Z1, Z0, K2
-	VBLENDMPS    Z6, Z7, K2, Z1
-	VMOVUPS      Z1, (AX)(BX*4)
-	ADDQ         $0x10, BX
-	SUBQ         $0x10, DX
-	JGE          whole4
-
-tail5:
-	ADDQ         $0x10, DX
-	JEQ          done6
-	MOVQ         $0x00000010, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
-	KMOVW        DI, K1
-	VMOVUPS.Z    (CX)(BX*4), K1, Z0
-	VBROADCASTSS bitsc2480000<>+0(SB), Z1
-	VMAXPS       Z0, Z1, Z2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z3
-	VMULPS       Z3, Z2, Z4
-	VBROADCASTSS bits4b400000<>+0(SB), Z3
-	VADDPS       Z3, Z4, Z5
-	VBROADCASTSS bits4b400000<>+0(SB), Z3
-	VSUBPS       Z3, Z5, Z4
-	VBROADCASTSS bits3f318000<>+0(SB), Z3
-	VMULPS       Z3, Z4, Z5
-	VSUBPS       Z5, Z2, Z3
-	VBROADCASTSS bitsb95e8083<>+0(SB), Z5
-	VMULPS       Z5, Z4, Z2
-	VSUBPS       Z2, Z3, Z5
-	VMULPS       Z5, Z5, Z2
-	VBROADCASTSS bits39500d01<>+0(SB), Z3
-	VMULPS       Z5, Z3, Z6
-	VBROADCASTSS bits3ab60b61<>+0(SB), Z3
-	VADDPS       Z3, Z6, Z7
-	VMULPS       Z5, Z7, Z3
-	VBROADCASTSS bits3c088889<>+0(SB), Z7
-	VADDPS       Z7, Z3, Z6
-	VMULPS       Z5, Z6, Z7
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Z6
-	VADDPS       Z6, Z7, Z3
-	VMULPS       Z5, Z3, Z6
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Z3
-	VADDPS       Z3, Z6, Z7
-	VMULPS       Z5, Z7, Z3
-	VBROADCASTSS bits3f000000<>+0(SB), Z7
-	VADDPS       Z7, Z3, Z6
-	VMULPS       Z6, Z2, Z7
-	VADDPS       Z7, Z5, Z6
-	VBROADCASTSS bits3f800000<>+0(SB), Z7
-	VADDPS       Z6, Z7, Z5
-	VBROADCASTSS bits4b40007f<>+0(SB), Z6
-	VADDPS       Z6, Z4, Z7
-	VPSLLD       $0x17, Z7, Z6
-	VMULPS       Z6, Z5, Z7
-	VXORPS       Z6, Z6, Z6
-	VCMPPS       $0x11, Z1, Z0, K2
-	VBLENDMPS    Z6, Z7, K2, Z1
-	VMOVUPS      Z1, K1, (AX)(BX*4)
-	SUBQ         SI, DX
-
-done6:
-	VZEROUPPER
-	RET
-
-case1:
-	// 8 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x08, DX
-	JLT  tail8
-
-whole7:
-	VMOVUPS      (CX)(BX*8), Z0
-	VBROADCASTSD bitsc082c00000000000<>+0(SB), Z1
-	VMAXPD       Z0, Z1, Z2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z3
-	VMULPD       Z3, Z2, Z4
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
-	VADDPD       Z3, Z4, Z5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
-	VSUBPD       Z3, Z5, Z4
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z3
-	VMULPD       Z3, Z4, Z5
-	VSUBPD       Z5, Z2, Z3
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z5
-	VMULPD       Z5, Z4, Z2
-	VSUBPD       Z2, Z3, Z5
-	VMULPD       Z5, Z5, Z2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z3
-	VMULPD       Z5, Z3, Z6
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z3
-	VADDPD       Z3, Z6, Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z6
-	VMULPD       Z5, Z6, Z7
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z6
-	VADDPD       Z6, Z7, Z3
-	VMULPD       Z5, Z3, Z6
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z3
-	VADDPD       Z3, Z6, Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z6
-	VMULPD       Z5, Z6, Z7
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z6
-	VADDPD       Z6, Z7, Z3
-	VMULPD       Z5, Z3, Z6
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z3
-	VADDPD       Z3, Z6, Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z6
-	VMULPD       Z5, Z6, Z7
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z6
-	VADDPD       Z6, Z7, Z3
-	VMULPD       Z5, Z3, Z6
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z3
-	VADDPD       Z3, Z6, Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z6
-	VMULPD       Z6, Z2, Z7
-	VADDPD       Z7, Z5, Z6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z7
-	VADDPD       Z6, Z7, Z5
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Z6
-	VADDPD       Z6, Z4, Z7
-	VPSLLQ       $0x34, Z7, Z6
-	VMULPD       Z6, Z5, Z7
-	VXORPS       Z6, Z6, Z6
-	VCMPPD       $0x11, Z1, Z0, K2
-	VBLENDMPD    Z6, Z7, K2, Z1
-	VMOVUPS      Z1, (AX)(BX*8)
-	ADDQ         $0x08, BX
-	SUBQ         $0x08, DX
-	JGE          whole7
-
-tail8:
-	ADDQ         $0x08, DX
-	JEQ          done9
-	MOVQ         $0x00000008, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
-	KMOVW        DI, K1
-	VMOVUPD.Z    (CX)(BX*8), K1, Z0
-	VBROADCASTSD bitsc082c00000000000<>+0(SB), Z1
-	VMAXPD       Z0, Z1, Z2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z3
-	VMULPD       Z3, Z2, Z4
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
-	VADDPD       Z3, Z4, Z5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
-	VSUBPD       Z3, Z5, Z4
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z3
-	VMULPD       Z3, Z4, Z5
-	VSUBPD       Z5, Z2, Z3
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z5
-	VMULPD       Z5, Z4, Z2
-	VSUBPD       Z2, Z3, Z5
-	VMULPD       Z5, Z5, Z2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z3
-	VMULPD       Z5, Z3, Z6
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z3
-	VADDPD       Z3, Z6, Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z6
-	VMULPD       Z5, Z6, Z7
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z6
-	VADDPD       Z6, Z7, Z3
-	VMULPD       Z5, Z3, Z6
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z3
-	VADDPD       Z3, Z6, Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z6
-	VMULPD       Z5, Z6, Z7
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z6
-	VADDPD       Z6, Z7, Z3
-	VMULPD       Z5, Z3, Z6
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z3
-	VADDPD       Z3, Z6, Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z6
-	VMULPD       Z5, Z6, Z7
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z6
-	VADDPD       Z6, Z7, Z3
-	VMULPD       Z5, Z3, Z6
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z3
-	VADDPD       Z3, Z6, Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z6
-	VMULPD       Z6, Z2, Z7
-	VADDPD       Z7, Z5, Z6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z7
-	VADDPD       Z6, Z7, Z5
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Z6
-	VADDPD       Z6, Z4, Z7
-	VPSLLQ       $0x34, Z7, Z6
-	VMULPD       Z6, Z5, Z7
-	VXORPS       Z6, Z6, Z6
-	VCMPPD       $0x11, Z1, Z0, K2
-	VBLENDMPD    Z6, Z7, K2, Z1
-	VMOVUPD      Z1, K1, (AX)(BX*8)
-	SUBQ         SI, DX
-
-done9:
-	VZEROUPPER
-	RET
-
-case2:
-	// 8 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x08, DX
-	JLT  tail11
-
-whole10:
-	VMOVUPS      (CX)(BX*4), Y0
-	VBROADCASTSS bitsc2480000<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
-	VMULPS       Y3, Y2, Y4
-	VBROADCASTSS bits4b400000<>+0(SB), Y3
-	VADDPS       Y3, Y4, Y5
-	VBROADCASTSS bits4b400000<>+0(SB), Y3
-	VSUBPS       Y3, Y5, Y4
-	VBROADCASTSS bits3f318000<>+0(SB), Y3
-	VMULPS       Y3, Y4, Y5
-	VSUBPS       Y5, Y2, Y3
-	VBROADCASTSS bitsb95e8083<>+0(SB), Y5
-	VMULPS       Y5, Y4, Y2
-	VSUBPS       Y2, Y3, Y5
-	VMULPS       Y5, Y5, Y2
-	VBROADCASTSS bits39500d01<>+0(SB), Y3
-	VMULPS       Y5, Y3, Y6
-	VBROADCASTSS bits3ab60b61<>+0(SB), Y3
-	VADDPS       Y3, Y6, Y7
-	VMULPS       Y5, Y7, Y3
-	VBROADCASTSS bits3c088889<>+0(SB), Y7
-	VADDPS       Y7, Y3, Y6
-	VMULPS       Y5, Y6, Y7
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Y6
-	VADDPS       Y6, Y7, Y3
-	VMULPS       Y5, Y3, Y6
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Y3
-	VADDPS       Y3, Y6, Y7
-	VMULPS       Y5, Y7, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y7
-	VADDPS       Y7, Y3, Y6
-	VMULPS       Y6, Y2, Y7
-	VADDPS       Y7, Y5, Y6
-	VBROADCASTSS bits3f800000<>+0(SB), Y7
-	VADDPS       Y6, Y7, Y5
-	VBROADCASTSS bits4b40007f<>+0(SB), Y6
-	VADDPS       Y6, Y4, Y7
-	VPSLLD       $0x17, Y7, Y6
-	VMULPS       Y6, Y5, Y7
-	VXORPS       Y6, Y6, Y6
-	VCMPPS       $0x11, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y6, Y7, Y1
-	VMOVUPS      Y1, (AX)(BX*4)
-	ADDQ         $0x08, BX
-	SUBQ         $0x08, DX
-	JGE          whole10
-
-tail11:
-	ADDQ         $0x08, DX
-	JEQ          done12
-	MOVQ         $0x00000008, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         mask<>+0(SB), DI
-	VMOVUPS      32(DI)(R8*4), Y15
-	VMASKMOVPS   (CX)(BX*4), Y15, Y0
-	VBROADCASTSS bitsc2480000<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
-	VMULPS       Y3, Y2, Y4
-	VBROADCASTSS bits4b400000<>+0(SB), Y3
-	VADDPS       Y3, Y4, Y5
-	VBROADCASTSS bits4b400000<>+0(SB), Y3
-	VSUBPS       Y3, Y5, Y4
-	VBROADCASTSS bits3f318000<>+0(SB), Y3
-	VMULPS       Y3, Y4, Y5
-	VSUBPS       Y5, Y2, Y3
-	VBROADCASTSS bitsb95e8083<>+0(SB), Y5
-	VMULPS       Y5, Y4, Y2
-	VSUBPS       Y2, Y3, Y5
-	VMULPS       Y5, Y5, Y2
-	VBROADCASTSS bits39500d01<>+0(SB), Y3
-	VMULPS       Y5, Y3, Y6
-	VBROADCASTSS bits3ab60b61<>+0(SB), Y3
-	VADDPS       Y3, Y6, Y7
-	VMULPS       Y5, Y7, Y3
-	VBROADCASTSS bits3c088889<>+0(SB), Y7
-	VADDPS       Y7, Y3, Y6
-	VMULPS       Y5, Y6, Y7
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Y6
-	VADDPS       Y6, Y7, Y3
-	VMULPS       Y5, Y3, Y6
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Y3
-	VADDPS       Y3, Y6, Y7
-	VMULPS       Y5, Y7, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y7
-	VADDPS       Y7, Y3, Y6
-	VMULPS       Y6, Y2, Y7
-	VADDPS       Y7, Y5, Y6
-	VBROADCASTSS bits3f800000<>+0(SB), Y7
-	VADDPS       Y6, Y7, Y5
-	VBROADCASTSS bits4b40007f<>+0(SB), Y6
-	VADDPS       Y6, Y4, Y7
-	VPSLLD       $0x17, Y7, Y6
-	VMULPS       Y6, Y5, Y7
-	VXORPS       Y6, Y6, Y6
-	VCMPPS       $0x11, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y6, Y7, Y1
-	VMASKMOVPS   Y1, Y15, (AX)(BX*4)
-	SUBQ         SI, DX
-
-done12:
-	VZEROUPPER
-	RET
-
-case3:
-	// 4 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ xData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x04, DX
-	JLT  tail14
-
-whole13:
-	VMOVUPS      (CX)(BX*8), Y0
-	VBROADCASTSD bitsc082c00000000000<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y3
-	VMULPD       Y3, Y2, Y4
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y4, Y5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
-	VSUBPD       Y3, Y5, Y4
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y3
-	VMULPD       Y3, Y4, Y5
-	VSUBPD       Y5, Y2, Y3
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y5
-	VMULPD       Y5, Y4, Y2
-	VSUBPD       Y2, Y3, Y5
-	VMULPD       Y5, Y5, Y2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y3
-	VMULPD       Y5, Y3, Y6
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y3
-	VADDPD       Y3, Y6, Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y6
-	VMULPD       Y5, Y6, Y7
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y6
-	VADDPD       Y6, Y7, Y3
-	VMULPD       Y5, Y3, Y6
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y3
-	VADDPD       Y3, Y6, Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y6
-	VMULPD       Y5, Y6, Y7
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y6
-	VADDPD       Y6, Y7, Y3
-	VMULPD       Y5, Y3, Y6
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y3
-	VADDPD       Y3, Y6, Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y6
-	VMULPD       Y5, Y6, Y7
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y6
-	VADDPD       Y6, Y7, Y3
-	VMULPD       Y5, Y3, Y6
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y3
-	VADDPD       Y3, Y6, Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y6
-	VMULPD       Y6, Y2, Y7
-	VADDPD       Y7, Y5, Y6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y7
-	VADDPD       Y6, Y7, Y5
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y6
-	VADDPD       Y6, Y4, Y7
-	VPSLLQ       $0x34, Y7, Y6
-	VMULPD       Y6, Y5, Y7
-	VXORPS       Y6, Y6, Y6
-	VCMPPD       $0x11, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y6, Y7, Y1
-	VMOVUPS      Y1, (AX)(BX*8)
-	ADDQ         $0x04, BX
-	SUBQ         $0x04, DX
-	JGE          whole13
-
-tail14:
-	ADDQ         $0x04, DX
-	JEQ          done15
-	MOVQ         $0x00000004, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         mask<>+0(SB), DI
-	VMOVUPS      32(DI)(R8*8), Y15
-	VMASKMOVPS   (CX)(BX*8), Y15, Y0
-	VBROADCASTSD bitsc082c00000000000<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y3
-	VMULPD       Y3, Y2, Y4
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y4, Y5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
-	VSUBPD       Y3, Y5, Y4
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y3
-	VMULPD       Y3, Y4, Y5
-	VSUBPD       Y5, Y2, Y3
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y5
-	VMULPD       Y5, Y4, Y2
-	VSUBPD       Y2, Y3, Y5
-	VMULPD       Y5, Y5, Y2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y3
-	VMULPD       Y5, Y3, Y6
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y3
-	VADDPD       Y3, Y6, Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y6
-	VMULPD       Y5, Y6, Y7
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y6
-	VADDPD       Y6, Y7, Y3
-	VMULPD       Y5, Y3, Y6
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y3
-	VADDPD       Y3, Y6, Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y6
-	VMULPD       Y5, Y6, Y7
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y6
-	VADDPD       Y6, Y7, Y3
-	VMULPD       Y5, Y3, Y6
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y3
-	VADDPD       Y3, Y6, Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y6
-	VMULPD       Y5, Y6, Y7
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y6
-	VADDPD       Y6, Y7, Y3
-	VMULPD       Y5, Y3, Y6
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y3
-	VADDPD       Y3, Y6, Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y6
-	VMULPD       Y6, Y2, Y7
-	VADDPD       Y7, Y5, Y6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y7
-	VADDPD       Y6, Y7, Y5
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y6
-	VADDPD       Y6, Y4, Y7
-	VPSLLQ       $0x34, Y7, Y6
-	VMULPD       Y6, Y5, Y7
-	VXORPS       Y6, Y6, Y6
-	VCMPPD       $0x11, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y6, Y7, Y1
-	VMASKMOVPS   Y1, Y15, (AX)(BX*8)
-	SUBQ         SI, DX
-
-done15:
-	VZEROUPPER
-	RET
-
-DATA bitsc2480000<>+0(SB)/8, $0x00000000c2480000
-GLOBL bitsc2480000<>(SB), RODATA|NOPTR, $8
-
-DATA bitsc082c00000000000<>+0(SB)/8, $0xc082c00000000000
-GLOBL bitsc082c00000000000<>(SB), RODATA|NOPTR, $8
-
 // func simdLogistic(variant int, n int, lossData *byte, slopeData *byte, marginData *byte)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, CMOV
 TEXT ·simdLogistic(SB), NOSPLIT, $0-40
@@ -5894,109 +5010,100 @@ TEXT ·simdLogistic(SB), NOSPLIT, $0-40
 	JEQ  case3
 
 	// 16 lanes of float32
-	MOVQ lossData+16(FP), AX
-	MOVQ slopeData+24(FP), CX
-	MOVQ marginData+32(FP), DX
-	MOVQ n+8(FP), BX
-	XORQ SI, SI
-	SUBQ $0x10, BX
-	JLT  tail5
+	MOVQ         lossData+16(FP), AX
+	MOVQ         slopeData+24(FP), CX
+	MOVQ         marginData+32(FP), DX
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSS bitsc2480000<>+0(SB), Z1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z2
+	VBROADCASTSS bits4b400000<>+0(SB), Z3
+	VBROADCASTSS bits3f318000<>+0(SB), Z4
+	VBROADCASTSS bitsb95e8083<>+0(SB), Z5
+	VBROADCASTSS bits39500d01<>+0(SB), Z6
+	VBROADCASTSS bits3ab60b61<>+0(SB), Z7
+	VBROADCASTSS bits3c088889<>+0(SB), Z8
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Z9
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Z10
+	VBROADCASTSS bits3f000000<>+0(SB), Z11
+	VBROADCASTSS bits3f800000<>+0(SB), Z12
+	VBROADCASTSS bits4b40007f<>+0(SB), Z13
+	VBROADCASTSS bits3ed413cd<>+0(SB), Z14
+	VBROADCASTSS bits3f317218<>+0(SB), Z15
+	VBROADCASTSS bits40000000<>+0(SB), Z16
+	VBROADCASTSS bits40400000<>+0(SB), Z17
+	VBROADCASTSS bits30800000<>+0(SB), Z18
+	VBROADCASTSS bits3e638e39<>+0(SB), Z19
+	VBROADCASTSS bits3e924925<>+0(SB), Z20
+	VBROADCASTSS bits3ecccccd<>+0(SB), Z21
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x10, BX
+	JLT          tail5
 
 whole4:
-	VMOVUPS      (DX)(SI*4), Z0
-	VBROADCASTSS bits7fffffff<>+0(SB), Z1
-	VANDPS       Z0, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VSUBPS       Z1, Z2, Z3
-	VBROADCASTSS bitsc2480000<>+0(SB), Z1
-	VMAXPS       Z3, Z1, Z2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z4
-	VMULPS       Z4, Z2, Z5
-	VBROADCASTSS bits4b400000<>+0(SB), Z4
-	VADDPS       Z4, Z5, Z6
-	VBROADCASTSS bits4b400000<>+0(SB), Z4
-	VSUBPS       Z4, Z6, Z5
-	VBROADCASTSS bits3f318000<>+0(SB), Z4
-	VMULPS       Z4, Z5, Z6
-	VSUBPS       Z6, Z2, Z4
-	VBROADCASTSS bitsb95e8083<>+0(SB), Z6
-	VMULPS       Z6, Z5, Z2
-	VSUBPS       Z2, Z4, Z6
-	VMULPS       Z6, Z6, Z2
-	VBROADCASTSS bits39500d01<>+0(SB), Z4
-	VMULPS       Z6, Z4, Z7
-	VBROADCASTSS bits3ab60b61<>+0(SB), Z4
-	VADDPS       Z4, Z7, Z8
-	VMULPS       Z6, Z8, Z4
-	VBROADCASTSS bits3c088889<>+0(SB), Z8
-	VADDPS       Z8, Z4, Z7
-	VMULPS       Z6, Z7, Z8
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Z7
-	VADDPS       Z7, Z8, Z4
-	VMULPS       Z6, Z4, Z7
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Z4
-	VADDPS       Z4, Z7, Z8
-	VMULPS       Z6, Z8, Z4
-	VBROADCASTSS bits3f000000<>+0(SB), Z8
-	VADDPS       Z8, Z4, Z7
-	VMULPS       Z7, Z2, Z8
-	VADDPS       Z8, Z6, Z7
-	VBROADCASTSS bits3f800000<>+0(SB), Z8
-	VADDPS       Z7, Z8, Z6
-	VBROADCASTSS bits4b40007f<>+0(SB), Z7
-	VADDPS       Z7, Z5, Z8
-	VPSLLD       $0x17, Z8, Z7
-	VMULPS       Z7, Z6, Z8
-	VXORPS       Z7, Z7, Z7
-	VCMPPS       $0x11, Z1, Z3, K2
-	VBLENDMPS    Z7, Z8, K2, Z1
-	VBROADCASTSS bits3ed413cd<>+0(SB), Z8
-	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS bits3f317218<>+0(SB), Z3
-	VCMPPS       $0x11, Z8, Z1, K2
-	VBLENDMPS    Z7, Z3, K2, Z6
-	VBROADCASTSS bits3f800000<>+0(SB), Z3
-	VSUBPS       Z3, Z1, Z7
-	VCMPPS       $0x11, Z8, Z1, K2
-	VBLENDMPS    Z1, Z7, K2, Z3
-	VBROADCASTSS bits40000000<>+0(SB), Z7
-	VBROADCASTSS bits40400000<>+0(SB), Z5
-	VCMPPS       $0x11, Z8, Z1, K2
-	VBLENDMPS    Z7, Z5, K2, Z8
-	VADDPS       Z8, Z1, Z5
-	VDIVPS       Z5, Z3, Z8
-	VBROADCASTSS bits7fffffff<>+0(SB), Z5
-	VANDPS       Z8, Z5, Z5
-	VBROADCASTSS bits30800000<>+0(SB), Z3
-	VMAXPS       Z5, Z3, Z7
-	VMULPS       Z7, Z7, Z5
-	VBROADCASTSS bits3e638e39<>+0(SB), Z7
-	VMULPS       Z5, Z7, Z3
-	VBROADCASTSS bits3e924925<>+0(SB), Z7
-	VADDPS       Z7, Z3, Z2
-	VMULPS       Z5, Z2, Z7
-	VBROADCASTSS bits3ecccccd<>+0(SB), Z2
-	VADDPS       Z2, Z7, Z3
-	VMULPS       Z5, Z3, Z2
-	VBROADCASTSS bits3f2aaaab<>+0(SB), Z3
-	VADDPS       Z3, Z2, Z7
-	VMULPS       Z5, Z7, Z3
-	VBROADCASTSS bits40000000<>+0(SB), Z5
-	VADDPS       Z5, Z3, Z7
-	VMULPS       Z7, Z8, Z5
-	VADDPS       Z5, Z6, Z7
-	VXORPS       Z5, Z5, Z5
-	VMINPS       Z0, Z5, Z6
-	VSUBPS       Z6, Z7, Z5
-	VXORPS       Z6, Z6, Z6
-	VBROADCASTSS bits3f800000<>+0(SB), Z7
-	VCMPPS       $0x11, Z6, Z0, K2
-	VBLENDMPS    Z7, Z1, K2, Z6
-	VBROADCASTSS bits3f800000<>+0(SB), Z7
-	VADDPS       Z1, Z7, Z0
-	VDIVPS       Z0, Z6, Z1
-	VMOVUPS      Z5, (AX)(SI*4)
-	VMOVUPS      Z1, (CX)(SI*4)
+	VMOVUPS      (DX)(SI*4), Z22
+	VBROADCASTSS bits7fffffff<>+0(SB), Z23
+	VANDPS       Z22, Z23, Z23
+	VSUBPS       Z23, Z0, Z24
+	VMAXPS       Z24, Z1, Z23
+	VMULPS       Z2, Z23, Z25
+	VADDPS       Z3, Z25, Z26
+	VSUBPS       Z3, Z26, Z25
+	VMULPS       Z4, Z25, Z26
+	VSUBPS       Z26, Z23, Z27
+	VMULPS       Z5, Z25, Z26
+	VSUBPS       Z26, Z27, Z23
+	VMULPS       Z23, Z23, Z26
+	VMULPS       Z23, Z6, Z27
+	VADDPS       Z7, Z27, Z28
+	VMULPS       Z23, Z28, Z27
+	VADDPS       Z8, Z27, Z28
+	VMULPS       Z23, Z28, Z27
+	VADDPS       Z9, Z27, Z28
+	VMULPS       Z23, Z28, Z27
+	VADDPS       Z10, Z27, Z28
+	VMULPS       Z23, Z28, Z27
+	VADDPS       Z11, Z27, Z28
+	VMULPS       Z28, Z26, Z27
+	VADDPS       Z27, Z23, Z28
+	VADDPS       Z28, Z12, Z27
+	VADDPS       Z13, Z25, Z28
+	VPSLLD       $0x17, Z28, Z25
+	VMULPS       Z25, Z27, Z28
+	VCMPPS       $0x11, Z1, Z24, K2
+	VBLENDMPS    Z0, Z28, K2, Z24
+	VCMPPS       $0x11, Z14, Z24, K2
+	VBLENDMPS    Z0, Z15, K2, Z28
+	VSUBPS       Z12, Z24, Z25
+	VCMPPS       $0x11, Z14, Z24, K2
+	VBLENDMPS    Z24, Z25, K2, Z27
+	VCMPPS       $0x11, Z14, Z24, K2
+	VBLENDMPS    Z16, Z17, K2, Z25
+	VADDPS       Z25, Z24, Z23
+	VDIVPS       Z23, Z27, Z25
+	VBROADCASTSS bits7fffffff<>+0(SB), Z23
+	VANDPS       Z25, Z23, Z23
+	VMAXPS       Z23, Z18, Z27
+	VMULPS       Z27, Z27, Z23
+	VMULPS       Z23, Z19, Z27
+	VADDPS       Z20, Z27, Z26
+	VMULPS       Z23, Z26, Z27
+	VADDPS       Z21, Z27, Z26
+	VMULPS       Z23, Z26, Z27
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Z26
+	VADDPS       Z26, Z27, Z29
+	VMULPS       Z23, Z29, Z26
+	VADDPS       Z16, Z26, Z23
+	VMULPS       Z23, Z25, Z26
+	VADDPS       Z26, Z28, Z23
+	VMINPS       Z22, Z0, Z26
+	VSUBPS       Z26, Z23, Z28
+	VCMPPS       $0x11, Z0, Z22, K2
+	VBLENDMPS    Z12, Z24, K2, Z22
+	VADDPS       Z24, Z12, Z26
+	VDIVPS       Z26, Z22, Z24
+	VMOVUPS      Z28, (AX)(SI*4)
+	VMOVUPS      Z24, (CX)(SI*4)
 	ADDQ         $0x10, SI
 	SUBQ         $0x10, BX
 	JGE          whole4
@@ -6010,100 +5117,69 @@ tail5:
 	MOVQ         $-1, R8
 	BZHIQ        DI, R8, R8
 	KMOVW        R8, K1
-	VMOVUPS.Z    (DX)(SI*4), K1, Z0
-	VBROADCASTSS bits7fffffff<>+0(SB), Z1
-	VANDPS       Z0, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VSUBPS       Z1, Z2, Z3
-	VBROADCASTSS bitsc2480000<>+0(SB), Z1
-	VMAXPS       Z3, Z1, Z2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z4
-	VMULPS       Z4, Z2, Z5
-	VBROADCASTSS bits4b400000<>+0(SB), Z4
-	VADDPS       Z4, Z5, Z6
-	VBROADCASTSS bits4b400000<>+0(SB), Z4
-	VSUBPS       Z4, Z6, Z5
-	VBROADCASTSS bits3f318000<>+0(SB), Z4
-	VMULPS       Z4, Z5, Z6
-	VSUBPS       Z6, Z2, Z4
-	VBROADCASTSS bitsb95e8083<>+0(SB), Z6
-	VMULPS       Z6, Z5, Z2
-	VSUBPS       Z2, Z4, Z6
-	VMULPS       Z6, Z6, Z2
-	VBROADCASTSS bits39500d01<>+0(SB), Z4
-	VMULPS       Z6, Z4, Z7
-	VBROADCASTSS bits3ab60b61<>+0(SB), Z4
-	VADDPS       Z4, Z7, Z8
-	VMULPS       Z6, Z8, Z4
-	VBROADCASTSS bits3c088889<>+0(SB), Z8
-	VADDPS       Z8, Z4, Z7
-	VMULPS       Z6, Z7, Z8
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Z7
-	VADDPS       Z7, Z8, Z4
-	VMULPS       Z6, Z4, Z7
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Z4
-	VADDPS       Z4, Z7, Z8
-	VMULPS       Z6, Z8, Z4
-	VBROADCASTSS bits3f000000<>+0(SB), Z8
-	VADDPS       Z8, Z4, Z7
-	VMULPS       Z7, Z2, Z8
-	VADDPS       Z8, Z6, Z7
-	VBROADCASTSS bits3f800000<>+0(SB), Z8
-	VADDPS       Z7, Z8, Z6
-	VBROADCASTSS bits4b40007f<>+0(SB), Z7
-	VADDPS       Z7, Z5, Z8
-	VPSLLD       $0x17, Z8, Z7
-	VMULPS       Z7, Z6, Z8
-	VXORPS       Z7, Z7, Z7
-	VCMPPS       $0x11, Z1, Z3, K2
-	VBLENDMPS    Z7, Z8, K2, Z1
-	VBROADCASTSS bits3ed413cd<>+0(SB), Z8
-	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS bits3f317218<>+0(SB), Z3
-	VCMPPS       $0x11, Z8, Z1, K2
-	VBLENDMPS    Z7, Z3, K2, Z6
-	VBROADCASTSS bits3f800000<>+0(SB), Z3
-	VSUBPS       Z3, Z1, Z7
-	VCMPPS       $0x11, Z8, Z1, K2
-	VBLENDMPS    Z1, Z7, K2, Z3
-	VBROADCASTSS bits40000000<>+0(SB), Z7
-	VBROADCASTSS bits40400000<>+0(SB), Z5
-	VCMPPS       $0x11, Z8, Z1, K2
-	VBLENDMPS    Z7, Z5, K2, Z8
-	VADDPS       Z8, Z1, Z5
-	VDIVPS       Z5, Z3, Z8
-	VBROADCASTSS bits7fffffff<>+0(SB), Z5
-	VANDPS       Z8, Z5, Z5
-	VBROADCASTSS bits30800000<>+0(SB), Z3
-	VMAXPS       Z5, Z3, Z7
-	VMULPS       Z7, Z7, Z5
-	VBROADCASTSS bits3e638e39<>+0(SB), Z7
-	VMULPS       Z5, Z7, Z3
-	VBROADCASTSS bits3e924925<>+0(SB), Z7
-	VADDPS       Z7, Z3, Z2
-	VMULPS       Z5, Z2, Z7
-	VBROADCASTSS bits3ecccccd<>+0(SB), Z2
-	VADDPS       Z2, Z7, Z3
-	VMULPS       Z5, Z3, Z2
-	VBROADCASTSS bits3f2aaaab<>+0(SB), Z3
-	VADDPS       Z3, Z2, Z7
-	VMULPS       Z5, Z7, Z3
-	VBROADCASTSS bits40000000<>+0(SB), Z5
-	VADDPS       Z5, Z3, Z7
-	VMULPS       Z7, Z8, Z5
-	VADDPS       Z5, Z6, Z7
-	VXORPS       Z5, Z5, Z5
-	VMINPS       Z0, Z5, Z6
-	VSUBPS       Z6, Z7, Z5
-	VXORPS       Z6, Z6, Z6
-	VBROADCASTSS bits3f800000<>+0(SB), Z7
-	VCMPPS       $0x11, Z6, Z0, K2
-	VBLENDMPS    Z7, Z1, K2, Z6
-	VBROADCASTSS bits3f800000<>+0(SB), Z7
-	VADDPS       Z1, Z7, Z0
-	VDIVPS       Z0, Z6, Z1
-	VMOVUPS      Z5, K1, (AX)(SI*4)
-	VMOVUPS      Z1, K1, (CX)(SI*4)
+	VMOVUPS.Z    (DX)(SI*4), K1, Z22
+	VBROADCASTSS bits7fffffff<>+0(SB), Z23
+	VANDPS       Z22, Z23, Z23
+	VSUBPS       Z23, Z0, Z24
+	VMAXPS       Z24, Z1, Z23
+	VMULPS       Z2, Z23, Z25
+	VADDPS       Z3, Z25, Z26
+	VSUBPS       Z3, Z26, Z25
+	VMULPS       Z4, Z25, Z26
+	VSUBPS       Z26, Z23, Z27
+	VMULPS       Z5, Z25, Z26
+	VSUBPS       Z26, Z27, Z23
+	VMULPS       Z23, Z23, Z26
+	VMULPS       Z23, Z6, Z27
+	VADDPS       Z7, Z27, Z28
+	VMULPS       Z23, Z28, Z27
+	VADDPS       Z8, Z27, Z28
+	VMULPS       Z23, Z28, Z27
+	VADDPS       Z9, Z27, Z28
+	VMULPS       Z23, Z28, Z27
+	VADDPS       Z10, Z27, Z28
+	VMULPS       Z23, Z28, Z27
+	VADDPS       Z11, Z27, Z28
+	VMULPS       Z28, Z26, Z27
+	VADDPS       Z27, Z23, Z28
+	VADDPS       Z28, Z12, Z27
+	VADDPS       Z13, Z25, Z28
+	VPSLLD       $0x17, Z28, Z25
+	VMULPS       Z25, Z27, Z28
+	VCMPPS       $0x11, Z1, Z24, K2
+	VBLENDMPS    Z0, Z28, K2, Z24
+	VCMPPS       $0x11, Z14, Z24, K2
+	VBLENDMPS    Z0, Z15, K2, Z28
+	VSUBPS       Z12, Z24, Z25
+	VCMPPS       $0x11, Z14, Z24, K2
+	VBLENDMPS    Z24, Z25, K2, Z27
+	VCMPPS       $0x11, Z14, Z24, K2
+	VBLENDMPS    Z16, Z17, K2, Z25
+	VADDPS       Z25, Z24, Z23
+	VDIVPS       Z23, Z27, Z25
+	VBROADCASTSS bits7fffffff<>+0(SB), Z23
+	VANDPS       Z25, Z23, Z23
+	VMAXPS       Z23, Z18, Z27
+	VMULPS       Z27, Z27, Z23
+	VMULPS       Z23, Z19, Z27
+	VADDPS       Z20, Z27, Z26
+	VMULPS       Z23, Z26, Z27
+	VADDPS       Z21, Z27, Z26
+	VMULPS       Z23, Z26, Z27
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Z26
+	VADDPS       Z26, Z27, Z29
+	VMULPS       Z23, Z29, Z26
+	VADDPS       Z16, Z26, Z23
+	VMULPS       Z23, Z25, Z26
+	VADDPS       Z26, Z28, Z23
+	VMINPS       Z22, Z0, Z26
+	VSUBPS       Z26, Z23, Z28
+	VCMPPS       $0x11, Z0, Z22, K2
+	VBLENDMPS    Z12, Z24, K2, Z22
+	VADDPS       Z24, Z12, Z26
+	VDIVPS       Z26, Z22, Z24
+	VMOVUPS      Z28, K1, (AX)(SI*4)
+	VMOVUPS      Z24, K1, (CX)(SI*4)
 	SUBQ         DI, BX
 
 done6:
@@ -6112,142 +5188,134 @@ done6:
 
 case1:
 	// 8 lanes of float64
-	MOVQ lossData+16(FP), AX
-	MOVQ slopeData+24(FP), CX
-	MOVQ marginData+32(FP), DX
-	MOVQ n+8(FP), BX
-	XORQ SI, SI
-	SUBQ $0x08, BX
-	JLT  tail8
+	MOVQ         lossData+16(FP), AX
+	MOVQ         slopeData+24(FP), CX
+	MOVQ         marginData+32(FP), DX
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSD bitsc082c00000000000<>+0(SB), Z1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z2
+	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z4
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z5
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z6
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z7
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z8
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z9
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z10
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z11
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z12
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z13
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Z14
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z15
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z16
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z17
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z18
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Z19
+	VBROADCASTSD bits3fda827999fcef32<>+0(SB), Z20
+	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Z21
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x08, BX
+	JLT          tail8
 
 whole7:
-	VMOVUPS      (DX)(SI*8), Z0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z1
-	VANDPS       Z0, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VSUBPD       Z1, Z2, Z3
-	VBROADCASTSD bitsc082c00000000000<>+0(SB), Z1
-	VMAXPD       Z3, Z1, Z2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z4
-	VMULPD       Z4, Z2, Z5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z6
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z4
-	VSUBPD       Z4, Z6, Z5
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z4
-	VMULPD       Z4, Z5, Z6
-	VSUBPD       Z6, Z2, Z4
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z6
-	VMULPD       Z6, Z5, Z2
-	VSUBPD       Z2, Z4, Z6
-	VMULPD       Z6, Z6, Z2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z6, Z7, Z8
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z7
-	VADDPD       Z7, Z8, Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z6, Z7, Z8
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z7
-	VADDPD       Z7, Z8, Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z6, Z7, Z8
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z7
-	VADDPD       Z7, Z8, Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z7, Z2, Z8
-	VADDPD       Z8, Z6, Z7
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z8
-	VADDPD       Z7, Z8, Z6
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Z7
-	VADDPD       Z7, Z5, Z8
-	VPSLLQ       $0x34, Z8, Z7
-	VMULPD       Z7, Z6, Z8
-	VXORPS       Z7, Z7, Z7
-	VCMPPD       $0x11, Z1, Z3, K2
-	VBLENDMPD    Z7, Z8, K2, Z1
-	VBROADCASTSD bits3fda827999fcef32<>+0(SB), Z8
-	VXORPS       Z7, Z7, Z7
-	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Z3
-	VCMPPD       $0x11, Z8, Z1, K2
-	VBLENDMPD    Z7, Z3, K2, Z6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z3
-	VSUBPD       Z3, Z1, Z7
-	VCMPPD       $0x11, Z8, Z1, K2
-	VBLENDMPD    Z1, Z7, K2, Z3
-	VBROADCASTSD bits4000000000000000<>+0(SB), Z7
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z5
-	VCMPPD       $0x11, Z8, Z1, K2
-	VBLENDMPD    Z7, Z5, K2, Z8
-	VADDPD       Z8, Z1, Z5
-	VDIVPD       Z5, Z3, Z8
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z5
-	VANDPS       Z8, Z5, Z5
-	VBROADCASTSD bits3e10000000000000<>+0(SB), Z3
-	VMAXPD       Z5, Z3, Z7
-	VMULPD       Z7, Z7, Z5
-	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z2
-	VMULPD       Z5, Z2, Z7
-	VBROADCASTSD bits3fc1111111111111<>+0(SB), Z2
-	VADDPD       Z2, Z7, Z3
-	VMULPD       Z5, Z3, Z2
-	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Z3
-	VADDPD       Z3, Z2, Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z2
-	VMULPD       Z5, Z2, Z7
-	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Z2
-	VADDPD       Z2, Z7, Z3
-	VMULPD       Z5, Z3, Z2
-	VBROADCASTSD bits3fd2492492492492<>+0(SB), Z3
-	VADDPD       Z3, Z2, Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3fd999999999999a<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z2
-	VMULPD       Z5, Z2, Z7
-	VBROADCASTSD bits3fe5555555555555<>+0(SB), Z2
-	VADDPD       Z2, Z7, Z3
-	VMULPD       Z5, Z3, Z2
-	VBROADCASTSD bits4000000000000000<>+0(SB), Z5
-	VADDPD       Z5, Z2, Z3
-	VMULPD       Z3, Z8, Z5
-	VADDPD       Z5, Z6, Z3
-	VXORPS       Z5, Z5, Z5
-	VMINPD       Z0, Z5, Z6
-	VSUBPD       Z6, Z3, Z5
-	VXORPS       Z6, Z6, Z6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z3
-	VCMPPD       $0x11, Z6, Z0, K2
-	VBLENDMPD    Z3, Z1, K2, Z6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z3
-	VADDPD       Z1, Z3, Z0
-	VDIVPD       Z0, Z6, Z1
-	VMOVUPS      Z5, (AX)(SI*8)
-	VMOVUPS      Z1, (CX)(SI*8)
+	VMOVUPS      (DX)(SI*8), Z22
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z23
+	VANDPS       Z22, Z23, Z23
+	VSUBPD       Z23, Z0, Z24
+	VMAXPD       Z24, Z1, Z23
+	VMULPD       Z2, Z23, Z25
+	VADDPD       Z3, Z25, Z26
+	VSUBPD       Z3, Z26, Z25
+	VMULPD       Z4, Z25, Z26
+	VSUBPD       Z26, Z23, Z27
+	VMULPD       Z5, Z25, Z26
+	VSUBPD       Z26, Z27, Z23
+	VMULPD       Z23, Z23, Z26
+	VMULPD       Z23, Z6, Z27
+	VADDPD       Z7, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z8, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z9, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z10, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z11, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z12, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z13, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z14, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z15, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z16, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z17, Z27, Z28
+	VMULPD       Z28, Z26, Z27
+	VADDPD       Z27, Z23, Z28
+	VADDPD       Z28, Z18, Z27
+	VADDPD       Z19, Z25, Z28
+	VPSLLQ       $0x34, Z28, Z25
+	VMULPD       Z25, Z27, Z28
+	VCMPPD       $0x11, Z1, Z24, K2
+	VBLENDMPD    Z0, Z28, K2, Z24
+	VCMPPD       $0x11, Z20, Z24, K2
+	VBLENDMPD    Z0, Z21, K2, Z28
+	VSUBPD       Z18, Z24, Z25
+	VCMPPD       $0x11, Z20, Z24, K2
+	VBLENDMPD    Z24, Z25, K2, Z27
+	VBROADCASTSD bits4000000000000000<>+0(SB), Z25
+	VBROADCASTSD bits4008000000000000<>+0(SB), Z23
+	VCMPPD       $0x11, Z20, Z24, K2
+	VBLENDMPD    Z25, Z23, K2, Z26
+	VADDPD       Z26, Z24, Z23
+	VDIVPD       Z23, Z27, Z26
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z23
+	VANDPS       Z26, Z23, Z23
+	VBROADCASTSD bits3e10000000000000<>+0(SB), Z27
+	VMAXPD       Z23, Z27, Z25
+	VMULPD       Z25, Z25, Z23
+	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Z25
+	VMULPD       Z23, Z25, Z27
+	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Z25
+	VADDPD       Z25, Z27, Z29
+	VMULPD       Z23, Z29, Z25
+	VBROADCASTSD bits3fc1111111111111<>+0(SB), Z29
+	VADDPD       Z29, Z25, Z27
+	VMULPD       Z23, Z27, Z29
+	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Z27
+	VADDPD       Z27, Z29, Z25
+	VMULPD       Z23, Z25, Z27
+	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Z25
+	VADDPD       Z25, Z27, Z29
+	VMULPD       Z23, Z29, Z25
+	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Z29
+	VADDPD       Z29, Z25, Z27
+	VMULPD       Z23, Z27, Z29
+	VBROADCASTSD bits3fd2492492492492<>+0(SB), Z27
+	VADDPD       Z27, Z29, Z25
+	VMULPD       Z23, Z25, Z27
+	VBROADCASTSD bits3fd999999999999a<>+0(SB), Z25
+	VADDPD       Z25, Z27, Z29
+	VMULPD       Z23, Z29, Z25
+	VBROADCASTSD bits3fe5555555555555<>+0(SB), Z29
+	VADDPD       Z29, Z25, Z27
+	VMULPD       Z23, Z27, Z29
+	VBROADCASTSD bits4000000000000000<>+0(SB), Z23
+	VADDPD       Z23, Z29, Z27
+	VMULPD       Z27, Z26, Z23
+	VADDPD       Z23, Z28, Z27
+	VMINPD       Z22, Z0, Z23
+	VSUBPD       Z23, Z27, Z28
+	VCMPPD       $0x11, Z0, Z22, K2
+	VBLENDMPD    Z18, Z24, K2, Z22
+	VADDPD       Z24, Z18, Z23
+	VDIVPD       Z23, Z22, Z24
+	VMOVUPS      Z28, (AX)(SI*8)
+	VMOVUPS      Z24, (CX)(SI*8)
 	ADDQ         $0x08, SI
 	SUBQ         $0x08, BX
 	JGE          whole7
@@ -6261,133 +5329,103 @@ tail8:
 	MOVQ         $-1, R8
 	BZHIQ        DI, R8, R8
 	KMOVW        R8, K1
-	VMOVUPD.Z    (DX)(SI*8), K1, Z0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z1
-	VANDPS       Z0, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VSUBPD       Z1, Z2, Z3
-	VBROADCASTSD bitsc082c00000000000<>+0(SB), Z1
-	VMAXPD       Z3, Z1, Z2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z4
-	VMULPD       Z4, Z2, Z5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z6
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z4
-	VSUBPD       Z4, Z6, Z5
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z4
-	VMULPD       Z4, Z5, Z6
-	VSUBPD       Z6, Z2, Z4
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z6
-	VMULPD       Z6, Z5, Z2
-	VSUBPD       Z2, Z4, Z6
-	VMULPD       Z6, Z6, Z2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z6, Z7, Z8
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z7
-	VADDPD       Z7, Z8, Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z6, Z7, Z8
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z7
-	VADDPD       Z7, Z8, Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z6, Z7, Z8
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z7
-	VADDPD       Z7, Z8, Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z7, Z2, Z8
-	VADDPD       Z8, Z6, Z7
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z8
-	VADDPD       Z7, Z8, Z6
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Z7
-	VADDPD       Z7, Z5, Z8
-	VPSLLQ       $0x34, Z8, Z7
-	VMULPD       Z7, Z6, Z8
-	VXORPS       Z7, Z7, Z7
-	VCMPPD       $0x11, Z1, Z3, K2
-	VBLENDMPD    Z7, Z8, K2, Z1
-	VBROADCASTSD bits3fda827999fcef32<>+0(SB), Z8
-	VXORPS       Z7, Z7, Z7
-	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Z3
-	VCMPPD       $0x11, Z8, Z1, K2
-	VBLENDMPD    Z7, Z3, K2, Z6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z3
-	VSUBPD       Z3, Z1, Z7
-	VCMPPD       $0x11, Z8, Z1, K2
-	VBLENDMPD    Z1, Z7, K2, Z3
-	VBROADCASTSD bits4000000000000000<>+0(SB), Z7
-	VBROADCASTSD bits4008000000000000<>+0(SB), Z5
-	VCMPPD       $0x11, Z8, Z1, K2
-	VBLENDMPD    Z7, Z5, K2, Z8
-	VADDPD       Z8, Z1, Z5
-	VDIVPD       Z5, Z3, Z8
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z5
-	VANDPS       Z8, Z5, Z5
-	VBROADCASTSD bits3e10000000000000<>+0(SB), Z3
-	VMAXPD       Z5, Z3, Z7
-	VMULPD       Z7, Z7, Z5
-	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z2
-	VMULPD       Z5, Z2, Z7
-	VBROADCASTSD bits3fc1111111111111<>+0(SB), Z2
-	VADDPD       Z2, Z7, Z3
-	VMULPD       Z5, Z3, Z2
-	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Z3
-	VADDPD       Z3, Z2, Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z2
-	VMULPD       Z5, Z2, Z7
-	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Z2
-	VADDPD       Z2, Z7, Z3
-	VMULPD       Z5, Z3, Z2
-	VBROADCASTSD bits3fd2492492492492<>+0(SB), Z3
-	VADDPD       Z3, Z2, Z7
-	VMULPD       Z5, Z7, Z3
-	VBROADCASTSD bits3fd999999999999a<>+0(SB), Z7
-	VADDPD       Z7, Z3, Z2
-	VMULPD       Z5, Z2, Z7
-	VBROADCASTSD bits3fe5555555555555<>+0(SB), Z2
-	VADDPD       Z2, Z7, Z3
-	VMULPD       Z5, Z3, Z2
-	VBROADCASTSD bits4000000000000000<>+0(SB), Z5
-	VADDPD       Z5, Z2, Z3
-	VMULPD       Z3, Z8, Z5
-	VADDPD       Z5, Z6, Z3
-	VXORPS       Z5, Z5, Z5
-	VMINPD       Z0, Z5, Z6
-	VSUBPD       Z6, Z3, Z5
-	VXORPS       Z6, Z6, Z6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z3
-	VCMPPD       $0x11, Z6, Z0, K2
-	VBLENDMPD    Z3, Z1, K2, Z6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z3
-	VADDPD       Z1, Z3, Z0
-	VDIVPD       Z0, Z6, Z1
-	VMOVUPD      Z5, K1, (AX)(SI*8)
-	VMOVUPD      Z1, K1, (CX)(SI*8)
+	VMOVUPD.Z    (DX)(SI*8), K1, Z22
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z23
+	VANDPS       Z22, Z23, Z23
+	VSUBPD       Z23, Z0, Z24
+	VMAXPD       Z24, Z1, Z23
+	VMULPD       Z2, Z23, Z25
+	VADDPD       Z3, Z25, Z26
+	VSUBPD       Z3, Z26, Z25
+	VMULPD       Z4, Z25, Z26
+	VSUBPD       Z26, Z23, Z27
+	VMULPD       Z5, Z25, Z26
+	VSUBPD       Z26, Z27, Z23
+	VMULPD       Z23, Z23, Z26
+	VMULPD       Z23, Z6, Z27
+	VADDPD       Z7, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z8, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z9, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z10, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z11, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z12, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z13, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z14, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z15, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z16, Z27, Z28
+	VMULPD       Z23, Z28, Z27
+	VADDPD       Z17, Z27, Z28
+	VMULPD       Z28, Z26, Z27
+	VADDPD       Z27, Z23, Z28
+	VADDPD       Z28, Z18, Z27
+	VADDPD       Z19, Z25, Z28
+	VPSLLQ       $0x34, Z28, Z25
+	VMULPD       Z25, Z27, Z28
+	VCMPPD       $0x11, Z1, Z24, K2
+	VBLENDMPD    Z0, Z28, K2, Z24
+	VCMPPD       $0x11, Z20, Z24, K2
+	VBLENDMPD    Z0, Z21, K2, Z28
+	VSUBPD       Z18, Z24, Z25
+	VCMPPD       $0x11, Z20, Z24, K2
+	VBLENDMPD    Z24, Z25, K2, Z27
+	VBROADCASTSD bits4000000000000000<>+0(SB), Z25
+	VBROADCASTSD bits4008000000000000<>+0(SB), Z23
+	VCMPPD       $0x11, Z20, Z24, K2
+	VBLENDMPD    Z25, Z23, K2, Z26
+	VADDPD       Z26, Z24, Z23
+	VDIVPD       Z23, Z27, Z26
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z23
+	VANDPS       Z26, Z23, Z23
+	VBROADCASTSD bits3e10000000000000<>+0(SB), Z27
+	VMAXPD       Z23, Z27, Z25
+	VMULPD       Z25, Z25, Z23
+	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Z25
+	VMULPD       Z23, Z25, Z27
+	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Z25
+	VADDPD       Z25, Z27, Z29
+	VMULPD       Z23, Z29, Z25
+	VBROADCASTSD bits3fc1111111111111<>+0(SB), Z29
+	VADDPD       Z29, Z25, Z27
+	VMULPD       Z23, Z27, Z29
+	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Z27
+	VADDPD       Z27, Z29, Z25
+	VMULPD       Z23, Z25, Z27
+	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Z25
+	VADDPD       Z25, Z27, Z29
+	VMULPD       Z23, Z29, Z25
+	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Z29
+	VADDPD       Z29, Z25, Z27
+	VMULPD       Z23, Z27, Z29
+	VBROADCASTSD bits3fd2492492492492<>+0(SB), Z27
+	VADDPD       Z27, Z29, Z25
+	VMULPD       Z23, Z25, Z27
+	VBROADCASTSD bits3fd999999999999a<>+0(SB), Z25
+	VADDPD       Z25, Z27, Z29
+	VMULPD       Z23, Z29, Z25
+	VBROADCASTSD bits3fe5555555555555<>+0(SB), Z29
+	VADDPD       Z29, Z25, Z27
+	VMULPD       Z23, Z27, Z29
+	VBROADCASTSD bits4000000000000000<>+0(SB), Z23
+	VADDPD       Z23, Z29, Z27
+	VMULPD       Z27, Z26, Z23
+	VADDPD       Z23, Z28, Z27
+	VMINPD       Z22, Z0, Z23
+	VSUBPD       Z23, Z27, Z28
+	VCMPPD       $0x11, Z0, Z22, K2
+	VBLENDMPD    Z18, Z24, K2, Z22
+	VADDPD       Z24, Z18, Z23
+	VDIVPD       Z23, Z22, Z24
+	VMOVUPD      Z28, K1, (AX)(SI*8)
+	VMOVUPD      Z24, K1, (CX)(SI*8)
 	SUBQ         DI, BX
 
 done9:
@@ -6396,109 +5434,104 @@ done9:
 
 case2:
 	// 8 lanes of float32
-	MOVQ lossData+16(FP), AX
-	MOVQ slopeData+24(FP), CX
-	MOVQ marginData+32(FP), DX
-	MOVQ n+8(FP), BX
-	XORQ SI, SI
-	SUBQ $0x08, BX
-	JLT  tail11
+	MOVQ         lossData+16(FP), AX
+	MOVQ         slopeData+24(FP), CX
+	MOVQ         marginData+32(FP), DX
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS bitsc2480000<>+0(SB), Y1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
+	VBROADCASTSS bits4b400000<>+0(SB), Y3
+	VBROADCASTSS bits3f318000<>+0(SB), Y4
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x08, BX
+	JLT          tail11
 
 whole10:
-	VMOVUPS      (DX)(SI*4), Y0
-	VBROADCASTSS bits7fffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VSUBPS       Y1, Y2, Y3
-	VBROADCASTSS bitsc2480000<>+0(SB), Y1
-	VMAXPS       Y3, Y1, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y4
-	VMULPS       Y4, Y2, Y5
-	VBROADCASTSS bits4b400000<>+0(SB), Y4
-	VADDPS       Y4, Y5, Y6
-	VBROADCASTSS bits4b400000<>+0(SB), Y4
-	VSUBPS       Y4, Y6, Y5
-	VBROADCASTSS bits3f318000<>+0(SB), Y4
-	VMULPS       Y4, Y5, Y6
-	VSUBPS       Y6, Y2, Y4
-	VBROADCASTSS bitsb95e8083<>+0(SB), Y6
-	VMULPS       Y6, Y5, Y2
-	VSUBPS       Y2, Y4, Y6
-	VMULPS       Y6, Y6, Y2
-	VBROADCASTSS bits39500d01<>+0(SB), Y4
-	VMULPS       Y6, Y4, Y7
-	VBROADCASTSS bits3ab60b61<>+0(SB), Y4
-	VADDPS       Y4, Y7, Y8
-	VMULPS       Y6, Y8, Y4
-	VBROADCASTSS bits3c088889<>+0(SB), Y8
-	VADDPS       Y8, Y4, Y7
-	VMULPS       Y6, Y7, Y8
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Y7
-	VADDPS       Y7, Y8, Y4
-	VMULPS       Y6, Y4, Y7
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Y4
-	VADDPS       Y4, Y7, Y8
-	VMULPS       Y6, Y8, Y4
-	VBROADCASTSS bits3f000000<>+0(SB), Y8
-	VADDPS       Y8, Y4, Y7
-	VMULPS       Y7, Y2, Y8
-	VADDPS       Y8, Y6, Y7
-	VBROADCASTSS bits3f800000<>+0(SB), Y8
-	VADDPS       Y7, Y8, Y6
-	VBROADCASTSS bits4b40007f<>+0(SB), Y7
-	VADDPS       Y7, Y5, Y8
-	VPSLLD       $0x17, Y8, Y7
-	VMULPS       Y7, Y6, Y8
-	VXORPS       Y7, Y7, Y7
-	VCMPPS       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y7, Y8, Y1
-	VBROADCASTSS bits3ed413cd<>+0(SB), Y8
-	VXORPS       Y7, Y7, Y7
-	VBROADCASTSS bits3f317218<>+0(SB), Y3
-	VCMPPS       $0x11, Y8, Y1, Y6
-	VBLENDVPS    Y6, Y7, Y3, Y6
-	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VSUBPS       Y3, Y1, Y7
-	VCMPPS       $0x11, Y8, Y1, Y3
-	VBLENDVPS    Y3, Y1, Y7, Y3
-	VBROADCASTSS bits40000000<>+0(SB), Y7
-	VBROADCASTSS bits40400000<>+0(SB), Y5
-	VCMPPS       $0x11, Y8, Y1, Y8
-	VBLENDVPS    Y8, Y7, Y5, Y8
-	VADDPS       Y8, Y1, Y5
-	VDIVPS       Y5, Y3, Y8
-	VBROADCASTSS bits7fffffff<>+0(SB), Y5
-	VANDPS       Y8, Y5, Y5
-	VBROADCASTSS bits30800000<>+0(SB), Y3
-	VMAXPS       Y5, Y3, Y7
-	VMULPS       Y7, Y7, Y5
-	VBROADCASTSS bits3e638e39<>+0(SB), Y7
-	VMULPS       Y5, Y7, Y3
-	VBROADCASTSS bits3e924925<>+0(SB), Y7
-	VADDPS       Y7, Y3, Y2
-	VMULPS       Y5, Y2, Y7
-	VBROADCASTSS bits3ecccccd<>+0(SB), Y2
-	VADDPS       Y2, Y7, Y3
-	VMULPS       Y5, Y3, Y2
-	VBROADCASTSS bits3f2aaaab<>+0(SB), Y3
-	VADDPS       Y3, Y2, Y7
-	VMULPS       Y5, Y7, Y3
-	VBROADCASTSS bits40000000<>+0(SB), Y5
-	VADDPS       Y5, Y3, Y7
-	VMULPS       Y7, Y8, Y5
-	VADDPS       Y5, Y6, Y7
-	VXORPS       Y5, Y5, Y5
-	VMINPS       Y0, Y5, Y6
-	VSUBPS       Y6, Y7, Y5
-	VXORPS       Y6, Y6, Y6
-	VBROADCASTSS bits3f800000<>+0(SB), Y7
-	VCMPPS       $0x11, Y6, Y0, Y6
-	VBLENDVPS    Y6, Y7, Y1, Y6
-	VBROADCASTSS bits3f800000<>+0(SB), Y7
-	VADDPS       Y1, Y7, Y0
-	VDIVPS       Y0, Y6, Y1
-	VMOVUPS      Y5, (AX)(SI*4)
-	VMOVUPS      Y1, (CX)(SI*4)
+	VMOVUPS      (DX)(SI*4), Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VSUBPS       Y6, Y0, Y7
+	VMAXPS       Y7, Y1, Y6
+	VMULPS       Y2, Y6, Y8
+	VADDPS       Y3, Y8, Y9
+	VSUBPS       Y3, Y9, Y8
+	VMULPS       Y4, Y8, Y9
+	VSUBPS       Y9, Y6, Y10
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y9
+	VMULPS       Y9, Y8, Y6
+	VSUBPS       Y6, Y10, Y9
+	VMULPS       Y9, Y9, Y6
+	VBROADCASTSS bits39500d01<>+0(SB), Y10
+	VMULPS       Y9, Y10, Y11
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y10
+	VADDPS       Y10, Y11, Y12
+	VMULPS       Y9, Y12, Y10
+	VBROADCASTSS bits3c088889<>+0(SB), Y12
+	VADDPS       Y12, Y10, Y11
+	VMULPS       Y9, Y11, Y12
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y11
+	VADDPS       Y11, Y12, Y10
+	VMULPS       Y9, Y10, Y11
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y10
+	VADDPS       Y10, Y11, Y12
+	VMULPS       Y9, Y12, Y10
+	VBROADCASTSS bits3f000000<>+0(SB), Y12
+	VADDPS       Y12, Y10, Y11
+	VMULPS       Y11, Y6, Y12
+	VADDPS       Y12, Y9, Y11
+	VBROADCASTSS bits3f800000<>+0(SB), Y12
+	VADDPS       Y11, Y12, Y9
+	VBROADCASTSS bits4b40007f<>+0(SB), Y11
+	VADDPS       Y11, Y8, Y12
+	VPSLLD       $0x17, Y12, Y11
+	VMULPS       Y11, Y9, Y12
+	VCMPPS       $0x11, Y1, Y7, Y7
+	VBLENDVPS    Y7, Y0, Y12, Y7
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y12
+	VBROADCASTSS bits3f317218<>+0(SB), Y11
+	VCMPPS       $0x11, Y12, Y7, Y9
+	VBLENDVPS    Y9, Y0, Y11, Y9
+	VBROADCASTSS bits3f800000<>+0(SB), Y11
+	VSUBPS       Y11, Y7, Y8
+	VCMPPS       $0x11, Y12, Y7, Y11
+	VBLENDVPS    Y11, Y7, Y8, Y11
+	VBROADCASTSS bits40000000<>+0(SB), Y8
+	VBROADCASTSS bits40400000<>+0(SB), Y6
+	VCMPPS       $0x11, Y12, Y7, Y12
+	VBLENDVPS    Y12, Y8, Y6, Y12
+	VADDPS       Y12, Y7, Y6
+	VDIVPS       Y6, Y11, Y12
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y12, Y6, Y6
+	VBROADCASTSS bits30800000<>+0(SB), Y11
+	VMAXPS       Y6, Y11, Y8
+	VMULPS       Y8, Y8, Y6
+	VBROADCASTSS bits3e638e39<>+0(SB), Y8
+	VMULPS       Y6, Y8, Y11
+	VBROADCASTSS bits3e924925<>+0(SB), Y8
+	VADDPS       Y8, Y11, Y10
+	VMULPS       Y6, Y10, Y8
+	VBROADCASTSS bits3ecccccd<>+0(SB), Y10
+	VADDPS       Y10, Y8, Y11
+	VMULPS       Y6, Y11, Y10
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Y11
+	VADDPS       Y11, Y10, Y8
+	VMULPS       Y6, Y8, Y11
+	VBROADCASTSS bits40000000<>+0(SB), Y6
+	VADDPS       Y6, Y11, Y8
+	VMULPS       Y8, Y12, Y6
+	VADDPS       Y6, Y9, Y8
+	VMINPS       Y5, Y0, Y6
+	VSUBPS       Y6, Y8, Y9
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VCMPPS       $0x11, Y0, Y5, Y5
+	VBLENDVPS    Y5, Y6, Y7, Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VADDPS       Y7, Y6, Y8
+	VDIVPS       Y8, Y5, Y7
+	VMOVUPS      Y9, (AX)(SI*4)
+	VMOVUPS      Y7, (CX)(SI*4)
 	ADDQ         $0x08, SI
 	SUBQ         $0x08, BX
 	JGE          whole10
@@ -6513,100 +5546,90 @@ tail11:
 	NEGQ         R9
 	LEAQ         mask<>+0(SB), R8
 	VMOVUPS      32(R8)(R9*4), Y15
-	VMASKMOVPS   (DX)(SI*4), Y15, Y0
-	VBROADCASTSS bits7fffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VSUBPS       Y1, Y2, Y3
-	VBROADCASTSS bitsc2480000<>+0(SB), Y1
-	VMAXPS       Y3, Y1, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y4
-	VMULPS       Y4, Y2, Y5
-	VBROADCASTSS bits4b400000<>+0(SB), Y4
-	VADDPS       Y4, Y5, Y6
-	VBROADCASTSS bits4b400000<>+0(SB), Y4
-	VSUBPS       Y4, Y6, Y5
-	VBROADCASTSS bits3f318000<>+0(SB), Y4
-	VMULPS       Y4, Y5, Y6
-	VSUBPS       Y6, Y2, Y4
-	VBROADCASTSS bitsb95e8083<>+0(SB), Y6
-	VMULPS       Y6, Y5, Y2
-	VSUBPS       Y2, Y4, Y6
-	VMULPS       Y6, Y6, Y2
-	VBROADCASTSS bits39500d01<>+0(SB), Y4
-	VMULPS       Y6, Y4, Y7
-	VBROADCASTSS bits3ab60b61<>+0(SB), Y4
-	VADDPS       Y4, Y7, Y8
-	VMULPS       Y6, Y8, Y4
-	VBROADCASTSS bits3c088889<>+0(SB), Y8
-	VADDPS       Y8, Y4, Y7
-	VMULPS       Y6, Y7, Y8
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Y7
-	VADDPS       Y7, Y8, Y4
-	VMULPS       Y6, Y4, Y7
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Y4
-	VADDPS       Y4, Y7, Y8
-	VMULPS       Y6, Y8, Y4
-	VBROADCASTSS bits3f000000<>+0(SB), Y8
-	VADDPS       Y8, Y4, Y7
-	VMULPS       Y7, Y2, Y8
-	VADDPS       Y8, Y6, Y7
-	VBROADCASTSS bits3f800000<>+0(SB), Y8
-	VADDPS       Y7, Y8, Y6
-	VBROADCASTSS bits4b40007f<>+0(SB), Y7
-	VADDPS       Y7, Y5, Y8
-	VPSLLD       $0x17, Y8, Y7
-	VMULPS       Y7, Y6, Y8
-	VXORPS       Y7, Y7, Y7
-	VCMPPS       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y7, Y8, Y1
-	VBROADCASTSS bits3ed413cd<>+0(SB), Y8
-	VXORPS       Y7, Y7, Y7
-	VBROADCASTSS bits3f317218<>+0(SB), Y3
-	VCMPPS       $0x11, Y8, Y1, Y6
-	VBLENDVPS    Y6, Y7, Y3, Y6
-	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VSUBPS       Y3, Y1, Y7
-	VCMPPS       $0x11, Y8, Y1, Y3
-	VBLENDVPS    Y3, Y1, Y7, Y3
-	VBROADCASTSS bits40000000<>+0(SB), Y7
-	VBROADCASTSS bits40400000<>+0(SB), Y5
-	VCMPPS       $0x11, Y8, Y1, Y8
-	VBLENDVPS    Y8, Y7, Y5, Y8
-	VADDPS       Y8, Y1, Y5
-	VDIVPS       Y5, Y3, Y8
-	VBROADCASTSS bits7fffffff<>+0(SB), Y5
-	VANDPS       Y8, Y5, Y5
-	VBROADCASTSS bits30800000<>+0(SB), Y3
-	VMAXPS       Y5, Y3, Y7
-	VMULPS       Y7, Y7, Y5
-	VBROADCASTSS bits3e638e39<>+0(SB), Y7
-	VMULPS       Y5, Y7, Y3
-	VBROADCASTSS bits3e924925<>+0(SB), Y7
-	VADDPS       Y7, Y3, Y2
-	VMULPS       Y5, Y2, Y7
-	VBROADCASTSS bits3ecccccd<>+0(SB), Y2
-	VADDPS       Y2, Y7, Y3
-	VMULPS       Y5, Y3, Y2
-	VBROADCASTSS bits3f2aaaab<>+0(SB), Y3
-	VADDPS       Y3, Y2, Y7
-	VMULPS       Y5, Y7, Y3
-	VBROADCASTSS bits40000000<>+0(SB), Y5
-	VADDPS       Y5, Y3, Y7
-	VMULPS       Y7, Y8, Y5
-	VADDPS       Y5, Y6, Y7
-	VXORPS       Y5, Y5, Y5
-	VMINPS       Y0, Y5, Y6
-	VSUBPS       Y6, Y7, Y5
-	VXORPS       Y6, Y6, Y6
-	VBROADCASTSS bits3f800000<>+0(SB), Y7
-	VCMPPS       $0x11, Y6, Y0, Y6
-	VBLENDVPS    Y6, Y7, Y1, Y6
-	VBROADCASTSS bits3f800000<>+0(SB), Y7
-	VADDPS       Y1, Y7, Y0
-	VDIVPS       Y0, Y6, Y1
-	VMASKMOVPS   Y5, Y15, (AX)(SI*4)
-	VMASKMOVPS   Y1, Y15, (CX)(SI*4)
+	VMASKMOVPS   (DX)(SI*4), Y15, Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VSUBPS       Y6, Y0, Y7
+	VMAXPS       Y7, Y1, Y6
+	VMULPS       Y2, Y6, Y8
+	VADDPS       Y3, Y8, Y9
+	VSUBPS       Y3, Y9, Y8
+	VMULPS       Y4, Y8, Y9
+	VSUBPS       Y9, Y6, Y10
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y9
+	VMULPS       Y9, Y8, Y6
+	VSUBPS       Y6, Y10, Y9
+	VMULPS       Y9, Y9, Y6
+	VBROADCASTSS bits39500d01<>+0(SB), Y10
+	VMULPS       Y9, Y10, Y11
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y10
+	VADDPS       Y10, Y11, Y12
+	VMULPS       Y9, Y12, Y10
+	VBROADCASTSS bits3c088889<>+0(SB), Y12
+	VADDPS       Y12, Y10, Y11
+	VMULPS       Y9, Y11, Y12
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y11
+	VADDPS       Y11, Y12, Y10
+	VMULPS       Y9, Y10, Y11
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y10
+	VADDPS       Y10, Y11, Y12
+	VMULPS       Y9, Y12, Y10
+	VBROADCASTSS bits3f000000<>+0(SB), Y12
+	VADDPS       Y12, Y10, Y11
+	VMULPS       Y11, Y6, Y12
+	VADDPS       Y12, Y9, Y11
+	VBROADCASTSS bits3f800000<>+0(SB), Y12
+	VADDPS       Y11, Y12, Y9
+	VBROADCASTSS bits4b40007f<>+0(SB), Y11
+	VADDPS       Y11, Y8, Y12
+	VPSLLD       $0x17, Y12, Y11
+	VMULPS       Y11, Y9, Y12
+	VCMPPS       $0x11, Y1, Y7, Y7
+	VBLENDVPS    Y7, Y0, Y12, Y7
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y12
+	VBROADCASTSS bits3f317218<>+0(SB), Y11
+	VCMPPS       $0x11, Y12, Y7, Y9
+	VBLENDVPS    Y9, Y0, Y11, Y9
+	VBROADCASTSS bits3f800000<>+0(SB), Y11
+	VSUBPS       Y11, Y7, Y8
+	VCMPPS       $0x11, Y12, Y7, Y11
+	VBLENDVPS    Y11, Y7, Y8, Y11
+	VBROADCASTSS bits40000000<>+0(SB), Y8
+	VBROADCASTSS bits40400000<>+0(SB), Y6
+	VCMPPS       $0x11, Y12, Y7, Y12
+	VBLENDVPS    Y12, Y8, Y6, Y12
+	VADDPS       Y12, Y7, Y6
+	VDIVPS       Y6, Y11, Y12
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y12, Y6, Y6
+	VBROADCASTSS bits30800000<>+0(SB), Y11
+	VMAXPS       Y6, Y11, Y8
+	VMULPS       Y8, Y8, Y6
+	VBROADCASTSS bits3e638e39<>+0(SB), Y8
+	VMULPS       Y6, Y8, Y11
+	VBROADCASTSS bits3e924925<>+0(SB), Y8
+	VADDPS       Y8, Y11, Y10
+	VMULPS       Y6, Y10, Y8
+	VBROADCASTSS bits3ecccccd<>+0(SB), Y10
+	VADDPS       Y10, Y8, Y11
+	VMULPS       Y6, Y11, Y10
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Y11
+	VADDPS       Y11, Y10, Y8
+	VMULPS       Y6, Y8, Y11
+	VBROADCASTSS bits40000000<>+0(SB), Y6
+	VADDPS       Y6, Y11, Y8
+	VMULPS       Y8, Y12, Y6
+	VADDPS       Y6, Y9, Y8
+	VMINPS       Y5, Y0, Y6
+	VSUBPS       Y6, Y8, Y9
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VCMPPS       $0x11, Y0, Y5, Y5
+	VBLENDVPS    Y5, Y6, Y7, Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VADDPS       Y7, Y6, Y8
+	VDIVPS       Y8, Y5, Y7
+	VMASKMOVPS   Y9, Y15, (AX)(SI*4)
+	VMASKMOVPS   Y7, Y15, (CX)(SI*4)
 	SUBQ         DI, BX
 
 done12:
@@ -6615,142 +5638,137 @@ done12:
 
 case3:
 	// 4 lanes of float64
-	MOVQ lossData+16(FP), AX
-	MOVQ slopeData+24(FP), CX
-	MOVQ marginData+32(FP), DX
-	MOVQ n+8(FP), BX
-	XORQ SI, SI
-	SUBQ $0x04, BX
-	JLT  tail14
+	MOVQ         lossData+16(FP), AX
+	MOVQ         slopeData+24(FP), CX
+	MOVQ         marginData+32(FP), DX
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSD bitsc082c00000000000<>+0(SB), Y1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
+	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y4
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x04, BX
+	JLT          tail14
 
 whole13:
-	VMOVUPS      (DX)(SI*8), Y0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VSUBPD       Y1, Y2, Y3
-	VBROADCASTSD bitsc082c00000000000<>+0(SB), Y1
-	VMAXPD       Y3, Y1, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y4
-	VMULPD       Y4, Y2, Y5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y6
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y6, Y5
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y4
-	VMULPD       Y4, Y5, Y6
-	VSUBPD       Y6, Y2, Y4
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y6
-	VMULPD       Y6, Y5, Y2
-	VSUBPD       Y2, Y4, Y6
-	VMULPD       Y6, Y6, Y2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y6, Y7, Y8
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y7
-	VADDPD       Y7, Y8, Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y6, Y7, Y8
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y7
-	VADDPD       Y7, Y8, Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y6, Y7, Y8
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y7
-	VADDPD       Y7, Y8, Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y7, Y2, Y8
-	VADDPD       Y8, Y6, Y7
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y8
-	VADDPD       Y7, Y8, Y6
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y7
-	VADDPD       Y7, Y5, Y8
-	VPSLLQ       $0x34, Y8, Y7
-	VMULPD       Y7, Y6, Y8
-	VXORPS       Y7, Y7, Y7
-	VCMPPD       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y7, Y8, Y1
-	VBROADCASTSD bits3fda827999fcef32<>+0(SB), Y8
-	VXORPS       Y7, Y7, Y7
-	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Y3
-	VCMPPD       $0x11, Y8, Y1, Y6
-	VBLENDVPS    Y6, Y7, Y3, Y6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VSUBPD       Y3, Y1, Y7
-	VCMPPD       $0x11, Y8, Y1, Y3
-	VBLENDVPS    Y3, Y1, Y7, Y3
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y7
-	VBROADCASTSD bits4008000000000000<>+0(SB), Y5
-	VCMPPD       $0x11, Y8, Y1, Y8
-	VBLENDVPS    Y8, Y7, Y5, Y8
-	VADDPD       Y8, Y1, Y5
-	VDIVPD       Y5, Y3, Y8
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y5
-	VANDPS       Y8, Y5, Y5
-	VBROADCASTSD bits3e10000000000000<>+0(SB), Y3
-	VMAXPD       Y5, Y3, Y7
-	VMULPD       Y7, Y7, Y5
-	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y2
-	VMULPD       Y5, Y2, Y7
-	VBROADCASTSD bits3fc1111111111111<>+0(SB), Y2
-	VADDPD       Y2, Y7, Y3
-	VMULPD       Y5, Y3, Y2
-	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Y3
-	VADDPD       Y3, Y2, Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y2
-	VMULPD       Y5, Y2, Y7
-	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Y2
-	VADDPD       Y2, Y7, Y3
-	VMULPD       Y5, Y3, Y2
-	VBROADCASTSD bits3fd2492492492492<>+0(SB), Y3
-	VADDPD       Y3, Y2, Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3fd999999999999a<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y2
-	VMULPD       Y5, Y2, Y7
-	VBROADCASTSD bits3fe5555555555555<>+0(SB), Y2
-	VADDPD       Y2, Y7, Y3
-	VMULPD       Y5, Y3, Y2
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y5
-	VADDPD       Y5, Y2, Y3
-	VMULPD       Y3, Y8, Y5
-	VADDPD       Y5, Y6, Y3
-	VXORPS       Y5, Y5, Y5
-	VMINPD       Y0, Y5, Y6
-	VSUBPD       Y6, Y3, Y5
-	VXORPS       Y6, Y6, Y6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VCMPPD       $0x11, Y6, Y0, Y6
-	VBLENDVPS    Y6, Y3, Y1, Y6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VADDPD       Y1, Y3, Y0
-	VDIVPD       Y0, Y6, Y1
-	VMOVUPS      Y5, (AX)(SI*8)
-	VMOVUPS      Y1, (CX)(SI*8)
+	VMOVUPS      (DX)(SI*8), Y5
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VSUBPD       Y6, Y0, Y7
+	VMAXPD       Y7, Y1, Y6
+	VMULPD       Y2, Y6, Y8
+	VADDPD       Y3, Y8, Y9
+	VSUBPD       Y3, Y9, Y8
+	VMULPD       Y4, Y8, Y9
+	VSUBPD       Y9, Y6, Y10
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y9
+	VMULPD       Y9, Y8, Y6
+	VSUBPD       Y6, Y10, Y9
+	VMULPD       Y9, Y9, Y6
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y11, Y6, Y12
+	VADDPD       Y12, Y9, Y11
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y12
+	VADDPD       Y11, Y12, Y9
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y11
+	VADDPD       Y11, Y8, Y12
+	VPSLLQ       $0x34, Y12, Y11
+	VMULPD       Y11, Y9, Y12
+	VCMPPD       $0x11, Y1, Y7, Y7
+	VBLENDVPS    Y7, Y0, Y12, Y7
+	VBROADCASTSD bits3fda827999fcef32<>+0(SB), Y12
+	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Y11
+	VCMPPD       $0x11, Y12, Y7, Y9
+	VBLENDVPS    Y9, Y0, Y11, Y9
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y11
+	VSUBPD       Y11, Y7, Y8
+	VCMPPD       $0x11, Y12, Y7, Y11
+	VBLENDVPS    Y11, Y7, Y8, Y11
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y8
+	VBROADCASTSD bits4008000000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y12, Y7, Y12
+	VBLENDVPS    Y12, Y8, Y6, Y12
+	VADDPD       Y12, Y7, Y6
+	VDIVPD       Y6, Y11, Y12
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y12, Y6, Y6
+	VBROADCASTSD bits3e10000000000000<>+0(SB), Y11
+	VMAXPD       Y6, Y11, Y8
+	VMULPD       Y8, Y8, Y6
+	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Y8
+	VMULPD       Y6, Y8, Y11
+	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Y8
+	VADDPD       Y8, Y11, Y10
+	VMULPD       Y6, Y10, Y8
+	VBROADCASTSD bits3fc1111111111111<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y11
+	VMULPD       Y6, Y11, Y10
+	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Y11
+	VADDPD       Y11, Y10, Y8
+	VMULPD       Y6, Y8, Y11
+	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Y8
+	VADDPD       Y8, Y11, Y10
+	VMULPD       Y6, Y10, Y8
+	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y11
+	VMULPD       Y6, Y11, Y10
+	VBROADCASTSD bits3fd2492492492492<>+0(SB), Y11
+	VADDPD       Y11, Y10, Y8
+	VMULPD       Y6, Y8, Y11
+	VBROADCASTSD bits3fd999999999999a<>+0(SB), Y8
+	VADDPD       Y8, Y11, Y10
+	VMULPD       Y6, Y10, Y8
+	VBROADCASTSD bits3fe5555555555555<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y11
+	VMULPD       Y6, Y11, Y10
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y6
+	VADDPD       Y6, Y10, Y11
+	VMULPD       Y11, Y12, Y6
+	VADDPD       Y6, Y9, Y11
+	VMINPD       Y5, Y0, Y6
+	VSUBPD       Y6, Y11, Y9
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y0, Y5, Y5
+	VBLENDVPS    Y5, Y6, Y7, Y5
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y6
+	VADDPD       Y7, Y6, Y11
+	VDIVPD       Y11, Y5, Y7
+	VMOVUPS      Y9, (AX)(SI*8)
+	VMOVUPS      Y7, (CX)(SI*8)
 	ADDQ         $0x04, SI
 	SUBQ         $0x04, BX
 	JGE          whole13
@@ -6765,138 +5783,131 @@ tail14:
 	NEGQ         R9
 	LEAQ         mask<>+0(SB), R8
 	VMOVUPS      32(R8)(R9*8), Y15
-	VMASKMOVPS   (DX)(SI*8), Y15, Y0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VSUBPD       Y1, Y2, Y3
-	VBROADCASTSD bitsc082c00000000000<>+0(SB), Y1
-	VMAXPD       Y3, Y1, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y4
-	VMULPD       Y4, Y2, Y5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y6
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y6, Y5
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y4
-	VMULPD       Y4, Y5, Y6
-	VSUBPD       Y6, Y2, Y4
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y6
-	VMULPD       Y6, Y5, Y2
-	VSUBPD       Y2, Y4, Y6
-	VMULPD       Y6, Y6, Y2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y6, Y7, Y8
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y7
-	VADDPD       Y7, Y8, Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y6, Y7, Y8
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y7
-	VADDPD       Y7, Y8, Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y6, Y7, Y8
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y7
-	VADDPD       Y7, Y8, Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y7, Y2, Y8
-	VADDPD       Y8, Y6, Y7
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y8
-	VADDPD       Y7, Y8, Y6
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y7
-	VADDPD       Y7, Y5, Y8
-	VPSLLQ       $0x34, Y8, Y7
-	VMULPD       Y7, Y6, Y8
-	VXORPS       Y7, Y7, Y7
-	VCMPPD       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y7, Y8, Y1
-	VBROADCASTSD bits3fda827999fcef32<>+0(SB), Y8
-	VXORPS       Y7, Y7, Y7
-	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Y3
-	VCMPPD       $0x11, Y8, Y1, Y6
-	VBLENDVPS    Y6, Y7, Y3, Y6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VSUBPD       Y3, Y1, Y7
-	VCMPPD       $0x11, Y8, Y1, Y3
-	VBLENDVPS    Y3, Y1, Y7, Y3
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y7
-	VBROADCASTSD bits4008000000000000<>+0(SB), Y5
-	VCMPPD       $0x11, Y8, Y1, Y8
-	VBLENDVPS    Y8, Y7, Y5, Y8
-	VADDPD       Y8, Y1, Y5
-	VDIVPD       Y5, Y3, Y8
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y5
-	VANDPS       Y8, Y5, Y5
-	VBROADCASTSD bits3e10000000000000<>+0(SB), Y3
-	VMAXPD       Y5, Y3, Y7
-	VMULPD       Y7, Y7, Y5
-	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y2
-	VMULPD       Y5, Y2, Y7
-	VBROADCASTSD bits3fc1111111111111<>+0(SB), Y2
-	VADDPD       Y2, Y7, Y3
-	VMULPD       Y5, Y3, Y2
-	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Y3
-	VADDPD       Y3, Y2, Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y2
-	VMULPD       Y5, Y2, Y7
-	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Y2
-	VADDPD       Y2, Y7, Y3
-	VMULPD       Y5, Y3, Y2
-	VBROADCASTSD bits3fd2492492492492<>+0(SB), Y3
-	VADDPD       Y3, Y2, Y7
-	VMULPD       Y5, Y7, Y3
-	VBROADCASTSD bits3fd999999999999a<>+0(SB), Y7
-	VADDPD       Y7, Y3, Y2
-	VMULPD       Y5, Y2, Y7
-	VBROADCASTSD bits3fe5555555555555<>+0(SB), Y2
-	VADDPD       Y2, Y7, Y3
-	VMULPD       Y5, Y3, Y2
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y5
-	VADDPD       Y5, Y2, Y3
-	VMULPD       Y3, Y8, Y5
-	VADDPD       Y5, Y6, Y3
-	VXORPS       Y5, Y5, Y5
-	VMINPD       Y0, Y5, Y6
-	VSUBPD       Y6, Y3, Y5
-	VXORPS       Y6, Y6, Y6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VCMPPD       $0x11, Y6, Y0, Y6
-	VBLENDVPS    Y6, Y3, Y1, Y6
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y3
-	VADDPD       Y1, Y3, Y0
-	VDIVPD       Y0, Y6, Y1
-	VMASKMOVPS   Y5, Y15, (AX)(SI*8)
-	VMASKMOVPS   Y1, Y15, (CX)(SI*8)
+	VMASKMOVPS   (DX)(SI*8), Y15, Y5
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VSUBPD       Y6, Y0, Y7
+	VMAXPD       Y7, Y1, Y6
+	VMULPD       Y2, Y6, Y8
+	VADDPD       Y3, Y8, Y9
+	VSUBPD       Y3, Y9, Y8
+	VMULPD       Y4, Y8, Y9
+	VSUBPD       Y9, Y6, Y10
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y9
+	VMULPD       Y9, Y8, Y6
+	VSUBPD       Y6, Y10, Y9
+	VMULPD       Y9, Y9, Y6
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y11, Y6, Y12
+	VADDPD       Y12, Y9, Y11
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y12
+	VADDPD       Y11, Y12, Y9
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y11
+	VADDPD       Y11, Y8, Y12
+	VPSLLQ       $0x34, Y12, Y11
+	VMULPD       Y11, Y9, Y12
+	VCMPPD       $0x11, Y1, Y7, Y7
+	VBLENDVPS    Y7, Y0, Y12, Y7
+	VBROADCASTSD bits3fda827999fcef32<>+0(SB), Y12
+	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Y11
+	VCMPPD       $0x11, Y12, Y7, Y9
+	VBLENDVPS    Y9, Y0, Y11, Y9
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y11
+	VSUBPD       Y11, Y7, Y8
+	VCMPPD       $0x11, Y12, Y7, Y11
+	VBLENDVPS    Y11, Y7, Y8, Y11
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y8
+	VBROADCASTSD bits4008000000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y12, Y7, Y12
+	VBLENDVPS    Y12, Y8, Y6, Y12
+	VADDPD       Y12, Y7, Y6
+	VDIVPD       Y6, Y11, Y12
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y12, Y6, Y6
+	VBROADCASTSD bits3e10000000000000<>+0(SB), Y11
+	VMAXPD       Y6, Y11, Y8
+	VMULPD       Y8, Y8, Y6
+	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Y8
+	VMULPD       Y6, Y8, Y11
+	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Y8
+	VADDPD       Y8, Y11, Y10
+	VMULPD       Y6, Y10, Y8
+	VBROADCASTSD bits3fc1111111111111<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y11
+	VMULPD       Y6, Y11, Y10
+	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Y11
+	VADDPD       Y11, Y10, Y8
+	VMULPD       Y6, Y8, Y11
+	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Y8
+	VADDPD       Y8, Y11, Y10
+	VMULPD       Y6, Y10, Y8
+	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y11
+	VMULPD       Y6, Y11, Y10
+	VBROADCASTSD bits3fd2492492492492<>+0(SB), Y11
+	VADDPD       Y11, Y10, Y8
+	VMULPD       Y6, Y8, Y11
+	VBROADCASTSD bits3fd999999999999a<>+0(SB), Y8
+	VADDPD       Y8, Y11, Y10
+	VMULPD       Y6, Y10, Y8
+	VBROADCASTSD bits3fe5555555555555<>+0(SB), Y10
+	VADDPD       Y10, Y8, Y11
+	VMULPD       Y6, Y11, Y10
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y6
+	VADDPD       Y6, Y10, Y11
+	VMULPD       Y11, Y12, Y6
+	VADDPD       Y6, Y9, Y11
+	VMINPD       Y5, Y0, Y6
+	VSUBPD       Y6, Y11, Y9
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y0, Y5, Y5
+	VBLENDVPS    Y5, Y6, Y7, Y5
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y6
+	VADDPD       Y7, Y6, Y11
+	VDIVPD       Y11, Y5, Y7
+	VMASKMOVPS   Y9, Y15, (AX)(SI*8)
+	VMASKMOVPS   Y7, Y15, (CX)(SI*8)
 	SUBQ         DI, BX
 
 done15:
 	VZEROUPPER
 	RET
+
+DATA bitsc2480000<>+0(SB)/8, $0x00000000c2480000
+GLOBL bitsc2480000<>(SB), RODATA|NOPTR, $8
 
 DATA bits3ed413cd<>+0(SB)/8, $0x000000003ed413cd
 GLOBL bits3ed413cd<>(SB), RODATA|NOPTR, $8
@@ -6924,6 +5935,9 @@ GLOBL bits3ecccccd<>(SB), RODATA|NOPTR, $8
 
 DATA bits3f2aaaab<>+0(SB)/8, $0x000000003f2aaaab
 GLOBL bits3f2aaaab<>(SB), RODATA|NOPTR, $8
+
+DATA bitsc082c00000000000<>+0(SB)/8, $0xc082c00000000000
+GLOBL bitsc082c00000000000<>(SB), RODATA|NOPTR, $8
 
 DATA bits3fda827999fcef32<>+0(SB)/8, $0x3fda827999fcef32
 GLOBL bits3fda827999fcef32<>(SB), RODATA|NOPTR, $8
@@ -6967,6 +5981,1844 @@ GLOBL bits3fd999999999999a<>(SB), RODATA|NOPTR, $8
 DATA bits3fe5555555555555<>+0(SB)/8, $0x3fe5555555555555
 GLOBL bits3fe5555555555555<>(SB), RODATA|NOPTR, $8
 
+// func simdLead(variant int, n int, bestData *byte, leaderData *byte, scoreData *byte, class float64)
+// Requires: AVX, AVX2, AVX512F, BMI2, CMOV
+TEXT ·simdLead(SB), NOSPLIT, $0-48
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ         bestData+16(FP), AX
+	MOVQ         leaderData+24(FP), CX
+	MOVQ         scoreData+32(FP), DX
+	VMOVSD       class+40(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Z0
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x10, BX
+	JLT          tail5
+
+whole4:
+	VMOVUPS   (DX)(SI*4), Z1
+	VMOVUPS   (AX)(SI*4), Z2
+	VMAXPS    Z2, Z1, Z3
+	VMOVUPS   (CX)(SI*4), Z4
+	VCMPPS    $0x11, Z1, Z2, K2
+	VBLENDMPS Z0, Z4, K2, Z1
+	VMOVUPS   Z3, (AX)(SI*4)
+	VMOVUPS   Z1, (CX)(SI*4)
+	ADDQ      $0x10, SI
+	SUBQ      $0x10, BX
+	JGE       whole4
+
+tail5:
+	ADDQ      $0x10, BX
+	JEQ       done6
+	MOVQ      $0x00000010, DI
+	CMPQ      BX, DI
+	CMOVQLT   BX, DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS.Z (DX)(SI*4), K1, Z1
+	VMOVUPS.Z (AX)(SI*4), K1, Z2
+	VMAXPS    Z2, Z1, Z3
+	VMOVUPS.Z (CX)(SI*4), K1, Z4
+	VCMPPS    $0x11, Z1, Z2, K2
+	VBLENDMPS Z0, Z4, K2, Z1
+	VMOVUPS   Z3, K1, (AX)(SI*4)
+	VMOVUPS   Z1, K1, (CX)(SI*4)
+	SUBQ      DI, BX
+
+done6:
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ         bestData+16(FP), AX
+	MOVQ         leaderData+24(FP), CX
+	MOVQ         scoreData+32(FP), DX
+	VMOVSD       class+40(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x08, BX
+	JLT          tail8
+
+whole7:
+	VMOVUPS   (DX)(SI*8), Z1
+	VMOVUPS   (AX)(SI*8), Z2
+	VMAXPD    Z2, Z1, Z3
+	VMOVUPS   (CX)(SI*8), Z4
+	VCMPPD    $0x11, Z1, Z2, K2
+	VBLENDMPD Z0, Z4, K2, Z1
+	VMOVUPS   Z3, (AX)(SI*8)
+	VMOVUPS   Z1, (CX)(SI*8)
+	ADDQ      $0x08, SI
+	SUBQ      $0x08, BX
+	JGE       whole7
+
+tail8:
+	ADDQ      $0x08, BX
+	JEQ       done9
+	MOVQ      $0x00000008, DI
+	CMPQ      BX, DI
+	CMOVQLT   BX, DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (DX)(SI*8), K1, Z1
+	VMOVUPD.Z (AX)(SI*8), K1, Z2
+	VMAXPD    Z2, Z1, Z3
+	VMOVUPD.Z (CX)(SI*8), K1, Z4
+	VCMPPD    $0x11, Z1, Z2, K2
+	VBLENDMPD Z0, Z4, K2, Z1
+	VMOVUPD   Z3, K1, (AX)(SI*8)
+	VMOVUPD   Z1, K1, (CX)(SI*8)
+	SUBQ      DI, BX
+
+done9:
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ         bestData+16(FP), AX
+	MOVQ         leaderData+24(FP), CX
+	MOVQ         scoreData+32(FP), DX
+	VMOVSD       class+40(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x08, BX
+	JLT          tail11
+
+whole10:
+	VMOVUPS   (DX)(SI*4), Y1
+	VMOVUPS   (AX)(SI*4), Y2
+	VMAXPS    Y2, Y1, Y3
+	VMOVUPS   (CX)(SI*4), Y4
+	VCMPPS    $0x11, Y1, Y2, Y1
+	VBLENDVPS Y1, Y0, Y4, Y1
+	VMOVUPS   Y3, (AX)(SI*4)
+	VMOVUPS   Y1, (CX)(SI*4)
+	ADDQ      $0x08, SI
+	SUBQ      $0x08, BX
+	JGE       whole10
+
+tail11:
+	ADDQ       $0x08, BX
+	JEQ        done12
+	MOVQ       $0x00000008, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVQ       DI, R9
+	NEGQ       R9
+	LEAQ       mask<>+0(SB), R8
+	VMOVUPS    32(R8)(R9*4), Y15
+	VMASKMOVPS (DX)(SI*4), Y15, Y1
+	VMASKMOVPS (AX)(SI*4), Y15, Y2
+	VMAXPS     Y2, Y1, Y3
+	VMASKMOVPS (CX)(SI*4), Y15, Y4
+	VCMPPS     $0x11, Y1, Y2, Y1
+	VBLENDVPS  Y1, Y0, Y4, Y1
+	VMASKMOVPS Y3, Y15, (AX)(SI*4)
+	VMASKMOVPS Y1, Y15, (CX)(SI*4)
+	SUBQ       DI, BX
+
+done12:
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ         bestData+16(FP), AX
+	MOVQ         leaderData+24(FP), CX
+	MOVQ         scoreData+32(FP), DX
+	VMOVSD       class+40(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x04, BX
+	JLT          tail14
+
+whole13:
+	VMOVUPS   (DX)(SI*8), Y1
+	VMOVUPS   (AX)(SI*8), Y2
+	VMAXPD    Y2, Y1, Y3
+	VMOVUPS   (CX)(SI*8), Y4
+	VCMPPD    $0x11, Y1, Y2, Y1
+	VBLENDVPS Y1, Y0, Y4, Y1
+	VMOVUPS   Y3, (AX)(SI*8)
+	VMOVUPS   Y1, (CX)(SI*8)
+	ADDQ      $0x04, SI
+	SUBQ      $0x04, BX
+	JGE       whole13
+
+tail14:
+	ADDQ       $0x04, BX
+	JEQ        done15
+	MOVQ       $0x00000004, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVQ       DI, R9
+	NEGQ       R9
+	LEAQ       mask<>+0(SB), R8
+	VMOVUPS    32(R8)(R9*8), Y15
+	VMASKMOVPS (DX)(SI*8), Y15, Y1
+	VMASKMOVPS (AX)(SI*8), Y15, Y2
+	VMAXPD     Y2, Y1, Y3
+	VMASKMOVPS (CX)(SI*8), Y15, Y4
+	VCMPPD     $0x11, Y1, Y2, Y1
+	VBLENDVPS  Y1, Y0, Y4, Y1
+	VMASKMOVPS Y3, Y15, (AX)(SI*8)
+	VMASKMOVPS Y1, Y15, (CX)(SI*8)
+	SUBQ       DI, BX
+
+done15:
+	VZEROUPPER
+	RET
+
+// func simdOdds(variant int, n int, scoreData *byte, totalData *byte, bestData *byte)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, CMOV
+TEXT ·simdOdds(SB), NOSPLIT, $0-40
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ         scoreData+16(FP), AX
+	MOVQ         totalData+24(FP), CX
+	MOVQ         bestData+32(FP), DX
+	VBROADCASTSS bitsc2480000<>+0(SB), Z0
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z1
+	VBROADCASTSS bits4b400000<>+0(SB), Z2
+	VBROADCASTSS bits3f318000<>+0(SB), Z3
+	VBROADCASTSS bitsb95e8083<>+0(SB), Z4
+	VBROADCASTSS bits39500d01<>+0(SB), Z5
+	VBROADCASTSS bits3ab60b61<>+0(SB), Z6
+	VBROADCASTSS bits3c088889<>+0(SB), Z7
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Z8
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Z9
+	VBROADCASTSS bits3f000000<>+0(SB), Z10
+	VBROADCASTSS bits3f800000<>+0(SB), Z11
+	VBROADCASTSS bits4b40007f<>+0(SB), Z12
+	VXORPS       Z13, Z13, Z13
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x10, BX
+	JLT          tail5
+
+whole4:
+	VMOVUPS   (AX)(SI*4), Z14
+	VMOVUPS   (DX)(SI*4), Z15
+	VSUBPS    Z15, Z14, Z16
+	VMAXPS    Z16, Z0, Z15
+	VMULPS    Z1, Z15, Z14
+	VADDPS    Z2, Z14, Z17
+	VSUBPS    Z2, Z17, Z14
+	VMULPS    Z3, Z14, Z17
+	VSUBPS    Z17, Z15, Z18
+	VMULPS    Z4, Z14, Z17
+	VSUBPS    Z17, Z18, Z15
+	VMULPS    Z15, Z15, Z17
+	VMULPS    Z15, Z5, Z18
+	VADDPS    Z6, Z18, Z19
+	VMULPS    Z15, Z19, Z18
+	VADDPS    Z7, Z18, Z19
+	VMULPS    Z15, Z19, Z18
+	VADDPS    Z8, Z18, Z19
+	VMULPS    Z15, Z19, Z18
+	VADDPS    Z9, Z18, Z19
+	VMULPS    Z15, Z19, Z18
+	VADDPS    Z10, Z18, Z19
+	VMULPS    Z19, Z17, Z18
+	VADDPS    Z18, Z15, Z19
+	VADDPS    Z19, Z11, Z18
+	VADDPS    Z12, Z14, Z19
+	VPSLLD    $0x17, Z19, Z14
+	VMULPS    Z14, Z18, Z19
+	VCMPPS    $0x11, Z0, Z16, K2
+	VBLENDMPS Z13, Z19, K2, Z16
+	VMOVUPS   (CX)(SI*4), Z19
+	VADDPS    Z16, Z19, Z14
+	VMOVUPS   Z16, (AX)(SI*4)
+	VMOVUPS   Z14, (CX)(SI*4)
+	ADDQ      $0x10, SI
+	SUBQ      $0x10, BX
+	JGE       whole4
+
+tail5:
+	ADDQ      $0x10, BX
+	JEQ       done6
+	MOVQ      $0x00000010, DI
+	CMPQ      BX, DI
+	CMOVQLT   BX, DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS.Z (AX)(SI*4), K1, Z14
+	VMOVUPS.Z (DX)(SI*4), K1, Z15
+	VSUBPS    Z15, Z14, Z16
+	VMAXPS    Z16, Z0, Z15
+	VMULPS    Z1, Z15, Z14
+	VADDPS    Z2, Z14, Z17
+	VSUBPS    Z2, Z17, Z14
+	VMULPS    Z3, Z14, Z17
+	VSUBPS    Z17, Z15, Z18
+	VMULPS    Z4, Z14, Z17
+	VSUBPS    Z17, Z18, Z15
+	VMULPS    Z15, Z15, Z17
+	VMULPS    Z15, Z5, Z18
+	VADDPS    Z6, Z18, Z19
+	VMULPS    Z15, Z19, Z18
+	VADDPS    Z7, Z18, Z19
+	VMULPS    Z15, Z19, Z18
+	VADDPS    Z8, Z18, Z19
+	VMULPS    Z15, Z19, Z18
+	VADDPS    Z9, Z18, Z19
+	VMULPS    Z15, Z19, Z18
+	VADDPS    Z10, Z18, Z19
+	VMULPS    Z19, Z17, Z18
+	VADDPS    Z18, Z15, Z19
+	VADDPS    Z19, Z11, Z18
+	VADDPS    Z12, Z14, Z19
+	VPSLLD    $0x17, Z19, Z14
+	VMULPS    Z14, Z18, Z19
+	VCMPPS    $0x11, Z0, Z16, K2
+	VBLENDMPS Z13, Z19, K2, Z16
+	VMOVUPS.Z (CX)(SI*4), K1, Z19
+	VADDPS    Z16, Z19, Z14
+	VMOVUPS   Z16, K1, (AX)(SI*4)
+	VMOVUPS   Z14, K1, (CX)(SI*4)
+	SUBQ      DI, BX
+
+done6:
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ         scoreData+16(FP), AX
+	MOVQ         totalData+24(FP), CX
+	MOVQ         bestData+32(FP), DX
+	VBROADCASTSD bitsc082c00000000000<>+0(SB), Z0
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z1
+	VBROADCASTSD bits4338000000000000<>+0(SB), Z2
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z3
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z4
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z5
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z6
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z7
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z8
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z9
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z10
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z11
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z12
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Z13
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z14
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z15
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z16
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z17
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Z18
+	VXORPS       Z19, Z19, Z19
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x08, BX
+	JLT          tail8
+
+whole7:
+	VMOVUPS   (AX)(SI*8), Z20
+	VMOVUPS   (DX)(SI*8), Z21
+	VSUBPD    Z21, Z20, Z22
+	VMAXPD    Z22, Z0, Z21
+	VMULPD    Z1, Z21, Z20
+	VADDPD    Z2, Z20, Z23
+	VSUBPD    Z2, Z23, Z20
+	VMULPD    Z3, Z20, Z23
+	VSUBPD    Z23, Z21, Z24
+	VMULPD    Z4, Z20, Z23
+	VSUBPD    Z23, Z24, Z21
+	VMULPD    Z21, Z21, Z23
+	VMULPD    Z21, Z5, Z24
+	VADDPD    Z6, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z7, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z8, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z9, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z10, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z11, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z12, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z13, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z14, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z15, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z16, Z24, Z25
+	VMULPD    Z25, Z23, Z24
+	VADDPD    Z24, Z21, Z25
+	VADDPD    Z25, Z17, Z24
+	VADDPD    Z18, Z20, Z25
+	VPSLLQ    $0x34, Z25, Z20
+	VMULPD    Z20, Z24, Z25
+	VCMPPD    $0x11, Z0, Z22, K2
+	VBLENDMPD Z19, Z25, K2, Z22
+	VMOVUPS   (CX)(SI*8), Z25
+	VADDPD    Z22, Z25, Z20
+	VMOVUPS   Z22, (AX)(SI*8)
+	VMOVUPS   Z20, (CX)(SI*8)
+	ADDQ      $0x08, SI
+	SUBQ      $0x08, BX
+	JGE       whole7
+
+tail8:
+	ADDQ      $0x08, BX
+	JEQ       done9
+	MOVQ      $0x00000008, DI
+	CMPQ      BX, DI
+	CMOVQLT   BX, DI
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (AX)(SI*8), K1, Z20
+	VMOVUPD.Z (DX)(SI*8), K1, Z21
+	VSUBPD    Z21, Z20, Z22
+	VMAXPD    Z22, Z0, Z21
+	VMULPD    Z1, Z21, Z20
+	VADDPD    Z2, Z20, Z23
+	VSUBPD    Z2, Z23, Z20
+	VMULPD    Z3, Z20, Z23
+	VSUBPD    Z23, Z21, Z24
+	VMULPD    Z4, Z20, Z23
+	VSUBPD    Z23, Z24, Z21
+	VMULPD    Z21, Z21, Z23
+	VMULPD    Z21, Z5, Z24
+	VADDPD    Z6, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z7, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z8, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z9, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z10, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z11, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z12, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z13, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z14, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z15, Z24, Z25
+	VMULPD    Z21, Z25, Z24
+	VADDPD    Z16, Z24, Z25
+	VMULPD    Z25, Z23, Z24
+	VADDPD    Z24, Z21, Z25
+	VADDPD    Z25, Z17, Z24
+	VADDPD    Z18, Z20, Z25
+	VPSLLQ    $0x34, Z25, Z20
+	VMULPD    Z20, Z24, Z25
+	VCMPPD    $0x11, Z0, Z22, K2
+	VBLENDMPD Z19, Z25, K2, Z22
+	VMOVUPD.Z (CX)(SI*8), K1, Z25
+	VADDPD    Z22, Z25, Z20
+	VMOVUPD   Z22, K1, (AX)(SI*8)
+	VMOVUPD   Z20, K1, (CX)(SI*8)
+	SUBQ      DI, BX
+
+done9:
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ         scoreData+16(FP), AX
+	MOVQ         totalData+24(FP), CX
+	MOVQ         bestData+32(FP), DX
+	VBROADCASTSS bitsc2480000<>+0(SB), Y0
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y1
+	VBROADCASTSS bits4b400000<>+0(SB), Y2
+	VBROADCASTSS bits3f318000<>+0(SB), Y3
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y4
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x08, BX
+	JLT          tail11
+
+whole10:
+	VMOVUPS      (AX)(SI*4), Y5
+	VMOVUPS      (DX)(SI*4), Y6
+	VSUBPS       Y6, Y5, Y7
+	VMAXPS       Y7, Y0, Y6
+	VMULPS       Y1, Y6, Y5
+	VADDPS       Y2, Y5, Y8
+	VSUBPS       Y2, Y8, Y5
+	VMULPS       Y3, Y5, Y8
+	VSUBPS       Y8, Y6, Y9
+	VMULPS       Y4, Y5, Y8
+	VSUBPS       Y8, Y9, Y6
+	VMULPS       Y6, Y6, Y8
+	VBROADCASTSS bits39500d01<>+0(SB), Y9
+	VMULPS       Y6, Y9, Y10
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y9
+	VADDPS       Y9, Y10, Y11
+	VMULPS       Y6, Y11, Y9
+	VBROADCASTSS bits3c088889<>+0(SB), Y11
+	VADDPS       Y11, Y9, Y10
+	VMULPS       Y6, Y10, Y11
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y10
+	VADDPS       Y10, Y11, Y9
+	VMULPS       Y6, Y9, Y10
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y9
+	VADDPS       Y9, Y10, Y11
+	VMULPS       Y6, Y11, Y9
+	VBROADCASTSS bits3f000000<>+0(SB), Y11
+	VADDPS       Y11, Y9, Y10
+	VMULPS       Y10, Y8, Y11
+	VADDPS       Y11, Y6, Y10
+	VBROADCASTSS bits3f800000<>+0(SB), Y11
+	VADDPS       Y10, Y11, Y6
+	VBROADCASTSS bits4b40007f<>+0(SB), Y10
+	VADDPS       Y10, Y5, Y11
+	VPSLLD       $0x17, Y11, Y10
+	VMULPS       Y10, Y6, Y11
+	VXORPS       Y10, Y10, Y10
+	VCMPPS       $0x11, Y0, Y7, Y7
+	VBLENDVPS    Y7, Y10, Y11, Y7
+	VMOVUPS      (CX)(SI*4), Y11
+	VADDPS       Y7, Y11, Y10
+	VMOVUPS      Y7, (AX)(SI*4)
+	VMOVUPS      Y10, (CX)(SI*4)
+	ADDQ         $0x08, SI
+	SUBQ         $0x08, BX
+	JGE          whole10
+
+tail11:
+	ADDQ         $0x08, BX
+	JEQ          done12
+	MOVQ         $0x00000008, DI
+	CMPQ         BX, DI
+	CMOVQLT      BX, DI
+	MOVQ         DI, R9
+	NEGQ         R9
+	LEAQ         mask<>+0(SB), R8
+	VMOVUPS      32(R8)(R9*4), Y15
+	VMASKMOVPS   (AX)(SI*4), Y15, Y5
+	VMASKMOVPS   (DX)(SI*4), Y15, Y6
+	VSUBPS       Y6, Y5, Y7
+	VMAXPS       Y7, Y0, Y6
+	VMULPS       Y1, Y6, Y5
+	VADDPS       Y2, Y5, Y8
+	VSUBPS       Y2, Y8, Y5
+	VMULPS       Y3, Y5, Y8
+	VSUBPS       Y8, Y6, Y9
+	VMULPS       Y4, Y5, Y8
+	VSUBPS       Y8, Y9, Y6
+	VMULPS       Y6, Y6, Y8
+	VBROADCASTSS bits39500d01<>+0(SB), Y9
+	VMULPS       Y6, Y9, Y10
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y9
+	VADDPS       Y9, Y10, Y11
+	VMULPS       Y6, Y11, Y9
+	VBROADCASTSS bits3c088889<>+0(SB), Y11
+	VADDPS       Y11, Y9, Y10
+	VMULPS       Y6, Y10, Y11
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y10
+	VADDPS       Y10, Y11, Y9
+	VMULPS       Y6, Y9, Y10
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y9
+	VADDPS       Y9, Y10, Y11
+	VMULPS       Y6, Y11, Y9
+	VBROADCASTSS bits3f000000<>+0(SB), Y11
+	VADDPS       Y11, Y9, Y10
+	VMULPS       Y10, Y8, Y11
+	VADDPS       Y11, Y6, Y10
+	VBROADCASTSS bits3f800000<>+0(SB), Y11
+	VADDPS       Y10, Y11, Y6
+	VBROADCASTSS bits4b40007f<>+0(SB), Y10
+	VADDPS       Y10, Y5, Y11
+	VPSLLD       $0x17, Y11, Y10
+	VMULPS       Y10, Y6, Y11
+	VXORPS       Y10, Y10, Y10
+	VCMPPS       $0x11, Y0, Y7, Y7
+	VBLENDVPS    Y7, Y10, Y11, Y7
+	VMASKMOVPS   (CX)(SI*4), Y15, Y11
+	VADDPS       Y7, Y11, Y10
+	VMASKMOVPS   Y7, Y15, (AX)(SI*4)
+	VMASKMOVPS   Y10, Y15, (CX)(SI*4)
+	SUBQ         DI, BX
+
+done12:
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ         scoreData+16(FP), AX
+	MOVQ         totalData+24(FP), CX
+	MOVQ         bestData+32(FP), DX
+	VBROADCASTSD bitsc082c00000000000<>+0(SB), Y0
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y1
+	VBROADCASTSD bits4338000000000000<>+0(SB), Y2
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y3
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y4
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x04, BX
+	JLT          tail14
+
+whole13:
+	VMOVUPS      (AX)(SI*8), Y5
+	VMOVUPS      (DX)(SI*8), Y6
+	VSUBPD       Y6, Y5, Y7
+	VMAXPD       Y7, Y0, Y6
+	VMULPD       Y1, Y6, Y5
+	VADDPD       Y2, Y5, Y8
+	VSUBPD       Y2, Y8, Y5
+	VMULPD       Y3, Y5, Y8
+	VSUBPD       Y8, Y6, Y9
+	VMULPD       Y4, Y5, Y8
+	VSUBPD       Y8, Y9, Y6
+	VMULPD       Y6, Y6, Y8
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y9
+	VMULPD       Y6, Y9, Y10
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y6, Y11, Y9
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y6, Y10, Y11
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y9
+	VMULPD       Y6, Y9, Y10
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y6, Y11, Y9
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y6, Y10, Y11
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y9
+	VMULPD       Y6, Y9, Y10
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y6, Y11, Y9
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y6, Y10, Y11
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y9
+	VMULPD       Y6, Y9, Y10
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y6, Y11, Y9
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y10, Y8, Y11
+	VADDPD       Y11, Y6, Y10
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y11
+	VADDPD       Y10, Y11, Y6
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y10
+	VADDPD       Y10, Y5, Y11
+	VPSLLQ       $0x34, Y11, Y10
+	VMULPD       Y10, Y6, Y11
+	VXORPS       Y10, Y10, Y10
+	VCMPPD       $0x11, Y0, Y7, Y7
+	VBLENDVPS    Y7, Y10, Y11, Y7
+	VMOVUPS      (CX)(SI*8), Y11
+	VADDPD       Y7, Y11, Y10
+	VMOVUPS      Y7, (AX)(SI*8)
+	VMOVUPS      Y10, (CX)(SI*8)
+	ADDQ         $0x04, SI
+	SUBQ         $0x04, BX
+	JGE          whole13
+
+tail14:
+	ADDQ         $0x04, BX
+	JEQ          done15
+	MOVQ         $0x00000004, DI
+	CMPQ         BX, DI
+	CMOVQLT      BX, DI
+	MOVQ         DI, R9
+	NEGQ         R9
+	LEAQ         mask<>+0(SB), R8
+	VMOVUPS      32(R8)(R9*8), Y15
+	VMASKMOVPS   (AX)(SI*8), Y15, Y5
+	VMASKMOVPS   (DX)(SI*8), Y15, Y6
+	VSUBPD       Y6, Y5, Y7
+	VMAXPD       Y7, Y0, Y6
+	VMULPD       Y1, Y6, Y5
+	VADDPD       Y2, Y5, Y8
+	VSUBPD       Y2, Y8, Y5
+	VMULPD       Y3, Y5, Y8
+	VSUBPD       Y8, Y6, Y9
+	VMULPD       Y4, Y5, Y8
+	VSUBPD       Y8, Y9, Y6
+	VMULPD       Y6, Y6, Y8
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y9
+	VMULPD       Y6, Y9, Y10
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y6, Y11, Y9
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y6, Y10, Y11
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y9
+	VMULPD       Y6, Y9, Y10
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y6, Y11, Y9
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y6, Y10, Y11
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y9
+	VMULPD       Y6, Y9, Y10
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y6, Y11, Y9
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y6, Y10, Y11
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y9
+	VMULPD       Y6, Y9, Y10
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y6, Y11, Y9
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y10, Y8, Y11
+	VADDPD       Y11, Y6, Y10
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y11
+	VADDPD       Y10, Y11, Y6
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y10
+	VADDPD       Y10, Y5, Y11
+	VPSLLQ       $0x34, Y11, Y10
+	VMULPD       Y10, Y6, Y11
+	VXORPS       Y10, Y10, Y10
+	VCMPPD       $0x11, Y0, Y7, Y7
+	VBLENDVPS    Y7, Y10, Y11, Y7
+	VMASKMOVPS   (CX)(SI*8), Y15, Y11
+	VADDPD       Y7, Y11, Y10
+	VMASKMOVPS   Y7, Y15, (AX)(SI*8)
+	VMASKMOVPS   Y10, Y15, (CX)(SI*8)
+	SUBQ         DI, BX
+
+done15:
+	VZEROUPPER
+	RET
+
+// func simdCrossEntropy(variant int, n int, lossData *byte, factorData *byte, scoreData *byte, bestData *byte, othersData *byte, weight float64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, CMOV
+TEXT ·simdCrossEntropy(SB), NOSPLIT, $0-64
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ         lossData+16(FP), AX
+	MOVQ         factorData+24(FP), CX
+	MOVQ         scoreData+32(FP), DX
+	MOVQ         bestData+40(FP), BX
+	MOVQ         othersData+48(FP), SI
+	VMOVSD       weight+56(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VBROADCASTSS bitsc2480000<>+0(SB), Z1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z2
+	VBROADCASTSS bits4b400000<>+0(SB), Z3
+	VBROADCASTSS bits3f318000<>+0(SB), Z4
+	VBROADCASTSS bitsb95e8083<>+0(SB), Z5
+	VBROADCASTSS bits39500d01<>+0(SB), Z6
+	VBROADCASTSS bits3ab60b61<>+0(SB), Z7
+	VBROADCASTSS bits3c088889<>+0(SB), Z8
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Z9
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Z10
+	VBROADCASTSS bits3f000000<>+0(SB), Z11
+	VBROADCASTSS bits3f800000<>+0(SB), Z12
+	VBROADCASTSS bits4b40007f<>+0(SB), Z13
+	VXORPS       Z14, Z14, Z14
+	VBROADCASTSS bits4b000000<>+0(SB), Z15
+	VBROADCASTSS bits42fe0000<>+0(SB), Z16
+	VBROADCASTSS bits3ed413cd<>+0(SB), Z17
+	VBROADCASTSS bits3f317218<>+0(SB), Z18
+	VBROADCASTSS bits40000000<>+0(SB), Z19
+	VBROADCASTSS bits40400000<>+0(SB), Z20
+	VBROADCASTSS bits30800000<>+0(SB), Z21
+	MOVQ         n+8(FP), DI
+	XORQ         R8, R8
+	SUBQ         $0x10, DI
+	JLT          tail5
+
+whole4:
+	VMOVUPS      (SI)(R8*4), Z22
+	VMOVUPS      (DX)(R8*4), Z23
+	VMOVUPS      (BX)(R8*4), Z24
+	VSUBPS       Z24, Z23, Z25
+	VMAXPS       Z25, Z1, Z26
+	VMULPS       Z2, Z26, Z27
+	VADDPS       Z3, Z27, Z28
+	VSUBPS       Z3, Z28, Z27
+	VMULPS       Z4, Z27, Z28
+	VSUBPS       Z28, Z26, Z29
+	VMULPS       Z5, Z27, Z28
+	VSUBPS       Z28, Z29, Z26
+	VMULPS       Z26, Z26, Z28
+	VMULPS       Z26, Z6, Z29
+	VADDPS       Z7, Z29, Z30
+	VMULPS       Z26, Z30, Z29
+	VADDPS       Z8, Z29, Z30
+	VMULPS       Z26, Z30, Z29
+	VADDPS       Z9, Z29, Z30
+	VMULPS       Z26, Z30, Z29
+	VADDPS       Z10, Z29, Z30
+	VMULPS       Z26, Z30, Z29
+	VADDPS       Z11, Z29, Z30
+	VMULPS       Z30, Z28, Z29
+	VADDPS       Z29, Z26, Z30
+	VADDPS       Z30, Z12, Z29
+	VADDPS       Z13, Z27, Z30
+	VPSLLD       $0x17, Z30, Z27
+	VMULPS       Z27, Z29, Z30
+	VCMPPS       $0x11, Z1, Z25, K2
+	VBLENDMPS    Z14, Z30, K2, Z25
+	VSUBPS       Z12, Z25, Z30
+	VADDPS       Z30, Z22, Z25
+	VADDPS       Z25, Z12, Z30
+	VPSRLD       $0x17, Z30, Z22
+	VORPS        Z15, Z22, Z22
+	VSUBPS       Z15, Z22, Z27
+	VSUBPS       Z16, Z27, Z22
+	VSUBPS       Z22, Z14, Z27
+	VADDPS       Z13, Z27, Z29
+	VPSLLD       $0x17, Z29, Z27
+	VMULPS       Z27, Z30, Z29
+	VSUBPS       Z12, Z29, Z27
+	VCMPPS       $0x11, Z12, Z22, K2
+	VBLENDMPS    Z25, Z27, K2, Z29
+	VCMPPS       $0x11, Z17, Z29, K2
+	VBLENDMPS    Z14, Z18, K2, Z27
+	VSUBPS       Z12, Z29, Z25
+	VCMPPS       $0x11, Z17, Z29, K2
+	VBLENDMPS    Z29, Z25, K2, Z26
+	VCMPPS       $0x11, Z17, Z29, K2
+	VBLENDMPS    Z19, Z20, K2, Z25
+	VADDPS       Z25, Z29, Z28
+	VDIVPS       Z28, Z26, Z25
+	VBROADCASTSS bits7fffffff<>+0(SB), Z28
+	VANDPS       Z25, Z28, Z28
+	VMAXPS       Z28, Z21, Z26
+	VMULPS       Z26, Z26, Z28
+	VBROADCASTSS bits3e638e39<>+0(SB), Z26
+	VMULPS       Z28, Z26, Z29
+	VBROADCASTSS bits3e924925<>+0(SB), Z26
+	VADDPS       Z26, Z29, Z31
+	VMULPS       Z28, Z31, Z26
+	VBROADCASTSS bits3ecccccd<>+0(SB), Z31
+	VADDPS       Z31, Z26, Z29
+	VMULPS       Z28, Z29, Z31
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Z29
+	VADDPS       Z29, Z31, Z26
+	VMULPS       Z28, Z26, Z29
+	VADDPS       Z19, Z29, Z28
+	VMULPS       Z28, Z25, Z29
+	VADDPS       Z29, Z27, Z28
+	VMULPS       Z18, Z22, Z29
+	VADDPS       Z29, Z28, Z22
+	VSUBPS       Z23, Z24, Z29
+	VADDPS       Z29, Z22, Z23
+	VDIVPS       Z30, Z0, Z29
+	VMOVUPS      Z23, (AX)(R8*4)
+	VMOVUPS      Z29, (CX)(R8*4)
+	ADDQ         $0x10, R8
+	SUBQ         $0x10, DI
+	JGE          whole4
+
+tail5:
+	ADDQ         $0x10, DI
+	JEQ          done6
+	MOVQ         $0x00000010, R9
+	CMPQ         DI, R9
+	CMOVQLT      DI, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	VMOVUPS.Z    (SI)(R8*4), K1, Z22
+	VMOVUPS.Z    (DX)(R8*4), K1, Z23
+	VMOVUPS.Z    (BX)(R8*4), K1, Z24
+	VSUBPS       Z24, Z23, Z25
+	VMAXPS       Z25, Z1, Z26
+	VMULPS       Z2, Z26, Z27
+	VADDPS       Z3, Z27, Z28
+	VSUBPS       Z3, Z28, Z27
+	VMULPS       Z4, Z27, Z28
+	VSUBPS       Z28, Z26, Z29
+	VMULPS       Z5, Z27, Z28
+	VSUBPS       Z28, Z29, Z26
+	VMULPS       Z26, Z26, Z28
+	VMULPS       Z26, Z6, Z29
+	VADDPS       Z7, Z29, Z30
+	VMULPS       Z26, Z30, Z29
+	VADDPS       Z8, Z29, Z30
+	VMULPS       Z26, Z30, Z29
+	VADDPS       Z9, Z29, Z30
+	VMULPS       Z26, Z30, Z29
+	VADDPS       Z10, Z29, Z30
+	VMULPS       Z26, Z30, Z29
+	VADDPS       Z11, Z29, Z30
+	VMULPS       Z30, Z28, Z29
+	VADDPS       Z29, Z26, Z30
+	VADDPS       Z30, Z12, Z29
+	VADDPS       Z13, Z27, Z30
+	VPSLLD       $0x17, Z30, Z27
+	VMULPS       Z27, Z29, Z30
+	VCMPPS       $0x11, Z1, Z25, K2
+	VBLENDMPS    Z14, Z30, K2, Z25
+	VSUBPS       Z12, Z25, Z30
+	VADDPS       Z30, Z22, Z25
+	VADDPS       Z25, Z12, Z30
+	VPSRLD       $0x17, Z30, Z22
+	VORPS        Z15, Z22, Z22
+	VSUBPS       Z15, Z22, Z27
+	VSUBPS       Z16, Z27, Z22
+	VSUBPS       Z22, Z14, Z27
+	VADDPS       Z13, Z27, Z29
+	VPSLLD       $0x17, Z29, Z27
+	VMULPS       Z27, Z30, Z29
+	VSUBPS       Z12, Z29, Z27
+	VCMPPS       $0x11, Z12, Z22, K2
+	VBLENDMPS    Z25, Z27, K2, Z29
+	VCMPPS       $0x11, Z17, Z29, K2
+	VBLENDMPS    Z14, Z18, K2, Z27
+	VSUBPS       Z12, Z29, Z25
+	VCMPPS       $0x11, Z17, Z29, K2
+	VBLENDMPS    Z29, Z25, K2, Z26
+	VCMPPS       $0x11, Z17, Z29, K2
+	VBLENDMPS    Z19, Z20, K2, Z25
+	VADDPS       Z25, Z29, Z28
+	VDIVPS       Z28, Z26, Z25
+	VBROADCASTSS bits7fffffff<>+0(SB), Z28
+	VANDPS       Z25, Z28, Z28
+	VMAXPS       Z28, Z21, Z26
+	VMULPS       Z26, Z26, Z28
+	VBROADCASTSS bits3e638e39<>+0(SB), Z26
+	VMULPS       Z28, Z26, Z29
+	VBROADCASTSS bits3e924925<>+0(SB), Z26
+	VADDPS       Z26, Z29, Z31
+	VMULPS       Z28, Z31, Z26
+	VBROADCASTSS bits3ecccccd<>+0(SB), Z31
+	VADDPS       Z31, Z26, Z29
+	VMULPS       Z28, Z29, Z31
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Z29
+	VADDPS       Z29, Z31, Z26
+	VMULPS       Z28, Z26, Z29
+	VADDPS       Z19, Z29, Z28
+	VMULPS       Z28, Z25, Z29
+	VADDPS       Z29, Z27, Z28
+	VMULPS       Z18, Z22, Z29
+	VADDPS       Z29, Z28, Z22
+	VSUBPS       Z23, Z24, Z29
+	VADDPS       Z29, Z22, Z23
+	VDIVPS       Z30, Z0, Z29
+	VMOVUPS      Z23, K1, (AX)(R8*4)
+	VMOVUPS      Z29, K1, (CX)(R8*4)
+	SUBQ         R9, DI
+
+done6:
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ         lossData+16(FP), AX
+	MOVQ         factorData+24(FP), CX
+	MOVQ         scoreData+32(FP), DX
+	MOVQ         bestData+40(FP), BX
+	MOVQ         othersData+48(FP), SI
+	VMOVSD       weight+56(FP), X0
+	VBROADCASTSD X0, Z0
+	VBROADCASTSD bitsc082c00000000000<>+0(SB), Z1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z2
+	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z4
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z5
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z6
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z7
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z8
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z9
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z10
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z11
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z12
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z13
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Z14
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z15
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z16
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z17
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z18
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Z19
+	VXORPS       Z20, Z20, Z20
+	VBROADCASTSD bits4330000000000000<>+0(SB), Z21
+	MOVQ         n+8(FP), DI
+	XORQ         R8, R8
+	SUBQ         $0x08, DI
+	JLT          tail8
+
+whole7:
+	VMOVUPS      (SI)(R8*8), Z22
+	VMOVUPS      (DX)(R8*8), Z23
+	VMOVUPS      (BX)(R8*8), Z24
+	VSUBPD       Z24, Z23, Z25
+	VMAXPD       Z25, Z1, Z26
+	VMULPD       Z2, Z26, Z27
+	VADDPD       Z3, Z27, Z28
+	VSUBPD       Z3, Z28, Z27
+	VMULPD       Z4, Z27, Z28
+	VSUBPD       Z28, Z26, Z29
+	VMULPD       Z5, Z27, Z28
+	VSUBPD       Z28, Z29, Z26
+	VMULPD       Z26, Z26, Z28
+	VMULPD       Z26, Z6, Z29
+	VADDPD       Z7, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z8, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z9, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z10, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z11, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z12, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z13, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z14, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z15, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z16, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z17, Z29, Z30
+	VMULPD       Z30, Z28, Z29
+	VADDPD       Z29, Z26, Z30
+	VADDPD       Z30, Z18, Z29
+	VADDPD       Z19, Z27, Z30
+	VPSLLQ       $0x34, Z30, Z27
+	VMULPD       Z27, Z29, Z30
+	VCMPPD       $0x11, Z1, Z25, K2
+	VBLENDMPD    Z20, Z30, K2, Z25
+	VSUBPD       Z18, Z25, Z30
+	VADDPD       Z30, Z22, Z25
+	VADDPD       Z25, Z18, Z30
+	VPSRLQ       $0x34, Z30, Z22
+	VORPS        Z21, Z22, Z22
+	VSUBPD       Z21, Z22, Z27
+	VBROADCASTSD bits408ff80000000000<>+0(SB), Z22
+	VSUBPD       Z22, Z27, Z29
+	VSUBPD       Z29, Z20, Z22
+	VADDPD       Z19, Z22, Z27
+	VPSLLQ       $0x34, Z27, Z22
+	VMULPD       Z22, Z30, Z27
+	VSUBPD       Z18, Z27, Z22
+	VCMPPD       $0x11, Z18, Z29, K2
+	VBLENDMPD    Z25, Z22, K2, Z27
+	VBROADCASTSD bits3fda827999fcef32<>+0(SB), Z22
+	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Z25
+	VCMPPD       $0x11, Z22, Z27, K2
+	VBLENDMPD    Z20, Z25, K2, Z26
+	VSUBPD       Z18, Z27, Z25
+	VCMPPD       $0x11, Z22, Z27, K2
+	VBLENDMPD    Z27, Z25, K2, Z28
+	VBROADCASTSD bits4000000000000000<>+0(SB), Z25
+	VBROADCASTSD bits4008000000000000<>+0(SB), Z31
+	VCMPPD       $0x11, Z22, Z27, K2
+	VBLENDMPD    Z25, Z31, K2, Z22
+	VADDPD       Z22, Z27, Z31
+	VDIVPD       Z31, Z28, Z22
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z31
+	VANDPS       Z22, Z31, Z31
+	VBROADCASTSD bits3e10000000000000<>+0(SB), Z28
+	VMAXPD       Z31, Z28, Z27
+	VMULPD       Z27, Z27, Z31
+	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Z27
+	VMULPD       Z31, Z27, Z28
+	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Z27
+	VADDPD       Z27, Z28, Z25
+	VMULPD       Z31, Z25, Z27
+	VBROADCASTSD bits3fc1111111111111<>+0(SB), Z25
+	VADDPD       Z25, Z27, Z28
+	VMULPD       Z31, Z28, Z25
+	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Z28
+	VADDPD       Z28, Z25, Z27
+	VMULPD       Z31, Z27, Z28
+	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Z27
+	VADDPD       Z27, Z28, Z25
+	VMULPD       Z31, Z25, Z27
+	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Z25
+	VADDPD       Z25, Z27, Z28
+	VMULPD       Z31, Z28, Z25
+	VBROADCASTSD bits3fd2492492492492<>+0(SB), Z28
+	VADDPD       Z28, Z25, Z27
+	VMULPD       Z31, Z27, Z28
+	VBROADCASTSD bits3fd999999999999a<>+0(SB), Z27
+	VADDPD       Z27, Z28, Z25
+	VMULPD       Z31, Z25, Z27
+	VBROADCASTSD bits3fe5555555555555<>+0(SB), Z25
+	VADDPD       Z25, Z27, Z28
+	VMULPD       Z31, Z28, Z25
+	VBROADCASTSD bits4000000000000000<>+0(SB), Z31
+	VADDPD       Z31, Z25, Z28
+	VMULPD       Z28, Z22, Z31
+	VADDPD       Z31, Z26, Z28
+	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Z31
+	VMULPD       Z31, Z29, Z26
+	VADDPD       Z26, Z28, Z31
+	VSUBPD       Z23, Z24, Z26
+	VADDPD       Z26, Z31, Z23
+	VDIVPD       Z30, Z0, Z26
+	VMOVUPS      Z23, (AX)(R8*8)
+	VMOVUPS      Z26, (CX)(R8*8)
+	ADDQ         $0x08, R8
+	SUBQ         $0x08, DI
+	JGE          whole7
+
+tail8:
+	ADDQ         $0x08, DI
+	JEQ          done9
+	MOVQ         $0x00000008, R9
+	CMPQ         DI, R9
+	CMOVQLT      DI, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	VMOVUPD.Z    (SI)(R8*8), K1, Z22
+	VMOVUPD.Z    (DX)(R8*8), K1, Z23
+	VMOVUPD.Z    (BX)(R8*8), K1, Z24
+	VSUBPD       Z24, Z23, Z25
+	VMAXPD       Z25, Z1, Z26
+	VMULPD       Z2, Z26, Z27
+	VADDPD       Z3, Z27, Z28
+	VSUBPD       Z3, Z28, Z27
+	VMULPD       Z4, Z27, Z28
+	VSUBPD       Z28, Z26, Z29
+	VMULPD       Z5, Z27, Z28
+	VSUBPD       Z28, Z29, Z26
+	VMULPD       Z26, Z26, Z28
+	VMULPD       Z26, Z6, Z29
+	VADDPD       Z7, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z8, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z9, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z10, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z11, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z12, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z13, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z14, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z15, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z16, Z29, Z30
+	VMULPD       Z26, Z30, Z29
+	VADDPD       Z17, Z29, Z30
+	VMULPD       Z30, Z28, Z29
+	VADDPD       Z29, Z26, Z30
+	VADDPD       Z30, Z18, Z29
+	VADDPD       Z19, Z27, Z30
+	VPSLLQ       $0x34, Z30, Z27
+	VMULPD       Z27, Z29, Z30
+	VCMPPD       $0x11, Z1, Z25, K2
+	VBLENDMPD    Z20, Z30, K2, Z25
+	VSUBPD       Z18, Z25, Z30
+	VADDPD       Z30, Z22, Z25
+	VADDPD       Z25, Z18, Z30
+	VPSRLQ       $0x34, Z30, Z22
+	VORPS        Z21, Z22, Z22
+	VSUBPD       Z21, Z22, Z27
+	VBROADCASTSD bits408ff80000000000<>+0(SB), Z22
+	VSUBPD       Z22, Z27, Z29
+	VSUBPD       Z29, Z20, Z22
+	VADDPD       Z19, Z22, Z27
+	VPSLLQ       $0x34, Z27, Z22
+	VMULPD       Z22, Z30, Z27
+	VSUBPD       Z18, Z27, Z22
+	VCMPPD       $0x11, Z18, Z29, K2
+	VBLENDMPD    Z25, Z22, K2, Z27
+	VBROADCASTSD bits3fda827999fcef32<>+0(SB), Z22
+	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Z25
+	VCMPPD       $0x11, Z22, Z27, K2
+	VBLENDMPD    Z20, Z25, K2, Z26
+	VSUBPD       Z18, Z27, Z25
+	VCMPPD       $0x11, Z22, Z27, K2
+	VBLENDMPD    Z27, Z25, K2, Z28
+	VBROADCASTSD bits4000000000000000<>+0(SB), Z25
+	VBROADCASTSD bits4008000000000000<>+0(SB), Z31
+	VCMPPD       $0x11, Z22, Z27, K2
+	VBLENDMPD    Z25, Z31, K2, Z22
+	VADDPD       Z22, Z27, Z31
+	VDIVPD       Z31, Z28, Z22
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z31
+	VANDPS       Z22, Z31, Z31
+	VBROADCASTSD bits3e10000000000000<>+0(SB), Z28
+	VMAXPD       Z31, Z28, Z27
+	VMULPD       Z27, Z27, Z31
+	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Z27
+	VMULPD       Z31, Z27, Z28
+	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Z27
+	VADDPD       Z27, Z28, Z25
+	VMULPD       Z31, Z25, Z27
+	VBROADCASTSD bits3fc1111111111111<>+0(SB), Z25
+	VADDPD       Z25, Z27, Z28
+	VMULPD       Z31, Z28, Z25
+	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Z28
+	VADDPD       Z28, Z25, Z27
+	VMULPD       Z31, Z27, Z28
+	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Z27
+	VADDPD       Z27, Z28, Z25
+	VMULPD       Z31, Z25, Z27
+	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Z25
+	VADDPD       Z25, Z27, Z28
+	VMULPD       Z31, Z28, Z25
+	VBROADCASTSD bits3fd2492492492492<>+0(SB), Z28
+	VADDPD       Z28, Z25, Z27
+	VMULPD       Z31, Z27, Z28
+	VBROADCASTSD bits3fd999999999999a<>+0(SB), Z27
+	VADDPD       Z27, Z28, Z25
+	VMULPD       Z31, Z25, Z27
+	VBROADCASTSD bits3fe5555555555555<>+0(SB), Z25
+	VADDPD       Z25, Z27, Z28
+	VMULPD       Z31, Z28, Z25
+	VBROADCASTSD bits4000000000000000<>+0(SB), Z31
+	VADDPD       Z31, Z25, Z28
+	VMULPD       Z28, Z22, Z31
+	VADDPD       Z31, Z26, Z28
+	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Z31
+	VMULPD       Z31, Z29, Z26
+	VADDPD       Z26, Z28, Z31
+	VSUBPD       Z23, Z24, Z26
+	VADDPD       Z26, Z31, Z23
+	VDIVPD       Z30, Z0, Z26
+	VMOVUPD      Z23, K1, (AX)(R8*8)
+	VMOVUPD      Z26, K1, (CX)(R8*8)
+	SUBQ         R9, DI
+
+done9:
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ         lossData+16(FP), AX
+	MOVQ         factorData+24(FP), CX
+	MOVQ         scoreData+32(FP), DX
+	MOVQ         bestData+40(FP), BX
+	MOVQ         othersData+48(FP), SI
+	VMOVSD       weight+56(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VBROADCASTSS bitsc2480000<>+0(SB), Y1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
+	VBROADCASTSS bits4b400000<>+0(SB), Y3
+	VBROADCASTSS bits3f318000<>+0(SB), Y4
+	MOVQ         n+8(FP), DI
+	XORQ         R8, R8
+	SUBQ         $0x08, DI
+	JLT          tail11
+
+whole10:
+	VMOVUPS      (SI)(R8*4), Y5
+	VMOVUPS      (DX)(R8*4), Y6
+	VMOVUPS      (BX)(R8*4), Y7
+	VSUBPS       Y7, Y6, Y8
+	VMAXPS       Y8, Y1, Y9
+	VMULPS       Y2, Y9, Y10
+	VADDPS       Y3, Y10, Y11
+	VSUBPS       Y3, Y11, Y10
+	VMULPS       Y4, Y10, Y11
+	VSUBPS       Y11, Y9, Y12
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y11
+	VMULPS       Y11, Y10, Y9
+	VSUBPS       Y9, Y12, Y11
+	VMULPS       Y11, Y11, Y9
+	VBROADCASTSS bits39500d01<>+0(SB), Y12
+	VMULPS       Y11, Y12, Y13
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y12
+	VADDPS       Y12, Y13, Y14
+	VMULPS       Y11, Y14, Y12
+	VBROADCASTSS bits3c088889<>+0(SB), Y14
+	VADDPS       Y14, Y12, Y13
+	VMULPS       Y11, Y13, Y14
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y13
+	VADDPS       Y13, Y14, Y12
+	VMULPS       Y11, Y12, Y13
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y12
+	VADDPS       Y12, Y13, Y14
+	VMULPS       Y11, Y14, Y12
+	VBROADCASTSS bits3f000000<>+0(SB), Y14
+	VADDPS       Y14, Y12, Y13
+	VMULPS       Y13, Y9, Y14
+	VADDPS       Y14, Y11, Y13
+	VBROADCASTSS bits3f800000<>+0(SB), Y14
+	VADDPS       Y13, Y14, Y11
+	VBROADCASTSS bits4b40007f<>+0(SB), Y13
+	VADDPS       Y13, Y10, Y14
+	VPSLLD       $0x17, Y14, Y13
+	VMULPS       Y13, Y11, Y14
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x11, Y1, Y8, Y8
+	VBLENDVPS    Y8, Y13, Y14, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y14
+	VSUBPS       Y14, Y8, Y13
+	VADDPS       Y13, Y5, Y14
+	VBROADCASTSS bits3f800000<>+0(SB), Y13
+	VADDPS       Y14, Y13, Y5
+	VBROADCASTSS bits4b000000<>+0(SB), Y13
+	VPSRLD       $0x17, Y5, Y8
+	VORPS        Y13, Y8, Y8
+	VSUBPS       Y13, Y8, Y11
+	VBROADCASTSS bits42fe0000<>+0(SB), Y13
+	VSUBPS       Y13, Y11, Y8
+	VXORPS       Y13, Y13, Y13
+	VSUBPS       Y8, Y13, Y11
+	VBROADCASTSS bits4b40007f<>+0(SB), Y13
+	VADDPS       Y13, Y11, Y10
+	VPSLLD       $0x17, Y10, Y13
+	VMULPS       Y13, Y5, Y10
+	VBROADCASTSS bits3f800000<>+0(SB), Y13
+	VSUBPS       Y13, Y10, Y11
+	VBROADCASTSS bits3f800000<>+0(SB), Y13
+	VCMPPS       $0x11, Y13, Y8, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y13
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y11
+	VXORPS       Y14, Y14, Y14
+	VBROADCASTSS bits3f317218<>+0(SB), Y10
+	VCMPPS       $0x11, Y11, Y13, Y9
+	VBLENDVPS    Y9, Y14, Y10, Y9
+	VBROADCASTSS bits3f800000<>+0(SB), Y10
+	VSUBPS       Y10, Y13, Y14
+	VCMPPS       $0x11, Y11, Y13, Y10
+	VBLENDVPS    Y10, Y13, Y14, Y10
+	VBROADCASTSS bits40000000<>+0(SB), Y14
+	VBROADCASTSS bits40400000<>+0(SB), Y12
+	VCMPPS       $0x11, Y11, Y13, Y11
+	VBLENDVPS    Y11, Y14, Y12, Y11
+	VADDPS       Y11, Y13, Y12
+	VDIVPS       Y12, Y10, Y11
+	VBROADCASTSS bits7fffffff<>+0(SB), Y12
+	VANDPS       Y11, Y12, Y12
+	VBROADCASTSS bits30800000<>+0(SB), Y10
+	VMAXPS       Y12, Y10, Y13
+	VMULPS       Y13, Y13, Y12
+	VBROADCASTSS bits3e638e39<>+0(SB), Y13
+	VMULPS       Y12, Y13, Y10
+	VBROADCASTSS bits3e924925<>+0(SB), Y13
+	VADDPS       Y13, Y10, Y14
+	VMULPS       Y12, Y14, Y13
+	VBROADCASTSS bits3ecccccd<>+0(SB), Y14
+	VADDPS       Y14, Y13, Y10
+	VMULPS       Y12, Y10, Y14
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Y10
+	VADDPS       Y10, Y14, Y13
+	VMULPS       Y12, Y13, Y10
+	VBROADCASTSS bits40000000<>+0(SB), Y12
+	VADDPS       Y12, Y10, Y13
+	VMULPS       Y13, Y11, Y12
+	VADDPS       Y12, Y9, Y13
+	VBROADCASTSS bits3f317218<>+0(SB), Y12
+	VMULPS       Y12, Y8, Y9
+	VADDPS       Y9, Y13, Y12
+	VSUBPS       Y6, Y7, Y9
+	VADDPS       Y9, Y12, Y6
+	VDIVPS       Y5, Y0, Y9
+	VMOVUPS      Y6, (AX)(R8*4)
+	VMOVUPS      Y9, (CX)(R8*4)
+	ADDQ         $0x08, R8
+	SUBQ         $0x08, DI
+	JGE          whole10
+
+tail11:
+	ADDQ         $0x08, DI
+	JEQ          done12
+	MOVQ         $0x00000008, R9
+	CMPQ         DI, R9
+	CMOVQLT      DI, R9
+	MOVQ         R9, R11
+	NEGQ         R11
+	LEAQ         mask<>+0(SB), R10
+	VMOVUPS      32(R10)(R11*4), Y15
+	VMASKMOVPS   (SI)(R8*4), Y15, Y5
+	VMASKMOVPS   (DX)(R8*4), Y15, Y6
+	VMASKMOVPS   (BX)(R8*4), Y15, Y7
+	VSUBPS       Y7, Y6, Y8
+	VMAXPS       Y8, Y1, Y9
+	VMULPS       Y2, Y9, Y10
+	VADDPS       Y3, Y10, Y11
+	VSUBPS       Y3, Y11, Y10
+	VMULPS       Y4, Y10, Y11
+	VSUBPS       Y11, Y9, Y12
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y11
+	VMULPS       Y11, Y10, Y9
+	VSUBPS       Y9, Y12, Y11
+	VMULPS       Y11, Y11, Y9
+	VBROADCASTSS bits39500d01<>+0(SB), Y12
+	VMULPS       Y11, Y12, Y13
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y12
+	VADDPS       Y12, Y13, Y14
+	VMULPS       Y11, Y14, Y12
+	VBROADCASTSS bits3c088889<>+0(SB), Y14
+	VADDPS       Y14, Y12, Y13
+	VMULPS       Y11, Y13, Y14
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y13
+	VADDPS       Y13, Y14, Y12
+	VMULPS       Y11, Y12, Y13
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y12
+	VADDPS       Y12, Y13, Y14
+	VMULPS       Y11, Y14, Y12
+	VBROADCASTSS bits3f000000<>+0(SB), Y14
+	VADDPS       Y14, Y12, Y13
+	VMULPS       Y13, Y9, Y14
+	VADDPS       Y14, Y11, Y13
+	VBROADCASTSS bits3f800000<>+0(SB), Y14
+	VADDPS       Y13, Y14, Y11
+	VBROADCASTSS bits4b40007f<>+0(SB), Y13
+	VADDPS       Y13, Y10, Y14
+	VPSLLD       $0x17, Y14, Y13
+	VMULPS       Y13, Y11, Y14
+	VXORPS       Y13, Y13, Y13
+	VCMPPS       $0x11, Y1, Y8, Y8
+	VBLENDVPS    Y8, Y13, Y14, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y14
+	VSUBPS       Y14, Y8, Y13
+	VADDPS       Y13, Y5, Y14
+	VBROADCASTSS bits3f800000<>+0(SB), Y13
+	VADDPS       Y14, Y13, Y5
+	VBROADCASTSS bits4b000000<>+0(SB), Y13
+	VPSRLD       $0x17, Y5, Y8
+	VORPS        Y13, Y8, Y8
+	VSUBPS       Y13, Y8, Y11
+	VBROADCASTSS bits42fe0000<>+0(SB), Y13
+	VSUBPS       Y13, Y11, Y8
+	VXORPS       Y13, Y13, Y13
+	VSUBPS       Y8, Y13, Y11
+	VBROADCASTSS bits4b40007f<>+0(SB), Y13
+	VADDPS       Y13, Y11, Y10
+	VPSLLD       $0x17, Y10, Y13
+	VMULPS       Y13, Y5, Y10
+	VBROADCASTSS bits3f800000<>+0(SB), Y13
+	VSUBPS       Y13, Y10, Y11
+	VBROADCASTSS bits3f800000<>+0(SB), Y13
+	VCMPPS       $0x11, Y13, Y8, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y13
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y11
+	VXORPS       Y14, Y14, Y14
+	VBROADCASTSS bits3f317218<>+0(SB), Y10
+	VCMPPS       $0x11, Y11, Y13, Y9
+	VBLENDVPS    Y9, Y14, Y10, Y9
+	VBROADCASTSS bits3f800000<>+0(SB), Y10
+	VSUBPS       Y10, Y13, Y14
+	VCMPPS       $0x11, Y11, Y13, Y10
+	VBLENDVPS    Y10, Y13, Y14, Y10
+	VBROADCASTSS bits40000000<>+0(SB), Y14
+	VBROADCASTSS bits40400000<>+0(SB), Y12
+	VCMPPS       $0x11, Y11, Y13, Y11
+	VBLENDVPS    Y11, Y14, Y12, Y11
+	VADDPS       Y11, Y13, Y12
+	VDIVPS       Y12, Y10, Y11
+	VBROADCASTSS bits7fffffff<>+0(SB), Y12
+	VANDPS       Y11, Y12, Y12
+	VBROADCASTSS bits30800000<>+0(SB), Y10
+	VMAXPS       Y12, Y10, Y13
+	VMULPS       Y13, Y13, Y12
+	VBROADCASTSS bits3e638e39<>+0(SB), Y13
+	VMULPS       Y12, Y13, Y10
+	VBROADCASTSS bits3e924925<>+0(SB), Y13
+	VADDPS       Y13, Y10, Y14
+	VMULPS       Y12, Y14, Y13
+	VBROADCASTSS bits3ecccccd<>+0(SB), Y14
+	VADDPS       Y14, Y13, Y10
+	VMULPS       Y12, Y10, Y14
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Y10
+	VADDPS       Y10, Y14, Y13
+	VMULPS       Y12, Y13, Y10
+	VBROADCASTSS bits40000000<>+0(SB), Y12
+	VADDPS       Y12, Y10, Y13
+	VMULPS       Y13, Y11, Y12
+	VADDPS       Y12, Y9, Y13
+	VBROADCASTSS bits3f317218<>+0(SB), Y12
+	VMULPS       Y12, Y8, Y9
+	VADDPS       Y9, Y13, Y12
+	VSUBPS       Y6, Y7, Y9
+	VADDPS       Y9, Y12, Y6
+	VDIVPS       Y5, Y0, Y9
+	VMASKMOVPS   Y6, Y15, (AX)(R8*4)
+	VMASKMOVPS   Y9, Y15, (CX)(R8*4)
+	SUBQ         R9, DI
+
+done12:
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ         lossData+16(FP), AX
+	MOVQ         factorData+24(FP), CX
+	MOVQ         scoreData+32(FP), DX
+	MOVQ         bestData+40(FP), BX
+	MOVQ         othersData+48(FP), SI
+	VMOVSD       weight+56(FP), X0
+	VBROADCASTSD X0, Y0
+	VBROADCASTSD bitsc082c00000000000<>+0(SB), Y1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
+	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y4
+	MOVQ         n+8(FP), DI
+	XORQ         R8, R8
+	SUBQ         $0x04, DI
+	JLT          tail14
+
+whole13:
+	VMOVUPS      (SI)(R8*8), Y5
+	VMOVUPS      (DX)(R8*8), Y6
+	VMOVUPS      (BX)(R8*8), Y7
+	VSUBPD       Y7, Y6, Y8
+	VMAXPD       Y8, Y1, Y9
+	VMULPD       Y2, Y9, Y10
+	VADDPD       Y3, Y10, Y11
+	VSUBPD       Y3, Y11, Y10
+	VMULPD       Y4, Y10, Y11
+	VSUBPD       Y11, Y9, Y12
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y11
+	VMULPD       Y11, Y10, Y9
+	VSUBPD       Y9, Y12, Y11
+	VMULPD       Y11, Y11, Y9
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y12
+	VMULPD       Y11, Y12, Y13
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y12
+	VADDPD       Y12, Y13, Y14
+	VMULPD       Y11, Y14, Y12
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y14
+	VADDPD       Y14, Y12, Y13
+	VMULPD       Y11, Y13, Y14
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y13
+	VADDPD       Y13, Y14, Y12
+	VMULPD       Y11, Y12, Y13
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y12
+	VADDPD       Y12, Y13, Y14
+	VMULPD       Y11, Y14, Y12
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y14
+	VADDPD       Y14, Y12, Y13
+	VMULPD       Y11, Y13, Y14
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y13
+	VADDPD       Y13, Y14, Y12
+	VMULPD       Y11, Y12, Y13
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y12
+	VADDPD       Y12, Y13, Y14
+	VMULPD       Y11, Y14, Y12
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Y14
+	VADDPD       Y14, Y12, Y13
+	VMULPD       Y11, Y13, Y14
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y13
+	VADDPD       Y13, Y14, Y12
+	VMULPD       Y11, Y12, Y13
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y12
+	VADDPD       Y12, Y13, Y14
+	VMULPD       Y11, Y14, Y12
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y14
+	VADDPD       Y14, Y12, Y13
+	VMULPD       Y13, Y9, Y14
+	VADDPD       Y14, Y11, Y13
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y14
+	VADDPD       Y13, Y14, Y11
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y13
+	VADDPD       Y13, Y10, Y14
+	VPSLLQ       $0x34, Y14, Y13
+	VMULPD       Y13, Y11, Y14
+	VXORPS       Y13, Y13, Y13
+	VCMPPD       $0x11, Y1, Y8, Y8
+	VBLENDVPS    Y8, Y13, Y14, Y8
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y14
+	VSUBPD       Y14, Y8, Y13
+	VADDPD       Y13, Y5, Y14
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y13
+	VADDPD       Y14, Y13, Y5
+	VBROADCASTSD bits4330000000000000<>+0(SB), Y13
+	VPSRLQ       $0x34, Y5, Y8
+	VORPS        Y13, Y8, Y8
+	VSUBPD       Y13, Y8, Y11
+	VBROADCASTSD bits408ff80000000000<>+0(SB), Y13
+	VSUBPD       Y13, Y11, Y8
+	VXORPS       Y13, Y13, Y13
+	VSUBPD       Y8, Y13, Y11
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y13
+	VADDPD       Y13, Y11, Y10
+	VPSLLQ       $0x34, Y10, Y13
+	VMULPD       Y13, Y5, Y10
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y13
+	VSUBPD       Y13, Y10, Y11
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y13
+	VCMPPD       $0x11, Y13, Y8, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y13
+	VBROADCASTSD bits3fda827999fcef32<>+0(SB), Y11
+	VXORPS       Y14, Y14, Y14
+	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Y10
+	VCMPPD       $0x11, Y11, Y13, Y9
+	VBLENDVPS    Y9, Y14, Y10, Y9
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y10
+	VSUBPD       Y10, Y13, Y14
+	VCMPPD       $0x11, Y11, Y13, Y10
+	VBLENDVPS    Y10, Y13, Y14, Y10
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y14
+	VBROADCASTSD bits4008000000000000<>+0(SB), Y12
+	VCMPPD       $0x11, Y11, Y13, Y11
+	VBLENDVPS    Y11, Y14, Y12, Y11
+	VADDPD       Y11, Y13, Y12
+	VDIVPD       Y12, Y10, Y11
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y12
+	VANDPS       Y11, Y12, Y12
+	VBROADCASTSD bits3e10000000000000<>+0(SB), Y10
+	VMAXPD       Y12, Y10, Y13
+	VMULPD       Y13, Y13, Y12
+	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Y13
+	VMULPD       Y12, Y13, Y10
+	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Y13
+	VADDPD       Y13, Y10, Y14
+	VMULPD       Y12, Y14, Y13
+	VBROADCASTSD bits3fc1111111111111<>+0(SB), Y14
+	VADDPD       Y14, Y13, Y10
+	VMULPD       Y12, Y10, Y14
+	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Y10
+	VADDPD       Y10, Y14, Y13
+	VMULPD       Y12, Y13, Y10
+	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Y13
+	VADDPD       Y13, Y10, Y14
+	VMULPD       Y12, Y14, Y13
+	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Y14
+	VADDPD       Y14, Y13, Y10
+	VMULPD       Y12, Y10, Y14
+	VBROADCASTSD bits3fd2492492492492<>+0(SB), Y10
+	VADDPD       Y10, Y14, Y13
+	VMULPD       Y12, Y13, Y10
+	VBROADCASTSD bits3fd999999999999a<>+0(SB), Y13
+	VADDPD       Y13, Y10, Y14
+	VMULPD       Y12, Y14, Y13
+	VBROADCASTSD bits3fe5555555555555<>+0(SB), Y14
+	VADDPD       Y14, Y13, Y10
+	VMULPD       Y12, Y10, Y14
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y12
+	VADDPD       Y12, Y14, Y10
+	VMULPD       Y10, Y11, Y12
+	VADDPD       Y12, Y9, Y10
+	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Y12
+	VMULPD       Y12, Y8, Y9
+	VADDPD       Y9, Y10, Y12
+	VSUBPD       Y6, Y7, Y9
+	VADDPD       Y9, Y12, Y6
+	VDIVPD       Y5, Y0, Y9
+	VMOVUPS      Y6, (AX)(R8*8)
+	VMOVUPS      Y9, (CX)(R8*8)
+	ADDQ         $0x04, R8
+	SUBQ         $0x04, DI
+	JGE          whole13
+
+tail14:
+	ADDQ         $0x04, DI
+	JEQ          done15
+	MOVQ         $0x00000004, R9
+	CMPQ         DI, R9
+	CMOVQLT      DI, R9
+	MOVQ         R9, R11
+	NEGQ         R11
+	LEAQ         mask<>+0(SB), R10
+	VMOVUPS      32(R10)(R11*8), Y15
+	VMASKMOVPS   (SI)(R8*8), Y15, Y5
+	VMASKMOVPS   (DX)(R8*8), Y15, Y6
+	VMASKMOVPS   (BX)(R8*8), Y15, Y7
+	VSUBPD       Y7, Y6, Y8
+	VMAXPD       Y8, Y1, Y9
+	VMULPD       Y2, Y9, Y10
+	VADDPD       Y3, Y10, Y11
+	VSUBPD       Y3, Y11, Y10
+	VMULPD       Y4, Y10, Y11
+	VSUBPD       Y11, Y9, Y12
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y11
+	VMULPD       Y11, Y10, Y9
+	VSUBPD       Y9, Y12, Y11
+	VMULPD       Y11, Y11, Y9
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y12
+	VMULPD       Y11, Y12, Y13
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y12
+	VADDPD       Y12, Y13, Y14
+	VMULPD       Y11, Y14, Y12
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y14
+	VADDPD       Y14, Y12, Y13
+	VMULPD       Y11, Y13, Y14
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y13
+	VADDPD       Y13, Y14, Y12
+	VMULPD       Y11, Y12, Y13
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y12
+	VADDPD       Y12, Y13, Y14
+	VMULPD       Y11, Y14, Y12
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y14
+	VADDPD       Y14, Y12, Y13
+	VMULPD       Y11, Y13, Y14
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y13
+	VADDPD       Y13, Y14, Y12
+	VMULPD       Y11, Y12, Y13
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y12
+	VADDPD       Y12, Y13, Y14
+	VMULPD       Y11, Y14, Y12
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Y14
+	VADDPD       Y14, Y12, Y13
+	VMULPD       Y11, Y13, Y14
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y13
+	VADDPD       Y13, Y14, Y12
+	VMULPD       Y11, Y12, Y13
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y12
+	VADDPD       Y12, Y13, Y14
+	VMULPD       Y11, Y14, Y12
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y14
+	VADDPD       Y14, Y12, Y13
+	VMULPD       Y13, Y9, Y14
+	VADDPD       Y14, Y11, Y13
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y14
+	VADDPD       Y13, Y14, Y11
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y13
+	VADDPD       Y13, Y10, Y14
+	VPSLLQ       $0x34, Y14, Y13
+	VMULPD       Y13, Y11, Y14
+	VXORPS       Y13, Y13, Y13
+	VCMPPD       $0x11, Y1, Y8, Y8
+	VBLENDVPS    Y8, Y13, Y14, Y8
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y14
+	VSUBPD       Y14, Y8, Y13
+	VADDPD       Y13, Y5, Y14
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y13
+	VADDPD       Y14, Y13, Y5
+	VBROADCASTSD bits4330000000000000<>+0(SB), Y13
+	VPSRLQ       $0x34, Y5, Y8
+	VORPS        Y13, Y8, Y8
+	VSUBPD       Y13, Y8, Y11
+	VBROADCASTSD bits408ff80000000000<>+0(SB), Y13
+	VSUBPD       Y13, Y11, Y8
+	VXORPS       Y13, Y13, Y13
+	VSUBPD       Y8, Y13, Y11
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y13
+	VADDPD       Y13, Y11, Y10
+	VPSLLQ       $0x34, Y10, Y13
+	VMULPD       Y13, Y5, Y10
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y13
+	VSUBPD       Y13, Y10, Y11
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y13
+	VCMPPD       $0x11, Y13, Y8, Y13
+	VBLENDVPS    Y13, Y14, Y11, Y13
+	VBROADCASTSD bits3fda827999fcef32<>+0(SB), Y11
+	VXORPS       Y14, Y14, Y14
+	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Y10
+	VCMPPD       $0x11, Y11, Y13, Y9
+	VBLENDVPS    Y9, Y14, Y10, Y9
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y10
+	VSUBPD       Y10, Y13, Y14
+	VCMPPD       $0x11, Y11, Y13, Y10
+	VBLENDVPS    Y10, Y13, Y14, Y10
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y14
+	VBROADCASTSD bits4008000000000000<>+0(SB), Y12
+	VCMPPD       $0x11, Y11, Y13, Y11
+	VBLENDVPS    Y11, Y14, Y12, Y11
+	VADDPD       Y11, Y13, Y12
+	VDIVPD       Y12, Y10, Y11
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y12
+	VANDPS       Y11, Y12, Y12
+	VBROADCASTSD bits3e10000000000000<>+0(SB), Y10
+	VMAXPD       Y12, Y10, Y13
+	VMULPD       Y13, Y13, Y12
+	VBROADCASTSD bits3fbaf286bca1af28<>+0(SB), Y13
+	VMULPD       Y12, Y13, Y10
+	VBROADCASTSD bits3fbe1e1e1e1e1e1e<>+0(SB), Y13
+	VADDPD       Y13, Y10, Y14
+	VMULPD       Y12, Y14, Y13
+	VBROADCASTSD bits3fc1111111111111<>+0(SB), Y14
+	VADDPD       Y14, Y13, Y10
+	VMULPD       Y12, Y10, Y14
+	VBROADCASTSD bits3fc3b13b13b13b14<>+0(SB), Y10
+	VADDPD       Y10, Y14, Y13
+	VMULPD       Y12, Y13, Y10
+	VBROADCASTSD bits3fc745d1745d1746<>+0(SB), Y13
+	VADDPD       Y13, Y10, Y14
+	VMULPD       Y12, Y14, Y13
+	VBROADCASTSD bits3fcc71c71c71c71c<>+0(SB), Y14
+	VADDPD       Y14, Y13, Y10
+	VMULPD       Y12, Y10, Y14
+	VBROADCASTSD bits3fd2492492492492<>+0(SB), Y10
+	VADDPD       Y10, Y14, Y13
+	VMULPD       Y12, Y13, Y10
+	VBROADCASTSD bits3fd999999999999a<>+0(SB), Y13
+	VADDPD       Y13, Y10, Y14
+	VMULPD       Y12, Y14, Y13
+	VBROADCASTSD bits3fe5555555555555<>+0(SB), Y14
+	VADDPD       Y14, Y13, Y10
+	VMULPD       Y12, Y10, Y14
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y12
+	VADDPD       Y12, Y14, Y10
+	VMULPD       Y10, Y11, Y12
+	VADDPD       Y12, Y9, Y10
+	VBROADCASTSD bits3fe62e42fefa39ef<>+0(SB), Y12
+	VMULPD       Y12, Y8, Y9
+	VADDPD       Y9, Y10, Y12
+	VSUBPD       Y6, Y7, Y9
+	VADDPD       Y9, Y12, Y6
+	VDIVPD       Y5, Y0, Y9
+	VMASKMOVPS   Y6, Y15, (AX)(R8*8)
+	VMASKMOVPS   Y9, Y15, (CX)(R8*8)
+	SUBQ         R9, DI
+
+done15:
+	VZEROUPPER
+	RET
+
+DATA bits4b000000<>+0(SB)/8, $0x000000004b000000
+GLOBL bits4b000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits42fe0000<>+0(SB)/8, $0x0000000042fe0000
+GLOBL bits42fe0000<>(SB), RODATA|NOPTR, $8
+
+DATA bits4330000000000000<>+0(SB)/8, $0x4330000000000000
+GLOBL bits4330000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits408ff80000000000<>+0(SB)/8, $0x408ff80000000000
+GLOBL bits408ff80000000000<>(SB), RODATA|NOPTR, $8
+
 // func simdReLU(variant int, n int, zData *byte)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
 TEXT ·simdReLU(SB), NOSPLIT, $0-24
@@ -6979,16 +7831,16 @@ TEXT ·simdReLU(SB), NOSPLIT, $0-24
 	JEQ  case3
 
 	// 16 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ n+8(FP), CX
-	XORQ DX, DX
-	SUBQ $0x10, CX
-	JLT  tail5
+	MOVQ   zData+16(FP), AX
+	VXORPS Z0, Z0, Z0
+	MOVQ   n+8(FP), CX
+	XORQ   DX, DX
+	SUBQ   $0x10, CX
+	JLT    tail5
 
 whole4:
-	VMOVUPS (AX)(DX*4), Z0
-	VXORPS  Z1, Z1, Z1
-	VMAXPS  Z0, Z1, Z2
+	VMOVUPS (AX)(DX*4), Z1
+	VMAXPS  Z1, Z0, Z2
 	VMOVUPS Z2, (AX)(DX*4)
 	ADDQ    $0x10, DX
 	SUBQ    $0x10, CX
@@ -7003,9 +7855,8 @@ tail5:
 	MOVQ      $-1, SI
 	BZHIQ     BX, SI, SI
 	KMOVW     SI, K1
-	VMOVUPS.Z (AX)(DX*4), K1, Z0
-	VXORPS    Z1, Z1, Z1
-	VMAXPS    Z0, Z1, Z2
+	VMOVUPS.Z (AX)(DX*4), K1, Z1
+	VMAXPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (AX)(DX*4)
 	SUBQ      BX, CX
 
@@ -7015,16 +7866,16 @@ done6:
 
 case1:
 	// 8 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ n+8(FP), CX
-	XORQ DX, DX
-	SUBQ $0x08, CX
-	JLT  tail8
+	MOVQ   zData+16(FP), AX
+	VXORPS Z0, Z0, Z0
+	MOVQ   n+8(FP), CX
+	XORQ   DX, DX
+	SUBQ   $0x08, CX
+	JLT    tail8
 
 whole7:
-	VMOVUPS (AX)(DX*8), Z0
-	VXORPS  Z1, Z1, Z1
-	VMAXPD  Z0, Z1, Z2
+	VMOVUPS (AX)(DX*8), Z1
+	VMAXPD  Z1, Z0, Z2
 	VMOVUPS Z2, (AX)(DX*8)
 	ADDQ    $0x08, DX
 	SUBQ    $0x08, CX
@@ -7039,9 +7890,8 @@ tail8:
 	MOVQ      $-1, SI
 	BZHIQ     BX, SI, SI
 	KMOVW     SI, K1
-	VMOVUPD.Z (AX)(DX*8), K1, Z0
-	VXORPS    Z1, Z1, Z1
-	VMAXPD    Z0, Z1, Z2
+	VMOVUPD.Z (AX)(DX*8), K1, Z1
+	VMAXPD    Z1, Z0, Z2
 	VMOVUPD   Z2, K1, (AX)(DX*8)
 	SUBQ      BX, CX
 
@@ -7051,16 +7901,16 @@ done9:
 
 case2:
 	// 8 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ n+8(FP), CX
-	XORQ DX, DX
-	SUBQ $0x08, CX
-	JLT  tail11
+	MOVQ   zData+16(FP), AX
+	VXORPS Y0, Y0, Y0
+	MOVQ   n+8(FP), CX
+	XORQ   DX, DX
+	SUBQ   $0x08, CX
+	JLT    tail11
 
 whole10:
-	VMOVUPS (AX)(DX*4), Y0
-	VXORPS  Y1, Y1, Y1
-	VMAXPS  Y0, Y1, Y2
+	VMOVUPS (AX)(DX*4), Y1
+	VMAXPS  Y1, Y0, Y2
 	VMOVUPS Y2, (AX)(DX*4)
 	ADDQ    $0x08, DX
 	SUBQ    $0x08, CX
@@ -7076,9 +7926,8 @@ tail11:
 	NEGQ       DI
 	LEAQ       mask<>+0(SB), SI
 	VMOVUPS    32(SI)(DI*4), Y15
-	VMASKMOVPS (AX)(DX*4), Y15, Y0
-	VXORPS     Y1, Y1, Y1
-	VMAXPS     Y0, Y1, Y2
+	VMASKMOVPS (AX)(DX*4), Y15, Y1
+	VMAXPS     Y1, Y0, Y2
 	VMASKMOVPS Y2, Y15, (AX)(DX*4)
 	SUBQ       BX, CX
 
@@ -7088,16 +7937,16 @@ done12:
 
 case3:
 	// 4 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ n+8(FP), CX
-	XORQ DX, DX
-	SUBQ $0x04, CX
-	JLT  tail14
+	MOVQ   zData+16(FP), AX
+	VXORPS Y0, Y0, Y0
+	MOVQ   n+8(FP), CX
+	XORQ   DX, DX
+	SUBQ   $0x04, CX
+	JLT    tail14
 
 whole13:
-	VMOVUPS (AX)(DX*8), Y0
-	VXORPS  Y1, Y1, Y1
-	VMAXPD  Y0, Y1, Y2
+	VMOVUPS (AX)(DX*8), Y1
+	VMAXPD  Y1, Y0, Y2
 	VMOVUPS Y2, (AX)(DX*8)
 	ADDQ    $0x04, DX
 	SUBQ    $0x04, CX
@@ -7113,9 +7962,8 @@ tail14:
 	NEGQ       DI
 	LEAQ       mask<>+0(SB), SI
 	VMOVUPS    32(SI)(DI*8), Y15
-	VMASKMOVPS (AX)(DX*8), Y15, Y0
-	VXORPS     Y1, Y1, Y1
-	VMAXPD     Y0, Y1, Y2
+	VMASKMOVPS (AX)(DX*8), Y15, Y1
+	VMAXPD     Y1, Y0, Y2
 	VMASKMOVPS Y2, Y15, (AX)(DX*8)
 	SUBQ       BX, CX
 
@@ -7135,21 +7983,20 @@ TEXT ·simdReLUBack(SB), NOSPLIT, $0-32
 	JEQ  case3
 
 	// 16 lanes of float32
-	MOVQ dData+16(FP), AX
-	MOVQ aData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x10, DX
-	JLT  tail5
+	MOVQ   dData+16(FP), AX
+	MOVQ   aData+24(FP), CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   n+8(FP), DX
+	XORQ   BX, BX
+	SUBQ   $0x10, DX
+	JLT    tail5
 
 whole4:
-	VMOVUPS   (CX)(BX*4), Z0
-	VMOVUPS   (AX)(BX*4), Z1
-	VXORPS    Z2, Z2, Z2
-	VXORPS    Z3, Z3, Z3
-	VCMPPS    $0x11, Z0, Z2, K2
-	VBLENDMPS Z1, Z3, K2, Z0
-	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   (CX)(BX*4), Z1
+	VMOVUPS   (AX)(BX*4), Z2
+	VCMPPS    $0x11, Z1, Z0, K2
+	VBLENDMPS Z2, Z0, K2, Z1
+	VMOVUPS   Z1, (AX)(BX*4)
 	ADDQ      $0x10, BX
 	SUBQ      $0x10, DX
 	JGE       whole4
@@ -7163,13 +8010,11 @@ tail5:
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
 	KMOVW     DI, K1
-	VMOVUPS.Z (CX)(BX*4), K1, Z0
-	VMOVUPS.Z (AX)(BX*4), K1, Z1
-	VXORPS    Z2, Z2, Z2
-	VXORPS    Z3, Z3, Z3
-	VCMPPS    $0x11, Z0, Z2, K2
-	VBLENDMPS Z1, Z3, K2, Z0
-	VMOVUPS   Z0, K1, (AX)(BX*4)
+	VMOVUPS.Z (CX)(BX*4), K1, Z1
+	VMOVUPS.Z (AX)(BX*4), K1, Z2
+	VCMPPS    $0x11, Z1, Z0, K2
+	VBLENDMPS Z2, Z0, K2, Z1
+	VMOVUPS   Z1, K1, (AX)(BX*4)
 	SUBQ      SI, DX
 
 done6:
@@ -7178,21 +8023,20 @@ done6:
 
 case1:
 	// 8 lanes of float64
-	MOVQ dData+16(FP), AX
-	MOVQ aData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x08, DX
-	JLT  tail8
+	MOVQ   dData+16(FP), AX
+	MOVQ   aData+24(FP), CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   n+8(FP), DX
+	XORQ   BX, BX
+	SUBQ   $0x08, DX
+	JLT    tail8
 
 whole7:
-	VMOVUPS   (CX)(BX*8), Z0
-	VMOVUPS   (AX)(BX*8), Z1
-	VXORPS    Z2, Z2, Z2
-	VXORPS    Z3, Z3, Z3
-	VCMPPD    $0x11, Z0, Z2, K2
-	VBLENDMPD Z1, Z3, K2, Z0
-	VMOVUPS   Z0, (AX)(BX*8)
+	VMOVUPS   (CX)(BX*8), Z1
+	VMOVUPS   (AX)(BX*8), Z2
+	VCMPPD    $0x11, Z1, Z0, K2
+	VBLENDMPD Z2, Z0, K2, Z1
+	VMOVUPS   Z1, (AX)(BX*8)
 	ADDQ      $0x08, BX
 	SUBQ      $0x08, DX
 	JGE       whole7
@@ -7206,13 +8050,11 @@ tail8:
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
 	KMOVW     DI, K1
-	VMOVUPD.Z (CX)(BX*8), K1, Z0
-	VMOVUPD.Z (AX)(BX*8), K1, Z1
-	VXORPS    Z2, Z2, Z2
-	VXORPS    Z3, Z3, Z3
-	VCMPPD    $0x11, Z0, Z2, K2
-	VBLENDMPD Z1, Z3, K2, Z0
-	VMOVUPD   Z0, K1, (AX)(BX*8)
+	VMOVUPD.Z (CX)(BX*8), K1, Z1
+	VMOVUPD.Z (AX)(BX*8), K1, Z2
+	VCMPPD    $0x11, Z1, Z0, K2
+	VBLENDMPD Z2, Z0, K2, Z1
+	VMOVUPD   Z1, K1, (AX)(BX*8)
 	SUBQ      SI, DX
 
 done9:
@@ -7221,21 +8063,20 @@ done9:
 
 case2:
 	// 8 lanes of float32
-	MOVQ dData+16(FP), AX
-	MOVQ aData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x08, DX
-	JLT  tail11
+	MOVQ   dData+16(FP), AX
+	MOVQ   aData+24(FP), CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   n+8(FP), DX
+	XORQ   BX, BX
+	SUBQ   $0x08, DX
+	JLT    tail11
 
 whole10:
-	VMOVUPS   (CX)(BX*4), Y0
-	VMOVUPS   (AX)(BX*4), Y1
-	VXORPS    Y2, Y2, Y2
-	VXORPS    Y3, Y3, Y3
-	VCMPPS    $0x11, Y0, Y2, Y0
-	VBLENDVPS Y0, Y1, Y3, Y0
-	VMOVUPS   Y0, (AX)(BX*4)
+	VMOVUPS   (CX)(BX*4), Y1
+	VMOVUPS   (AX)(BX*4), Y2
+	VCMPPS    $0x11, Y1, Y0, Y1
+	VBLENDVPS Y1, Y2, Y0, Y1
+	VMOVUPS   Y1, (AX)(BX*4)
 	ADDQ      $0x08, BX
 	SUBQ      $0x08, DX
 	JGE       whole10
@@ -7250,13 +8091,11 @@ tail11:
 	NEGQ       R8
 	LEAQ       mask<>+0(SB), DI
 	VMOVUPS    32(DI)(R8*4), Y15
-	VMASKMOVPS (CX)(BX*4), Y15, Y0
-	VMASKMOVPS (AX)(BX*4), Y15, Y1
-	VXORPS     Y2, Y2, Y2
-	VXORPS     Y3, Y3, Y3
-	VCMPPS     $0x11, Y0, Y2, Y0
-	VBLENDVPS  Y0, Y1, Y3, Y0
-	VMASKMOVPS Y0, Y15, (AX)(BX*4)
+	VMASKMOVPS (CX)(BX*4), Y15, Y1
+	VMASKMOVPS (AX)(BX*4), Y15, Y2
+	VCMPPS     $0x11, Y1, Y0, Y1
+	VBLENDVPS  Y1, Y2, Y0, Y1
+	VMASKMOVPS Y1, Y15, (AX)(BX*4)
 	SUBQ       SI, DX
 
 done12:
@@ -7265,21 +8104,20 @@ done12:
 
 case3:
 	// 4 lanes of float64
-	MOVQ dData+16(FP), AX
-	MOVQ aData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x04, DX
-	JLT  tail14
+	MOVQ   dData+16(FP), AX
+	MOVQ   aData+24(FP), CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   n+8(FP), DX
+	XORQ   BX, BX
+	SUBQ   $0x04, DX
+	JLT    tail14
 
 whole13:
-	VMOVUPS   (CX)(BX*8), Y0
-	VMOVUPS   (AX)(BX*8), Y1
-	VXORPS    Y2, Y2, Y2
-	VXORPS    Y3, Y3, Y3
-	VCMPPD    $0x11, Y0, Y2, Y0
-	VBLENDVPS Y0, Y1, Y3, Y0
-	VMOVUPS   Y0, (AX)(BX*8)
+	VMOVUPS   (CX)(BX*8), Y1
+	VMOVUPS   (AX)(BX*8), Y2
+	VCMPPD    $0x11, Y1, Y0, Y1
+	VBLENDVPS Y1, Y2, Y0, Y1
+	VMOVUPS   Y1, (AX)(BX*8)
 	ADDQ      $0x04, BX
 	SUBQ      $0x04, DX
 	JGE       whole13
@@ -7294,13 +8132,11 @@ tail14:
 	NEGQ       R8
 	LEAQ       mask<>+0(SB), DI
 	VMOVUPS    32(DI)(R8*8), Y15
-	VMASKMOVPS (CX)(BX*8), Y15, Y0
-	VMASKMOVPS (AX)(BX*8), Y15, Y1
-	VXORPS     Y2, Y2, Y2
-	VXORPS     Y3, Y3, Y3
-	VCMPPD     $0x11, Y0, Y2, Y0
-	VBLENDVPS  Y0, Y1, Y3, Y0
-	VMASKMOVPS Y0, Y15, (AX)(BX*8)
+	VMASKMOVPS (CX)(BX*8), Y15, Y1
+	VMASKMOVPS (AX)(BX*8), Y15, Y2
+	VCMPPD     $0x11, Y1, Y0, Y1
+	VBLENDVPS  Y1, Y2, Y0, Y1
+	VMASKMOVPS Y1, Y15, (AX)(BX*8)
 	SUBQ       SI, DX
 
 done15:
@@ -7319,67 +8155,65 @@ TEXT ·simdTanh(SB), NOSPLIT, $0-24
 	JEQ  case3
 
 	// 16 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ n+8(FP), CX
-	XORQ DX, DX
-	SUBQ $0x10, CX
-	JLT  tail5
+	MOVQ         zData+16(FP), AX
+	VBROADCASTSS bitsc0000000<>+0(SB), Z0
+	VBROADCASTSS bitsc2200000<>+0(SB), Z1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z2
+	VBROADCASTSS bits4b400000<>+0(SB), Z3
+	VBROADCASTSS bits3f318000<>+0(SB), Z4
+	VBROADCASTSS bitsb95e8083<>+0(SB), Z5
+	VBROADCASTSS bits39500d01<>+0(SB), Z6
+	VBROADCASTSS bits3ab60b61<>+0(SB), Z7
+	VBROADCASTSS bits3c088889<>+0(SB), Z8
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Z9
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Z10
+	VBROADCASTSS bits3f000000<>+0(SB), Z11
+	VBROADCASTSS bits4b40007f<>+0(SB), Z12
+	VBROADCASTSS bits3f800000<>+0(SB), Z13
+	VXORPS       Z14, Z14, Z14
+	VBROADCASTSS bits40000000<>+0(SB), Z15
+	MOVQ         n+8(FP), CX
+	XORQ         DX, DX
+	SUBQ         $0x10, CX
+	JLT          tail5
 
 whole4:
-	VMOVUPS      (AX)(DX*4), Z0
-	VBROADCASTSS bits7fffffff<>+0(SB), Z1
-	VANDPS       Z0, Z1, Z1
-	VBROADCASTSS bitsc0000000<>+0(SB), Z2
-	VMULPS       Z1, Z2, Z3
-	VBROADCASTSS bitsc2200000<>+0(SB), Z1
-	VMAXPS       Z3, Z1, Z2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z3
-	VMULPS       Z3, Z2, Z1
-	VBROADCASTSS bits4b400000<>+0(SB), Z3
-	VADDPS       Z3, Z1, Z4
-	VBROADCASTSS bits4b400000<>+0(SB), Z3
-	VSUBPS       Z3, Z4, Z1
-	VBROADCASTSS bits3f318000<>+0(SB), Z3
-	VMULPS       Z3, Z1, Z4
-	VSUBPS       Z4, Z2, Z3
-	VBROADCASTSS bitsb95e8083<>+0(SB), Z4
-	VMULPS       Z4, Z1, Z2
-	VSUBPS       Z2, Z3, Z4
-	VMULPS       Z4, Z4, Z2
-	VBROADCASTSS bits39500d01<>+0(SB), Z3
-	VMULPS       Z4, Z3, Z5
-	VBROADCASTSS bits3ab60b61<>+0(SB), Z3
-	VADDPS       Z3, Z5, Z6
-	VMULPS       Z4, Z6, Z3
-	VBROADCASTSS bits3c088889<>+0(SB), Z6
-	VADDPS       Z6, Z3, Z5
-	VMULPS       Z4, Z5, Z6
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Z5
-	VADDPS       Z5, Z6, Z3
-	VMULPS       Z4, Z3, Z5
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Z3
-	VADDPS       Z3, Z5, Z6
-	VMULPS       Z4, Z6, Z3
-	VBROADCASTSS bits3f000000<>+0(SB), Z6
-	VADDPS       Z6, Z3, Z5
-	VMULPS       Z5, Z2, Z6
-	VADDPS       Z6, Z4, Z5
-	VBROADCASTSS bits4b40007f<>+0(SB), Z6
-	VADDPS       Z6, Z1, Z4
-	VPSLLD       $0x17, Z4, Z6
-	VMULPS       Z6, Z5, Z4
-	VBROADCASTSS bits3f800000<>+0(SB), Z5
-	VSUBPS       Z5, Z6, Z1
-	VADDPS       Z1, Z4, Z5
-	VXORPS       Z1, Z1, Z1
-	VSUBPS       Z5, Z1, Z4
-	VXORPS       Z1, Z1, Z1
-	VCMPPS       $0x11, Z1, Z0, K2
-	VBLENDMPS    Z5, Z4, K2, Z1
-	VBROADCASTSS bits40000000<>+0(SB), Z4
-	VADDPS       Z5, Z4, Z0
-	VDIVPS       Z0, Z1, Z5
-	VMOVUPS      Z5, (AX)(DX*4)
+	VMOVUPS      (AX)(DX*4), Z16
+	VBROADCASTSS bits7fffffff<>+0(SB), Z17
+	VANDPS       Z16, Z17, Z17
+	VMULPS       Z17, Z0, Z18
+	VMAXPS       Z18, Z1, Z17
+	VMULPS       Z2, Z17, Z18
+	VADDPS       Z3, Z18, Z19
+	VSUBPS       Z3, Z19, Z18
+	VMULPS       Z4, Z18, Z19
+	VSUBPS       Z19, Z17, Z20
+	VMULPS       Z5, Z18, Z19
+	VSUBPS       Z19, Z20, Z17
+	VMULPS       Z17, Z17, Z19
+	VMULPS       Z17, Z6, Z20
+	VADDPS       Z7, Z20, Z21
+	VMULPS       Z17, Z21, Z20
+	VADDPS       Z8, Z20, Z21
+	VMULPS       Z17, Z21, Z20
+	VADDPS       Z9, Z20, Z21
+	VMULPS       Z17, Z21, Z20
+	VADDPS       Z10, Z20, Z21
+	VMULPS       Z17, Z21, Z20
+	VADDPS       Z11, Z20, Z21
+	VMULPS       Z21, Z19, Z20
+	VADDPS       Z20, Z17, Z21
+	VADDPS       Z12, Z18, Z20
+	VPSLLD       $0x17, Z20, Z18
+	VMULPS       Z18, Z21, Z20
+	VSUBPS       Z13, Z18, Z21
+	VADDPS       Z21, Z20, Z18
+	VSUBPS       Z18, Z14, Z21
+	VCMPPS       $0x11, Z14, Z16, K2
+	VBLENDMPS    Z18, Z21, K2, Z16
+	VADDPS       Z18, Z15, Z21
+	VDIVPS       Z21, Z16, Z18
+	VMOVUPS      Z18, (AX)(DX*4)
 	ADDQ         $0x10, DX
 	SUBQ         $0x10, CX
 	JGE          whole4
@@ -7393,60 +8227,42 @@ tail5:
 	MOVQ         $-1, SI
 	BZHIQ        BX, SI, SI
 	KMOVW        SI, K1
-	VMOVUPS.Z    (AX)(DX*4), K1, Z0
-	VBROADCASTSS bits7fffffff<>+0(SB), Z1
-	VANDPS       Z0, Z1, Z1
-	VBROADCASTSS bitsc0000000<>+0(SB), Z2
-	VMULPS       Z1, Z2, Z3
-	VBROADCASTSS bitsc2200000<>+0(SB), Z1
-	VMAXPS       Z3, Z1, Z2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z3
-	VMULPS       Z3, Z2, Z1
-	VBROADCASTSS bits4b400000<>+0(SB), Z3
-	VADDPS       Z3, Z1, Z4
-	VBROADCASTSS bits4b400000<>+0(SB), Z3
-	VSUBPS       Z3, Z4, Z1
-	VBROADCASTSS bits3f318000<>+0(SB), Z3
-	VMULPS       Z3, Z1, Z4
-	VSUBPS       Z4, Z2, Z3
-	VBROADCASTSS bitsb95e8083<>+0(SB), Z4
-	VMULPS       Z4, Z1, Z2
-	VSUBPS       Z2, Z3, Z4
-	VMULPS       Z4, Z4, Z2
-	VBROADCASTSS bits39500d01<>+0(SB), Z3
-	VMULPS       Z4, Z3, Z5
-	VBROADCASTSS bits3ab60b61<>+0(SB), Z3
-	VADDPS       Z3, Z5, Z6
-	VMULPS       Z4, Z6, Z3
-	VBROADCASTSS bits3c088889<>+0(SB), Z6
-	VADDPS       Z6, Z3, Z5
-	VMULPS       Z4, Z5, Z6
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Z5
-	VADDPS       Z5, Z6, Z3
-	VMULPS       Z4, Z3, Z5
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Z3
-	VADDPS       Z3, Z5, Z6
-	VMULPS       Z4, Z6, Z3
-	VBROADCASTSS bits3f000000<>+0(SB), Z6
-	VADDPS       Z6, Z3, Z5
-	VMULPS       Z5, Z2, Z6
-	VADDPS       Z6, Z4, Z5
-	VBROADCASTSS bits4b40007f<>+0(SB), Z6
-	VADDPS       Z6, Z1, Z4
-	VPSLLD       $0x17, Z4, Z6
-	VMULPS       Z6, Z5, Z4
-	VBROADCASTSS bits3f800000<>+0(SB), Z5
-	VSUBPS       Z5, Z6, Z1
-	VADDPS       Z1, Z4, Z5
-	VXORPS       Z1, Z1, Z1
-	VSUBPS       Z5, Z1, Z4
-	VXORPS       Z1, Z1, Z1
-	VCMPPS       $0x11, Z1, Z0, K2
-	VBLENDMPS    Z5, Z4, K2, Z1
-	VBROADCASTSS bits40000000<>+0(SB), Z4
-	VADDPS       Z5, Z4, Z0
-	VDIVPS       Z0, Z1, Z5
-	VMOVUPS      Z5, K1, (AX)(DX*4)
+	VMOVUPS.Z    (AX)(DX*4), K1, Z16
+	VBROADCASTSS bits7fffffff<>+0(SB), Z17
+	VANDPS       Z16, Z17, Z17
+	VMULPS       Z17, Z0, Z18
+	VMAXPS       Z18, Z1, Z17
+	VMULPS       Z2, Z17, Z18
+	VADDPS       Z3, Z18, Z19
+	VSUBPS       Z3, Z19, Z18
+	VMULPS       Z4, Z18, Z19
+	VSUBPS       Z19, Z17, Z20
+	VMULPS       Z5, Z18, Z19
+	VSUBPS       Z19, Z20, Z17
+	VMULPS       Z17, Z17, Z19
+	VMULPS       Z17, Z6, Z20
+	VADDPS       Z7, Z20, Z21
+	VMULPS       Z17, Z21, Z20
+	VADDPS       Z8, Z20, Z21
+	VMULPS       Z17, Z21, Z20
+	VADDPS       Z9, Z20, Z21
+	VMULPS       Z17, Z21, Z20
+	VADDPS       Z10, Z20, Z21
+	VMULPS       Z17, Z21, Z20
+	VADDPS       Z11, Z20, Z21
+	VMULPS       Z21, Z19, Z20
+	VADDPS       Z20, Z17, Z21
+	VADDPS       Z12, Z18, Z20
+	VPSLLD       $0x17, Z20, Z18
+	VMULPS       Z18, Z21, Z20
+	VSUBPS       Z13, Z18, Z21
+	VADDPS       Z21, Z20, Z18
+	VSUBPS       Z18, Z14, Z21
+	VCMPPS       $0x11, Z14, Z16, K2
+	VBLENDMPS    Z18, Z21, K2, Z16
+	VADDPS       Z18, Z15, Z21
+	VDIVPS       Z21, Z16, Z18
+	VMOVUPS      Z18, K1, (AX)(DX*4)
 	SUBQ         BX, CX
 
 done6:
@@ -7455,85 +8271,83 @@ done6:
 
 case1:
 	// 8 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ n+8(FP), CX
-	XORQ DX, DX
-	SUBQ $0x08, CX
-	JLT  tail8
+	MOVQ         zData+16(FP), AX
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Z0
+	VBROADCASTSD bitsc044000000000000<>+0(SB), Z1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z2
+	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z4
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z5
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z6
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z7
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z8
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z9
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z10
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z11
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z12
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z13
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Z14
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z15
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z16
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z17
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Z18
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z19
+	VXORPS       Z20, Z20, Z20
+	VBROADCASTSD bits4000000000000000<>+0(SB), Z21
+	MOVQ         n+8(FP), CX
+	XORQ         DX, DX
+	SUBQ         $0x08, CX
+	JLT          tail8
 
 whole7:
-	VMOVUPS      (AX)(DX*8), Z0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z1
-	VANDPS       Z0, Z1, Z1
-	VBROADCASTSD bitsc000000000000000<>+0(SB), Z2
-	VMULPD       Z1, Z2, Z3
-	VBROADCASTSD bitsc044000000000000<>+0(SB), Z1
-	VMAXPD       Z3, Z1, Z2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z3
-	VMULPD       Z3, Z2, Z1
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
-	VADDPD       Z3, Z1, Z4
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
-	VSUBPD       Z3, Z4, Z1
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z3
-	VMULPD       Z3, Z1, Z4
-	VSUBPD       Z4, Z2, Z3
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z4
-	VMULPD       Z4, Z1, Z2
-	VSUBPD       Z2, Z3, Z4
-	VMULPD       Z4, Z4, Z2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z3
-	VMULPD       Z4, Z3, Z5
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z3
-	VADDPD       Z3, Z5, Z6
-	VMULPD       Z4, Z6, Z3
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z6
-	VADDPD       Z6, Z3, Z5
-	VMULPD       Z4, Z5, Z6
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z5
-	VADDPD       Z5, Z6, Z3
-	VMULPD       Z4, Z3, Z5
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z3
-	VADDPD       Z3, Z5, Z6
-	VMULPD       Z4, Z6, Z3
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z6
-	VADDPD       Z6, Z3, Z5
-	VMULPD       Z4, Z5, Z6
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z5
-	VADDPD       Z5, Z6, Z3
-	VMULPD       Z4, Z3, Z5
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z3
-	VADDPD       Z3, Z5, Z6
-	VMULPD       Z4, Z6, Z3
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Z6
-	VADDPD       Z6, Z3, Z5
-	VMULPD       Z4, Z5, Z6
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z5
-	VADDPD       Z5, Z6, Z3
-	VMULPD       Z4, Z3, Z5
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z3
-	VADDPD       Z3, Z5, Z6
-	VMULPD       Z4, Z6, Z3
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z6
-	VADDPD       Z6, Z3, Z5
-	VMULPD       Z5, Z2, Z6
-	VADDPD       Z6, Z4, Z5
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Z6
-	VADDPD       Z6, Z1, Z4
-	VPSLLQ       $0x34, Z4, Z6
-	VMULPD       Z6, Z5, Z4
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z5
-	VSUBPD       Z5, Z6, Z1
-	VADDPD       Z1, Z4, Z5
-	VXORPS       Z1, Z1, Z1
-	VSUBPD       Z5, Z1, Z4
-	VXORPS       Z1, Z1, Z1
-	VCMPPD       $0x11, Z1, Z0, K2
-	VBLENDMPD    Z5, Z4, K2, Z1
-	VBROADCASTSD bits4000000000000000<>+0(SB), Z4
-	VADDPD       Z5, Z4, Z0
-	VDIVPD       Z0, Z1, Z5
-	VMOVUPS      Z5, (AX)(DX*8)
+	VMOVUPS      (AX)(DX*8), Z22
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z23
+	VANDPS       Z22, Z23, Z23
+	VMULPD       Z23, Z0, Z24
+	VMAXPD       Z24, Z1, Z23
+	VMULPD       Z2, Z23, Z24
+	VADDPD       Z3, Z24, Z25
+	VSUBPD       Z3, Z25, Z24
+	VMULPD       Z4, Z24, Z25
+	VSUBPD       Z25, Z23, Z26
+	VMULPD       Z5, Z24, Z25
+	VSUBPD       Z25, Z26, Z23
+	VMULPD       Z23, Z23, Z25
+	VMULPD       Z23, Z6, Z26
+	VADDPD       Z7, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z8, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z9, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z10, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z11, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z12, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z13, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z14, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z15, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z16, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z17, Z26, Z27
+	VMULPD       Z27, Z25, Z26
+	VADDPD       Z26, Z23, Z27
+	VADDPD       Z18, Z24, Z26
+	VPSLLQ       $0x34, Z26, Z24
+	VMULPD       Z24, Z27, Z26
+	VSUBPD       Z19, Z24, Z27
+	VADDPD       Z27, Z26, Z24
+	VSUBPD       Z24, Z20, Z27
+	VCMPPD       $0x11, Z20, Z22, K2
+	VBLENDMPD    Z24, Z27, K2, Z22
+	VADDPD       Z24, Z21, Z27
+	VDIVPD       Z27, Z22, Z24
+	VMOVUPS      Z24, (AX)(DX*8)
 	ADDQ         $0x08, DX
 	SUBQ         $0x08, CX
 	JGE          whole7
@@ -7547,78 +8361,54 @@ tail8:
 	MOVQ         $-1, SI
 	BZHIQ        BX, SI, SI
 	KMOVW        SI, K1
-	VMOVUPD.Z    (AX)(DX*8), K1, Z0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z1
-	VANDPS       Z0, Z1, Z1
-	VBROADCASTSD bitsc000000000000000<>+0(SB), Z2
-	VMULPD       Z1, Z2, Z3
-	VBROADCASTSD bitsc044000000000000<>+0(SB), Z1
-	VMAXPD       Z3, Z1, Z2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z3
-	VMULPD       Z3, Z2, Z1
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
-	VADDPD       Z3, Z1, Z4
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
-	VSUBPD       Z3, Z4, Z1
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z3
-	VMULPD       Z3, Z1, Z4
-	VSUBPD       Z4, Z2, Z3
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z4
-	VMULPD       Z4, Z1, Z2
-	VSUBPD       Z2, Z3, Z4
-	VMULPD       Z4, Z4, Z2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z3
-	VMULPD       Z4, Z3, Z5
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z3
-	VADDPD       Z3, Z5, Z6
-	VMULPD       Z4, Z6, Z3
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z6
-	VADDPD       Z6, Z3, Z5
-	VMULPD       Z4, Z5, Z6
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z5
-	VADDPD       Z5, Z6, Z3
-	VMULPD       Z4, Z3, Z5
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z3
-	VADDPD       Z3, Z5, Z6
-	VMULPD       Z4, Z6, Z3
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z6
-	VADDPD       Z6, Z3, Z5
-	VMULPD       Z4, Z5, Z6
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z5
-	VADDPD       Z5, Z6, Z3
-	VMULPD       Z4, Z3, Z5
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z3
-	VADDPD       Z3, Z5, Z6
-	VMULPD       Z4, Z6, Z3
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Z6
-	VADDPD       Z6, Z3, Z5
-	VMULPD       Z4, Z5, Z6
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z5
-	VADDPD       Z5, Z6, Z3
-	VMULPD       Z4, Z3, Z5
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z3
-	VADDPD       Z3, Z5, Z6
-	VMULPD       Z4, Z6, Z3
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z6
-	VADDPD       Z6, Z3, Z5
-	VMULPD       Z5, Z2, Z6
-	VADDPD       Z6, Z4, Z5
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Z6
-	VADDPD       Z6, Z1, Z4
-	VPSLLQ       $0x34, Z4, Z6
-	VMULPD       Z6, Z5, Z4
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z5
-	VSUBPD       Z5, Z6, Z1
-	VADDPD       Z1, Z4, Z5
-	VXORPS       Z1, Z1, Z1
-	VSUBPD       Z5, Z1, Z4
-	VXORPS       Z1, Z1, Z1
-	VCMPPD       $0x11, Z1, Z0, K2
-	VBLENDMPD    Z5, Z4, K2, Z1
-	VBROADCASTSD bits4000000000000000<>+0(SB), Z4
-	VADDPD       Z5, Z4, Z0
-	VDIVPD       Z0, Z1, Z5
-	VMOVUPD      Z5, K1, (AX)(DX*8)
+	VMOVUPD.Z    (AX)(DX*8), K1, Z22
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z23
+	VANDPS       Z22, Z23, Z23
+	VMULPD       Z23, Z0, Z24
+	VMAXPD       Z24, Z1, Z23
+	VMULPD       Z2, Z23, Z24
+	VADDPD       Z3, Z24, Z25
+	VSUBPD       Z3, Z25, Z24
+	VMULPD       Z4, Z24, Z25
+	VSUBPD       Z25, Z23, Z26
+	VMULPD       Z5, Z24, Z25
+	VSUBPD       Z25, Z26, Z23
+	VMULPD       Z23, Z23, Z25
+	VMULPD       Z23, Z6, Z26
+	VADDPD       Z7, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z8, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z9, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z10, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z11, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z12, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z13, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z14, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z15, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z16, Z26, Z27
+	VMULPD       Z23, Z27, Z26
+	VADDPD       Z17, Z26, Z27
+	VMULPD       Z27, Z25, Z26
+	VADDPD       Z26, Z23, Z27
+	VADDPD       Z18, Z24, Z26
+	VPSLLQ       $0x34, Z26, Z24
+	VMULPD       Z24, Z27, Z26
+	VSUBPD       Z19, Z24, Z27
+	VADDPD       Z27, Z26, Z24
+	VSUBPD       Z24, Z20, Z27
+	VCMPPD       $0x11, Z20, Z22, K2
+	VBLENDMPD    Z24, Z27, K2, Z22
+	VADDPD       Z24, Z21, Z27
+	VDIVPD       Z27, Z22, Z24
+	VMOVUPD      Z24, K1, (AX)(DX*8)
 	SUBQ         BX, CX
 
 done9:
@@ -7627,67 +8417,66 @@ done9:
 
 case2:
 	// 8 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ n+8(FP), CX
-	XORQ DX, DX
-	SUBQ $0x08, CX
-	JLT  tail11
+	MOVQ         zData+16(FP), AX
+	VBROADCASTSS bitsc0000000<>+0(SB), Y0
+	VBROADCASTSS bitsc2200000<>+0(SB), Y1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
+	VBROADCASTSS bits4b400000<>+0(SB), Y3
+	VBROADCASTSS bits3f318000<>+0(SB), Y4
+	MOVQ         n+8(FP), CX
+	XORQ         DX, DX
+	SUBQ         $0x08, CX
+	JLT          tail11
 
 whole10:
-	VMOVUPS      (AX)(DX*4), Y0
-	VBROADCASTSS bits7fffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y1
-	VBROADCASTSS bitsc0000000<>+0(SB), Y2
-	VMULPS       Y1, Y2, Y3
-	VBROADCASTSS bitsc2200000<>+0(SB), Y1
-	VMAXPS       Y3, Y1, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
-	VMULPS       Y3, Y2, Y1
-	VBROADCASTSS bits4b400000<>+0(SB), Y3
-	VADDPS       Y3, Y1, Y4
-	VBROADCASTSS bits4b400000<>+0(SB), Y3
-	VSUBPS       Y3, Y4, Y1
-	VBROADCASTSS bits3f318000<>+0(SB), Y3
-	VMULPS       Y3, Y1, Y4
-	VSUBPS       Y4, Y2, Y3
-	VBROADCASTSS bitsb95e8083<>+0(SB), Y4
-	VMULPS       Y4, Y1, Y2
-	VSUBPS       Y2, Y3, Y4
-	VMULPS       Y4, Y4, Y2
-	VBROADCASTSS bits39500d01<>+0(SB), Y3
-	VMULPS       Y4, Y3, Y5
-	VBROADCASTSS bits3ab60b61<>+0(SB), Y3
-	VADDPS       Y3, Y5, Y6
-	VMULPS       Y4, Y6, Y3
-	VBROADCASTSS bits3c088889<>+0(SB), Y6
-	VADDPS       Y6, Y3, Y5
-	VMULPS       Y4, Y5, Y6
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Y5
-	VADDPS       Y5, Y6, Y3
-	VMULPS       Y4, Y3, Y5
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Y3
-	VADDPS       Y3, Y5, Y6
-	VMULPS       Y4, Y6, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y6
-	VADDPS       Y6, Y3, Y5
-	VMULPS       Y5, Y2, Y6
-	VADDPS       Y6, Y4, Y5
-	VBROADCASTSS bits4b40007f<>+0(SB), Y6
-	VADDPS       Y6, Y1, Y4
-	VPSLLD       $0x17, Y4, Y6
-	VMULPS       Y6, Y5, Y4
-	VBROADCASTSS bits3f800000<>+0(SB), Y5
-	VSUBPS       Y5, Y6, Y1
-	VADDPS       Y1, Y4, Y5
-	VXORPS       Y1, Y1, Y1
-	VSUBPS       Y5, Y1, Y4
-	VXORPS       Y1, Y1, Y1
-	VCMPPS       $0x11, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y5, Y4, Y1
-	VBROADCASTSS bits40000000<>+0(SB), Y4
-	VADDPS       Y5, Y4, Y0
-	VDIVPS       Y0, Y1, Y5
-	VMOVUPS      Y5, (AX)(DX*4)
+	VMOVUPS      (AX)(DX*4), Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VMULPS       Y6, Y0, Y7
+	VMAXPS       Y7, Y1, Y6
+	VMULPS       Y2, Y6, Y7
+	VADDPS       Y3, Y7, Y8
+	VSUBPS       Y3, Y8, Y7
+	VMULPS       Y4, Y7, Y8
+	VSUBPS       Y8, Y6, Y9
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y8
+	VMULPS       Y8, Y7, Y6
+	VSUBPS       Y6, Y9, Y8
+	VMULPS       Y8, Y8, Y6
+	VBROADCASTSS bits39500d01<>+0(SB), Y9
+	VMULPS       Y8, Y9, Y10
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y9
+	VADDPS       Y9, Y10, Y11
+	VMULPS       Y8, Y11, Y9
+	VBROADCASTSS bits3c088889<>+0(SB), Y11
+	VADDPS       Y11, Y9, Y10
+	VMULPS       Y8, Y10, Y11
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y10
+	VADDPS       Y10, Y11, Y9
+	VMULPS       Y8, Y9, Y10
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y9
+	VADDPS       Y9, Y10, Y11
+	VMULPS       Y8, Y11, Y9
+	VBROADCASTSS bits3f000000<>+0(SB), Y11
+	VADDPS       Y11, Y9, Y10
+	VMULPS       Y10, Y6, Y11
+	VADDPS       Y11, Y8, Y10
+	VBROADCASTSS bits4b40007f<>+0(SB), Y11
+	VADDPS       Y11, Y7, Y8
+	VPSLLD       $0x17, Y8, Y11
+	VMULPS       Y11, Y10, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y10
+	VSUBPS       Y10, Y11, Y7
+	VADDPS       Y7, Y8, Y10
+	VXORPS       Y7, Y7, Y7
+	VSUBPS       Y10, Y7, Y8
+	VXORPS       Y7, Y7, Y7
+	VCMPPS       $0x11, Y7, Y5, Y7
+	VBLENDVPS    Y7, Y10, Y8, Y7
+	VBROADCASTSS bits40000000<>+0(SB), Y8
+	VADDPS       Y10, Y8, Y5
+	VDIVPS       Y5, Y7, Y10
+	VMOVUPS      Y10, (AX)(DX*4)
 	ADDQ         $0x08, DX
 	SUBQ         $0x08, CX
 	JGE          whole10
@@ -7702,60 +8491,54 @@ tail11:
 	NEGQ         DI
 	LEAQ         mask<>+0(SB), SI
 	VMOVUPS      32(SI)(DI*4), Y15
-	VMASKMOVPS   (AX)(DX*4), Y15, Y0
-	VBROADCASTSS bits7fffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y1
-	VBROADCASTSS bitsc0000000<>+0(SB), Y2
-	VMULPS       Y1, Y2, Y3
-	VBROADCASTSS bitsc2200000<>+0(SB), Y1
-	VMAXPS       Y3, Y1, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y3
-	VMULPS       Y3, Y2, Y1
-	VBROADCASTSS bits4b400000<>+0(SB), Y3
-	VADDPS       Y3, Y1, Y4
-	VBROADCASTSS bits4b400000<>+0(SB), Y3
-	VSUBPS       Y3, Y4, Y1
-	VBROADCASTSS bits3f318000<>+0(SB), Y3
-	VMULPS       Y3, Y1, Y4
-	VSUBPS       Y4, Y2, Y3
-	VBROADCASTSS bitsb95e8083<>+0(SB), Y4
-	VMULPS       Y4, Y1, Y2
-	VSUBPS       Y2, Y3, Y4
-	VMULPS       Y4, Y4, Y2
-	VBROADCASTSS bits39500d01<>+0(SB), Y3
-	VMULPS       Y4, Y3, Y5
-	VBROADCASTSS bits3ab60b61<>+0(SB), Y3
-	VADDPS       Y3, Y5, Y6
-	VMULPS       Y4, Y6, Y3
-	VBROADCASTSS bits3c088889<>+0(SB), Y6
-	VADDPS       Y6, Y3, Y5
-	VMULPS       Y4, Y5, Y6
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Y5
-	VADDPS       Y5, Y6, Y3
-	VMULPS       Y4, Y3, Y5
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Y3
-	VADDPS       Y3, Y5, Y6
-	VMULPS       Y4, Y6, Y3
-	VBROADCASTSS bits3f000000<>+0(SB), Y6
-	VADDPS       Y6, Y3, Y5
-	VMULPS       Y5, Y2, Y6
-	VADDPS       Y6, Y4, Y5
-	VBROADCASTSS bits4b40007f<>+0(SB), Y6
-	VADDPS       Y6, Y1, Y4
-	VPSLLD       $0x17, Y4, Y6
-	VMULPS       Y6, Y5, Y4
-	VBROADCASTSS bits3f800000<>+0(SB), Y5
-	VSUBPS       Y5, Y6, Y1
-	VADDPS       Y1, Y4, Y5
-	VXORPS       Y1, Y1, Y1
-	VSUBPS       Y5, Y1, Y4
-	VXORPS       Y1, Y1, Y1
-	VCMPPS       $0x11, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y5, Y4, Y1
-	VBROADCASTSS bits40000000<>+0(SB), Y4
-	VADDPS       Y5, Y4, Y0
-	VDIVPS       Y0, Y1, Y5
-	VMASKMOVPS   Y5, Y15, (AX)(DX*4)
+	VMASKMOVPS   (AX)(DX*4), Y15, Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VMULPS       Y6, Y0, Y7
+	VMAXPS       Y7, Y1, Y6
+	VMULPS       Y2, Y6, Y7
+	VADDPS       Y3, Y7, Y8
+	VSUBPS       Y3, Y8, Y7
+	VMULPS       Y4, Y7, Y8
+	VSUBPS       Y8, Y6, Y9
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y8
+	VMULPS       Y8, Y7, Y6
+	VSUBPS       Y6, Y9, Y8
+	VMULPS       Y8, Y8, Y6
+	VBROADCASTSS bits39500d01<>+0(SB), Y9
+	VMULPS       Y8, Y9, Y10
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y9
+	VADDPS       Y9, Y10, Y11
+	VMULPS       Y8, Y11, Y9
+	VBROADCASTSS bits3c088889<>+0(SB), Y11
+	VADDPS       Y11, Y9, Y10
+	VMULPS       Y8, Y10, Y11
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y10
+	VADDPS       Y10, Y11, Y9
+	VMULPS       Y8, Y9, Y10
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y9
+	VADDPS       Y9, Y10, Y11
+	VMULPS       Y8, Y11, Y9
+	VBROADCASTSS bits3f000000<>+0(SB), Y11
+	VADDPS       Y11, Y9, Y10
+	VMULPS       Y10, Y6, Y11
+	VADDPS       Y11, Y8, Y10
+	VBROADCASTSS bits4b40007f<>+0(SB), Y11
+	VADDPS       Y11, Y7, Y8
+	VPSLLD       $0x17, Y8, Y11
+	VMULPS       Y11, Y10, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y10
+	VSUBPS       Y10, Y11, Y7
+	VADDPS       Y7, Y8, Y10
+	VXORPS       Y7, Y7, Y7
+	VSUBPS       Y10, Y7, Y8
+	VXORPS       Y7, Y7, Y7
+	VCMPPS       $0x11, Y7, Y5, Y7
+	VBLENDVPS    Y7, Y10, Y8, Y7
+	VBROADCASTSS bits40000000<>+0(SB), Y8
+	VADDPS       Y10, Y8, Y5
+	VDIVPS       Y5, Y7, Y10
+	VMASKMOVPS   Y10, Y15, (AX)(DX*4)
 	SUBQ         BX, CX
 
 done12:
@@ -7764,85 +8547,84 @@ done12:
 
 case3:
 	// 4 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ n+8(FP), CX
-	XORQ DX, DX
-	SUBQ $0x04, CX
-	JLT  tail14
+	MOVQ         zData+16(FP), AX
+	VBROADCASTSD bitsc000000000000000<>+0(SB), Y0
+	VBROADCASTSD bitsc044000000000000<>+0(SB), Y1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
+	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y4
+	MOVQ         n+8(FP), CX
+	XORQ         DX, DX
+	SUBQ         $0x04, CX
+	JLT          tail14
 
 whole13:
-	VMOVUPS      (AX)(DX*8), Y0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y1
-	VBROADCASTSD bitsc000000000000000<>+0(SB), Y2
-	VMULPD       Y1, Y2, Y3
-	VBROADCASTSD bitsc044000000000000<>+0(SB), Y1
-	VMAXPD       Y3, Y1, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y3
-	VMULPD       Y3, Y2, Y1
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y1, Y4
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
-	VSUBPD       Y3, Y4, Y1
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y3
-	VMULPD       Y3, Y1, Y4
-	VSUBPD       Y4, Y2, Y3
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y4
-	VMULPD       Y4, Y1, Y2
-	VSUBPD       Y2, Y3, Y4
-	VMULPD       Y4, Y4, Y2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y3
-	VMULPD       Y4, Y3, Y5
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y3
-	VADDPD       Y3, Y5, Y6
-	VMULPD       Y4, Y6, Y3
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y6
-	VADDPD       Y6, Y3, Y5
-	VMULPD       Y4, Y5, Y6
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y5
-	VADDPD       Y5, Y6, Y3
-	VMULPD       Y4, Y3, Y5
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y3
-	VADDPD       Y3, Y5, Y6
-	VMULPD       Y4, Y6, Y3
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y6
-	VADDPD       Y6, Y3, Y5
-	VMULPD       Y4, Y5, Y6
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y5
-	VADDPD       Y5, Y6, Y3
-	VMULPD       Y4, Y3, Y5
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y3
-	VADDPD       Y3, Y5, Y6
-	VMULPD       Y4, Y6, Y3
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Y6
-	VADDPD       Y6, Y3, Y5
-	VMULPD       Y4, Y5, Y6
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y5
-	VADDPD       Y5, Y6, Y3
-	VMULPD       Y4, Y3, Y5
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y3
-	VADDPD       Y3, Y5, Y6
-	VMULPD       Y4, Y6, Y3
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y6
-	VADDPD       Y6, Y3, Y5
-	VMULPD       Y5, Y2, Y6
-	VADDPD       Y6, Y4, Y5
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y6
-	VADDPD       Y6, Y1, Y4
-	VPSLLQ       $0x34, Y4, Y6
-	VMULPD       Y6, Y5, Y4
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y5
-	VSUBPD       Y5, Y6, Y1
-	VADDPD       Y1, Y4, Y5
-	VXORPS       Y1, Y1, Y1
-	VSUBPD       Y5, Y1, Y4
-	VXORPS       Y1, Y1, Y1
-	VCMPPD       $0x11, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y5, Y4, Y1
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y4
-	VADDPD       Y5, Y4, Y0
-	VDIVPD       Y0, Y1, Y5
-	VMOVUPS      Y5, (AX)(DX*8)
+	VMOVUPS      (AX)(DX*8), Y5
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VMULPD       Y6, Y0, Y7
+	VMAXPD       Y7, Y1, Y6
+	VMULPD       Y2, Y6, Y7
+	VADDPD       Y3, Y7, Y8
+	VSUBPD       Y3, Y8, Y7
+	VMULPD       Y4, Y7, Y8
+	VSUBPD       Y8, Y6, Y9
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y8
+	VMULPD       Y8, Y7, Y6
+	VSUBPD       Y6, Y9, Y8
+	VMULPD       Y8, Y8, Y6
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y9
+	VMULPD       Y8, Y9, Y10
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y8, Y11, Y9
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y8, Y10, Y11
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y9
+	VMULPD       Y8, Y9, Y10
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y8, Y11, Y9
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y8, Y10, Y11
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y9
+	VMULPD       Y8, Y9, Y10
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y8, Y11, Y9
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y8, Y10, Y11
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y9
+	VMULPD       Y8, Y9, Y10
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y8, Y11, Y9
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y10, Y6, Y11
+	VADDPD       Y11, Y8, Y10
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y11
+	VADDPD       Y11, Y7, Y8
+	VPSLLQ       $0x34, Y8, Y11
+	VMULPD       Y11, Y10, Y8
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y10
+	VSUBPD       Y10, Y11, Y7
+	VADDPD       Y7, Y8, Y10
+	VXORPS       Y7, Y7, Y7
+	VSUBPD       Y10, Y7, Y8
+	VXORPS       Y7, Y7, Y7
+	VCMPPD       $0x11, Y7, Y5, Y7
+	VBLENDVPS    Y7, Y10, Y8, Y7
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y8
+	VADDPD       Y10, Y8, Y5
+	VDIVPD       Y5, Y7, Y10
+	VMOVUPS      Y10, (AX)(DX*8)
 	ADDQ         $0x04, DX
 	SUBQ         $0x04, CX
 	JGE          whole13
@@ -7857,78 +8639,72 @@ tail14:
 	NEGQ         DI
 	LEAQ         mask<>+0(SB), SI
 	VMOVUPS      32(SI)(DI*8), Y15
-	VMASKMOVPS   (AX)(DX*8), Y15, Y0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y1
-	VBROADCASTSD bitsc000000000000000<>+0(SB), Y2
-	VMULPD       Y1, Y2, Y3
-	VBROADCASTSD bitsc044000000000000<>+0(SB), Y1
-	VMAXPD       Y3, Y1, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y3
-	VMULPD       Y3, Y2, Y1
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
-	VADDPD       Y3, Y1, Y4
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
-	VSUBPD       Y3, Y4, Y1
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y3
-	VMULPD       Y3, Y1, Y4
-	VSUBPD       Y4, Y2, Y3
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y4
-	VMULPD       Y4, Y1, Y2
-	VSUBPD       Y2, Y3, Y4
-	VMULPD       Y4, Y4, Y2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y3
-	VMULPD       Y4, Y3, Y5
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y3
-	VADDPD       Y3, Y5, Y6
-	VMULPD       Y4, Y6, Y3
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y6
-	VADDPD       Y6, Y3, Y5
-	VMULPD       Y4, Y5, Y6
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y5
-	VADDPD       Y5, Y6, Y3
-	VMULPD       Y4, Y3, Y5
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y3
-	VADDPD       Y3, Y5, Y6
-	VMULPD       Y4, Y6, Y3
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y6
-	VADDPD       Y6, Y3, Y5
-	VMULPD       Y4, Y5, Y6
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y5
-	VADDPD       Y5, Y6, Y3
-	VMULPD       Y4, Y3, Y5
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y3
-	VADDPD       Y3, Y5, Y6
-	VMULPD       Y4, Y6, Y3
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Y6
-	VADDPD       Y6, Y3, Y5
-	VMULPD       Y4, Y5, Y6
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y5
-	VADDPD       Y5, Y6, Y3
-	VMULPD       Y4, Y3, Y5
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y3
-	VADDPD       Y3, Y5, Y6
-	VMULPD       Y4, Y6, Y3
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y6
-	VADDPD       Y6, Y3, Y5
-	VMULPD       Y5, Y2, Y6
-	VADDPD       Y6, Y4, Y5
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y6
-	VADDPD       Y6, Y1, Y4
-	VPSLLQ       $0x34, Y4, Y6
-	VMULPD       Y6, Y5, Y4
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y5
-	VSUBPD       Y5, Y6, Y1
-	VADDPD       Y1, Y4, Y5
-	VXORPS       Y1, Y1, Y1
-	VSUBPD       Y5, Y1, Y4
-	VXORPS       Y1, Y1, Y1
-	VCMPPD       $0x11, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y5, Y4, Y1
-	VBROADCASTSD bits4000000000000000<>+0(SB), Y4
-	VADDPD       Y5, Y4, Y0
-	VDIVPD       Y0, Y1, Y5
-	VMASKMOVPS   Y5, Y15, (AX)(DX*8)
+	VMASKMOVPS   (AX)(DX*8), Y15, Y5
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VMULPD       Y6, Y0, Y7
+	VMAXPD       Y7, Y1, Y6
+	VMULPD       Y2, Y6, Y7
+	VADDPD       Y3, Y7, Y8
+	VSUBPD       Y3, Y8, Y7
+	VMULPD       Y4, Y7, Y8
+	VSUBPD       Y8, Y6, Y9
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y8
+	VMULPD       Y8, Y7, Y6
+	VSUBPD       Y6, Y9, Y8
+	VMULPD       Y8, Y8, Y6
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y9
+	VMULPD       Y8, Y9, Y10
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y8, Y11, Y9
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y8, Y10, Y11
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y9
+	VMULPD       Y8, Y9, Y10
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y8, Y11, Y9
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y8, Y10, Y11
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y9
+	VMULPD       Y8, Y9, Y10
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y8, Y11, Y9
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y8, Y10, Y11
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y9
+	VMULPD       Y8, Y9, Y10
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y9
+	VADDPD       Y9, Y10, Y11
+	VMULPD       Y8, Y11, Y9
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y11
+	VADDPD       Y11, Y9, Y10
+	VMULPD       Y10, Y6, Y11
+	VADDPD       Y11, Y8, Y10
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y11
+	VADDPD       Y11, Y7, Y8
+	VPSLLQ       $0x34, Y8, Y11
+	VMULPD       Y11, Y10, Y8
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y10
+	VSUBPD       Y10, Y11, Y7
+	VADDPD       Y7, Y8, Y10
+	VXORPS       Y7, Y7, Y7
+	VSUBPD       Y10, Y7, Y8
+	VXORPS       Y7, Y7, Y7
+	VCMPPD       $0x11, Y7, Y5, Y7
+	VBLENDVPS    Y7, Y10, Y8, Y7
+	VBROADCASTSD bits4000000000000000<>+0(SB), Y8
+	VADDPD       Y10, Y8, Y5
+	VDIVPD       Y5, Y7, Y10
+	VMASKMOVPS   Y10, Y15, (AX)(DX*8)
 	SUBQ         BX, CX
 
 done15:
@@ -7959,42 +8735,41 @@ TEXT ·simdTanhBack(SB), NOSPLIT, $0-32
 	JEQ  case3
 
 	// 16 lanes of float32
-	MOVQ dData+16(FP), AX
-	MOVQ aData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x10, DX
-	JLT  tail5
+	MOVQ         dData+16(FP), AX
+	MOVQ         aData+24(FP), CX
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x10, DX
+	JLT          tail5
 
 whole4:
-	VMOVUPS      (AX)(BX*4), Z0
-	VMOVUPS      (CX)(BX*4), Z1
-	VMULPS       Z1, Z1, Z2
-	VBROADCASTSS bits3f800000<>+0(SB), Z1
-	VSUBPS       Z2, Z1, Z3
-	VMULPS       Z3, Z0, Z2
-	VMOVUPS      Z2, (AX)(BX*4)
-	ADDQ         $0x10, BX
-	SUBQ         $0x10, DX
-	JGE          whole4
+	VMOVUPS (AX)(BX*4), Z1
+	VMOVUPS (CX)(BX*4), Z2
+	VMULPS  Z2, Z2, Z3
+	VSUBPS  Z3, Z0, Z2
+	VMULPS  Z2, Z1, Z3
+	VMOVUPS Z3, (AX)(BX*4)
+	ADDQ    $0x10, BX
+	SUBQ    $0x10, DX
+	JGE     whole4
 
 tail5:
-	ADDQ         $0x10, DX
-	JEQ          done6
-	MOVQ         $0x00000010, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
-	KMOVW        DI, K1
-	VMOVUPS.Z    (AX)(BX*4), K1, Z0
-	VMOVUPS.Z    (CX)(BX*4), K1, Z1
-	VMULPS       Z1, Z1, Z2
-	VBROADCASTSS bits3f800000<>+0(SB), Z1
-	VSUBPS       Z2, Z1, Z3
-	VMULPS       Z3, Z0, Z2
-	VMOVUPS      Z2, K1, (AX)(BX*4)
-	SUBQ         SI, DX
+	ADDQ      $0x10, DX
+	JEQ       done6
+	MOVQ      $0x00000010, SI
+	CMPQ      DX, SI
+	CMOVQLT   DX, SI
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (AX)(BX*4), K1, Z1
+	VMOVUPS.Z (CX)(BX*4), K1, Z2
+	VMULPS    Z2, Z2, Z3
+	VSUBPS    Z3, Z0, Z2
+	VMULPS    Z2, Z1, Z3
+	VMOVUPS   Z3, K1, (AX)(BX*4)
+	SUBQ      SI, DX
 
 done6:
 	VZEROUPPER
@@ -8002,42 +8777,41 @@ done6:
 
 case1:
 	// 8 lanes of float64
-	MOVQ dData+16(FP), AX
-	MOVQ aData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x08, DX
-	JLT  tail8
+	MOVQ         dData+16(FP), AX
+	MOVQ         aData+24(FP), CX
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z0
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x08, DX
+	JLT          tail8
 
 whole7:
-	VMOVUPS      (AX)(BX*8), Z0
-	VMOVUPS      (CX)(BX*8), Z1
-	VMULPD       Z1, Z1, Z2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z1
-	VSUBPD       Z2, Z1, Z3
-	VMULPD       Z3, Z0, Z2
-	VMOVUPS      Z2, (AX)(BX*8)
-	ADDQ         $0x08, BX
-	SUBQ         $0x08, DX
-	JGE          whole7
+	VMOVUPS (AX)(BX*8), Z1
+	VMOVUPS (CX)(BX*8), Z2
+	VMULPD  Z2, Z2, Z3
+	VSUBPD  Z3, Z0, Z2
+	VMULPD  Z2, Z1, Z3
+	VMOVUPS Z3, (AX)(BX*8)
+	ADDQ    $0x08, BX
+	SUBQ    $0x08, DX
+	JGE     whole7
 
 tail8:
-	ADDQ         $0x08, DX
-	JEQ          done9
-	MOVQ         $0x00000008, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
-	KMOVW        DI, K1
-	VMOVUPD.Z    (AX)(BX*8), K1, Z0
-	VMOVUPD.Z    (CX)(BX*8), K1, Z1
-	VMULPD       Z1, Z1, Z2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z1
-	VSUBPD       Z2, Z1, Z3
-	VMULPD       Z3, Z0, Z2
-	VMOVUPD      Z2, K1, (AX)(BX*8)
-	SUBQ         SI, DX
+	ADDQ      $0x08, DX
+	JEQ       done9
+	MOVQ      $0x00000008, SI
+	CMPQ      DX, SI
+	CMOVQLT   DX, SI
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (AX)(BX*8), K1, Z1
+	VMOVUPD.Z (CX)(BX*8), K1, Z2
+	VMULPD    Z2, Z2, Z3
+	VSUBPD    Z3, Z0, Z2
+	VMULPD    Z2, Z1, Z3
+	VMOVUPD   Z3, K1, (AX)(BX*8)
+	SUBQ      SI, DX
 
 done9:
 	VZEROUPPER
@@ -8045,43 +8819,42 @@ done9:
 
 case2:
 	// 8 lanes of float32
-	MOVQ dData+16(FP), AX
-	MOVQ aData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x08, DX
-	JLT  tail11
+	MOVQ         dData+16(FP), AX
+	MOVQ         aData+24(FP), CX
+	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x08, DX
+	JLT          tail11
 
 whole10:
-	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      (CX)(BX*4), Y1
-	VMULPS       Y1, Y1, Y2
-	VBROADCASTSS bits3f800000<>+0(SB), Y1
-	VSUBPS       Y2, Y1, Y3
-	VMULPS       Y3, Y0, Y2
-	VMOVUPS      Y2, (AX)(BX*4)
-	ADDQ         $0x08, BX
-	SUBQ         $0x08, DX
-	JGE          whole10
+	VMOVUPS (AX)(BX*4), Y1
+	VMOVUPS (CX)(BX*4), Y2
+	VMULPS  Y2, Y2, Y3
+	VSUBPS  Y3, Y0, Y2
+	VMULPS  Y2, Y1, Y3
+	VMOVUPS Y3, (AX)(BX*4)
+	ADDQ    $0x08, BX
+	SUBQ    $0x08, DX
+	JGE     whole10
 
 tail11:
-	ADDQ         $0x08, DX
-	JEQ          done12
-	MOVQ         $0x00000008, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         mask<>+0(SB), DI
-	VMOVUPS      32(DI)(R8*4), Y15
-	VMASKMOVPS   (AX)(BX*4), Y15, Y0
-	VMASKMOVPS   (CX)(BX*4), Y15, Y1
-	VMULPS       Y1, Y1, Y2
-	VBROADCASTSS bits3f800000<>+0(SB), Y1
-	VSUBPS       Y2, Y1, Y3
-	VMULPS       Y3, Y0, Y2
-	VMASKMOVPS   Y2, Y15, (AX)(BX*4)
-	SUBQ         SI, DX
+	ADDQ       $0x08, DX
+	JEQ        done12
+	MOVQ       $0x00000008, SI
+	CMPQ       DX, SI
+	CMOVQLT    DX, SI
+	MOVQ       SI, R8
+	NEGQ       R8
+	LEAQ       mask<>+0(SB), DI
+	VMOVUPS    32(DI)(R8*4), Y15
+	VMASKMOVPS (AX)(BX*4), Y15, Y1
+	VMASKMOVPS (CX)(BX*4), Y15, Y2
+	VMULPS     Y2, Y2, Y3
+	VSUBPS     Y3, Y0, Y2
+	VMULPS     Y2, Y1, Y3
+	VMASKMOVPS Y3, Y15, (AX)(BX*4)
+	SUBQ       SI, DX
 
 done12:
 	VZEROUPPER
@@ -8089,43 +8862,42 @@ done12:
 
 case3:
 	// 4 lanes of float64
-	MOVQ dData+16(FP), AX
-	MOVQ aData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x04, DX
-	JLT  tail14
+	MOVQ         dData+16(FP), AX
+	MOVQ         aData+24(FP), CX
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y0
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x04, DX
+	JLT          tail14
 
 whole13:
-	VMOVUPS      (AX)(BX*8), Y0
-	VMOVUPS      (CX)(BX*8), Y1
-	VMULPD       Y1, Y1, Y2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y1
-	VSUBPD       Y2, Y1, Y3
-	VMULPD       Y3, Y0, Y2
-	VMOVUPS      Y2, (AX)(BX*8)
-	ADDQ         $0x04, BX
-	SUBQ         $0x04, DX
-	JGE          whole13
+	VMOVUPS (AX)(BX*8), Y1
+	VMOVUPS (CX)(BX*8), Y2
+	VMULPD  Y2, Y2, Y3
+	VSUBPD  Y3, Y0, Y2
+	VMULPD  Y2, Y1, Y3
+	VMOVUPS Y3, (AX)(BX*8)
+	ADDQ    $0x04, BX
+	SUBQ    $0x04, DX
+	JGE     whole13
 
 tail14:
-	ADDQ         $0x04, DX
-	JEQ          done15
-	MOVQ         $0x00000004, SI
-	CMPQ         DX, SI
-	CMOVQLT      DX, SI
-	MOVQ         SI, R8
-	NEGQ         R8
-	LEAQ         mask<>+0(SB), DI
-	VMOVUPS      32(DI)(R8*8), Y15
-	VMASKMOVPS   (AX)(BX*8), Y15, Y0
-	VMASKMOVPS   (CX)(BX*8), Y15, Y1
-	VMULPD       Y1, Y1, Y2
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y1
-	VSUBPD       Y2, Y1, Y3
-	VMULPD       Y3, Y0, Y2
-	VMASKMOVPS   Y2, Y15, (AX)(BX*8)
-	SUBQ         SI, DX
+	ADDQ       $0x04, DX
+	JEQ        done15
+	MOVQ       $0x00000004, SI
+	CMPQ       DX, SI
+	CMOVQLT    DX, SI
+	MOVQ       SI, R8
+	NEGQ       R8
+	LEAQ       mask<>+0(SB), DI
+	VMOVUPS    32(DI)(R8*8), Y15
+	VMASKMOVPS (AX)(BX*8), Y15, Y1
+	VMASKMOVPS (CX)(BX*8), Y15, Y2
+	VMULPD     Y2, Y2, Y3
+	VSUBPD     Y3, Y0, Y2
+	VMULPD     Y2, Y1, Y3
+	VMASKMOVPS Y3, Y15, (AX)(BX*8)
+	SUBQ       SI, DX
 
 done15:
 	VZEROUPPER
@@ -8143,68 +8915,63 @@ TEXT ·simdSigmoid(SB), NOSPLIT, $0-24
 	JEQ  case3
 
 	// 16 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ n+8(FP), CX
-	XORQ DX, DX
-	SUBQ $0x10, CX
-	JLT  tail5
+	MOVQ         zData+16(FP), AX
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSS bitsc2480000<>+0(SB), Z1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z2
+	VBROADCASTSS bits4b400000<>+0(SB), Z3
+	VBROADCASTSS bits3f318000<>+0(SB), Z4
+	VBROADCASTSS bitsb95e8083<>+0(SB), Z5
+	VBROADCASTSS bits39500d01<>+0(SB), Z6
+	VBROADCASTSS bits3ab60b61<>+0(SB), Z7
+	VBROADCASTSS bits3c088889<>+0(SB), Z8
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Z9
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Z10
+	VBROADCASTSS bits3f000000<>+0(SB), Z11
+	VBROADCASTSS bits3f800000<>+0(SB), Z12
+	VBROADCASTSS bits4b40007f<>+0(SB), Z13
+	MOVQ         n+8(FP), CX
+	XORQ         DX, DX
+	SUBQ         $0x10, CX
+	JLT          tail5
 
 whole4:
-	VMOVUPS      (AX)(DX*4), Z0
-	VBROADCASTSS bits7fffffff<>+0(SB), Z1
-	VANDPS       Z0, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VSUBPS       Z1, Z2, Z3
-	VBROADCASTSS bitsc2480000<>+0(SB), Z1
-	VMAXPS       Z3, Z1, Z2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z4
-	VMULPS       Z4, Z2, Z5
-	VBROADCASTSS bits4b400000<>+0(SB), Z4
-	VADDPS       Z4, Z5, Z6
-	VBROADCASTSS bits4b400000<>+0(SB), Z4
-	VSUBPS       Z4, Z6, Z5
-	VBROADCASTSS bits3f318000<>+0(SB), Z4
-	VMULPS       Z4, Z5, Z6
-	VSUBPS       Z6, Z2, Z4
-	VBROADCASTSS bitsb95e8083<>+0(SB), Z6
-	VMULPS       Z6, Z5, Z2
-	VSUBPS       Z2, Z4, Z6
-	VMULPS       Z6, Z6, Z2
-	VBROADCASTSS bits39500d01<>+0(SB), Z4
-	VMULPS       Z6, Z4, Z7
-	VBROADCASTSS bits3ab60b61<>+0(SB), Z4
-	VADDPS       Z4, Z7, Z8
-	VMULPS       Z6, Z8, Z4
-	VBROADCASTSS bits3c088889<>+0(SB), Z8
-	VADDPS       Z8, Z4, Z7
-	VMULPS       Z6, Z7, Z8
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Z7
-	VADDPS       Z7, Z8, Z4
-	VMULPS       Z6, Z4, Z7
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Z4
-	VADDPS       Z4, Z7, Z8
-	VMULPS       Z6, Z8, Z4
-	VBROADCASTSS bits3f000000<>+0(SB), Z8
-	VADDPS       Z8, Z4, Z7
-	VMULPS       Z7, Z2, Z8
-	VADDPS       Z8, Z6, Z7
-	VBROADCASTSS bits3f800000<>+0(SB), Z8
-	VADDPS       Z7, Z8, Z6
-	VBROADCASTSS bits4b40007f<>+0(SB), Z7
-	VADDPS       Z7, Z5, Z8
-	VPSLLD       $0x17, Z8, Z7
-	VMULPS       Z7, Z6, Z8
-	VXORPS       Z7, Z7, Z7
-	VCMPPS       $0x11, Z1, Z3, K2
-	VBLENDMPS    Z7, Z8, K2, Z1
-	VXORPS       Z8, Z8, Z8
-	VBROADCASTSS bits3f800000<>+0(SB), Z7
-	VCMPPS       $0x11, Z8, Z0, K2
-	VBLENDMPS    Z1, Z7, K2, Z8
-	VBROADCASTSS bits3f800000<>+0(SB), Z7
-	VADDPS       Z1, Z7, Z0
-	VDIVPS       Z0, Z8, Z1
-	VMOVUPS      Z1, (AX)(DX*4)
+	VMOVUPS      (AX)(DX*4), Z14
+	VBROADCASTSS bits7fffffff<>+0(SB), Z15
+	VANDPS       Z14, Z15, Z15
+	VSUBPS       Z15, Z0, Z16
+	VMAXPS       Z16, Z1, Z15
+	VMULPS       Z2, Z15, Z17
+	VADDPS       Z3, Z17, Z18
+	VSUBPS       Z3, Z18, Z17
+	VMULPS       Z4, Z17, Z18
+	VSUBPS       Z18, Z15, Z19
+	VMULPS       Z5, Z17, Z18
+	VSUBPS       Z18, Z19, Z15
+	VMULPS       Z15, Z15, Z18
+	VMULPS       Z15, Z6, Z19
+	VADDPS       Z7, Z19, Z20
+	VMULPS       Z15, Z20, Z19
+	VADDPS       Z8, Z19, Z20
+	VMULPS       Z15, Z20, Z19
+	VADDPS       Z9, Z19, Z20
+	VMULPS       Z15, Z20, Z19
+	VADDPS       Z10, Z19, Z20
+	VMULPS       Z15, Z20, Z19
+	VADDPS       Z11, Z19, Z20
+	VMULPS       Z20, Z18, Z19
+	VADDPS       Z19, Z15, Z20
+	VADDPS       Z20, Z12, Z19
+	VADDPS       Z13, Z17, Z20
+	VPSLLD       $0x17, Z20, Z17
+	VMULPS       Z17, Z19, Z20
+	VCMPPS       $0x11, Z1, Z16, K2
+	VBLENDMPS    Z0, Z20, K2, Z16
+	VCMPPS       $0x11, Z0, Z14, K2
+	VBLENDMPS    Z16, Z12, K2, Z14
+	VADDPS       Z16, Z12, Z20
+	VDIVPS       Z20, Z14, Z16
+	VMOVUPS      Z16, (AX)(DX*4)
 	ADDQ         $0x10, DX
 	SUBQ         $0x10, CX
 	JGE          whole4
@@ -8218,61 +8985,42 @@ tail5:
 	MOVQ         $-1, SI
 	BZHIQ        BX, SI, SI
 	KMOVW        SI, K1
-	VMOVUPS.Z    (AX)(DX*4), K1, Z0
-	VBROADCASTSS bits7fffffff<>+0(SB), Z1
-	VANDPS       Z0, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VSUBPS       Z1, Z2, Z3
-	VBROADCASTSS bitsc2480000<>+0(SB), Z1
-	VMAXPS       Z3, Z1, Z2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Z4
-	VMULPS       Z4, Z2, Z5
-	VBROADCASTSS bits4b400000<>+0(SB), Z4
-	VADDPS       Z4, Z5, Z6
-	VBROADCASTSS bits4b400000<>+0(SB), Z4
-	VSUBPS       Z4, Z6, Z5
-	VBROADCASTSS bits3f318000<>+0(SB), Z4
-	VMULPS       Z4, Z5, Z6
-	VSUBPS       Z6, Z2, Z4
-	VBROADCASTSS bitsb95e8083<>+0(SB), Z6
-	VMULPS       Z6, Z5, Z2
-	VSUBPS       Z2, Z4, Z6
-	VMULPS       Z6, Z6, Z2
-	VBROADCASTSS bits39500d01<>+0(SB), Z4
-	VMULPS       Z6, Z4, Z7
-	VBROADCASTSS bits3ab60b61<>+0(SB), Z4
-	VADDPS       Z4, Z7, Z8
-	VMULPS       Z6, Z8, Z4
-	VBROADCASTSS bits3c088889<>+0(SB), Z8
-	VADDPS       Z8, Z4, Z7
-	VMULPS       Z6, Z7, Z8
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Z7
-	VADDPS       Z7, Z8, Z4
-	VMULPS       Z6, Z4, Z7
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Z4
-	VADDPS       Z4, Z7, Z8
-	VMULPS       Z6, Z8, Z4
-	VBROADCASTSS bits3f000000<>+0(SB), Z8
-	VADDPS       Z8, Z4, Z7
-	VMULPS       Z7, Z2, Z8
-	VADDPS       Z8, Z6, Z7
-	VBROADCASTSS bits3f800000<>+0(SB), Z8
-	VADDPS       Z7, Z8, Z6
-	VBROADCASTSS bits4b40007f<>+0(SB), Z7
-	VADDPS       Z7, Z5, Z8
-	VPSLLD       $0x17, Z8, Z7
-	VMULPS       Z7, Z6, Z8
-	VXORPS       Z7, Z7, Z7
-	VCMPPS       $0x11, Z1, Z3, K2
-	VBLENDMPS    Z7, Z8, K2, Z1
-	VXORPS       Z8, Z8, Z8
-	VBROADCASTSS bits3f800000<>+0(SB), Z7
-	VCMPPS       $0x11, Z8, Z0, K2
-	VBLENDMPS    Z1, Z7, K2, Z8
-	VBROADCASTSS bits3f800000<>+0(SB), Z7
-	VADDPS       Z1, Z7, Z0
-	VDIVPS       Z0, Z8, Z1
-	VMOVUPS      Z1, K1, (AX)(DX*4)
+	VMOVUPS.Z    (AX)(DX*4), K1, Z14
+	VBROADCASTSS bits7fffffff<>+0(SB), Z15
+	VANDPS       Z14, Z15, Z15
+	VSUBPS       Z15, Z0, Z16
+	VMAXPS       Z16, Z1, Z15
+	VMULPS       Z2, Z15, Z17
+	VADDPS       Z3, Z17, Z18
+	VSUBPS       Z3, Z18, Z17
+	VMULPS       Z4, Z17, Z18
+	VSUBPS       Z18, Z15, Z19
+	VMULPS       Z5, Z17, Z18
+	VSUBPS       Z18, Z19, Z15
+	VMULPS       Z15, Z15, Z18
+	VMULPS       Z15, Z6, Z19
+	VADDPS       Z7, Z19, Z20
+	VMULPS       Z15, Z20, Z19
+	VADDPS       Z8, Z19, Z20
+	VMULPS       Z15, Z20, Z19
+	VADDPS       Z9, Z19, Z20
+	VMULPS       Z15, Z20, Z19
+	VADDPS       Z10, Z19, Z20
+	VMULPS       Z15, Z20, Z19
+	VADDPS       Z11, Z19, Z20
+	VMULPS       Z20, Z18, Z19
+	VADDPS       Z19, Z15, Z20
+	VADDPS       Z20, Z12, Z19
+	VADDPS       Z13, Z17, Z20
+	VPSLLD       $0x17, Z20, Z17
+	VMULPS       Z17, Z19, Z20
+	VCMPPS       $0x11, Z1, Z16, K2
+	VBLENDMPS    Z0, Z20, K2, Z16
+	VCMPPS       $0x11, Z0, Z14, K2
+	VBLENDMPS    Z16, Z12, K2, Z14
+	VADDPS       Z16, Z12, Z20
+	VDIVPS       Z20, Z14, Z16
+	VMOVUPS      Z16, K1, (AX)(DX*4)
 	SUBQ         BX, CX
 
 done6:
@@ -8281,86 +9029,81 @@ done6:
 
 case1:
 	// 8 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ n+8(FP), CX
-	XORQ DX, DX
-	SUBQ $0x08, CX
-	JLT  tail8
+	MOVQ         zData+16(FP), AX
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSD bitsc082c00000000000<>+0(SB), Z1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z2
+	VBROADCASTSD bits4338000000000000<>+0(SB), Z3
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z4
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z5
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z6
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z7
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z8
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z9
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z10
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z11
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z12
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z13
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Z14
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z15
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z16
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z17
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z18
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Z19
+	MOVQ         n+8(FP), CX
+	XORQ         DX, DX
+	SUBQ         $0x08, CX
+	JLT          tail8
 
 whole7:
-	VMOVUPS      (AX)(DX*8), Z0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z1
-	VANDPS       Z0, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VSUBPD       Z1, Z2, Z3
-	VBROADCASTSD bitsc082c00000000000<>+0(SB), Z1
-	VMAXPD       Z3, Z1, Z2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z4
-	VMULPD       Z4, Z2, Z5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z6
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z4
-	VSUBPD       Z4, Z6, Z5
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z4
-	VMULPD       Z4, Z5, Z6
-	VSUBPD       Z6, Z2, Z4
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z6
-	VMULPD       Z6, Z5, Z2
-	VSUBPD       Z2, Z4, Z6
-	VMULPD       Z6, Z6, Z2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z6, Z7, Z8
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z7
-	VADDPD       Z7, Z8, Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z6, Z7, Z8
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z7
-	VADDPD       Z7, Z8, Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z6, Z7, Z8
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z7
-	VADDPD       Z7, Z8, Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z7, Z2, Z8
-	VADDPD       Z8, Z6, Z7
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z8
-	VADDPD       Z7, Z8, Z6
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Z7
-	VADDPD       Z7, Z5, Z8
-	VPSLLQ       $0x34, Z8, Z7
-	VMULPD       Z7, Z6, Z8
-	VXORPS       Z7, Z7, Z7
-	VCMPPD       $0x11, Z1, Z3, K2
-	VBLENDMPD    Z7, Z8, K2, Z1
-	VXORPS       Z8, Z8, Z8
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z7
-	VCMPPD       $0x11, Z8, Z0, K2
-	VBLENDMPD    Z1, Z7, K2, Z8
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z7
-	VADDPD       Z1, Z7, Z0
-	VDIVPD       Z0, Z8, Z1
-	VMOVUPS      Z1, (AX)(DX*8)
+	VMOVUPS      (AX)(DX*8), Z20
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z21
+	VANDPS       Z20, Z21, Z21
+	VSUBPD       Z21, Z0, Z22
+	VMAXPD       Z22, Z1, Z21
+	VMULPD       Z2, Z21, Z23
+	VADDPD       Z3, Z23, Z24
+	VSUBPD       Z3, Z24, Z23
+	VMULPD       Z4, Z23, Z24
+	VSUBPD       Z24, Z21, Z25
+	VMULPD       Z5, Z23, Z24
+	VSUBPD       Z24, Z25, Z21
+	VMULPD       Z21, Z21, Z24
+	VMULPD       Z21, Z6, Z25
+	VADDPD       Z7, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z8, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z9, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z10, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z11, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z12, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z13, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z14, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z15, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z16, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z17, Z25, Z26
+	VMULPD       Z26, Z24, Z25
+	VADDPD       Z25, Z21, Z26
+	VADDPD       Z26, Z18, Z25
+	VADDPD       Z19, Z23, Z26
+	VPSLLQ       $0x34, Z26, Z23
+	VMULPD       Z23, Z25, Z26
+	VCMPPD       $0x11, Z1, Z22, K2
+	VBLENDMPD    Z0, Z26, K2, Z22
+	VCMPPD       $0x11, Z0, Z20, K2
+	VBLENDMPD    Z22, Z18, K2, Z20
+	VADDPD       Z22, Z18, Z26
+	VDIVPD       Z26, Z20, Z22
+	VMOVUPS      Z22, (AX)(DX*8)
 	ADDQ         $0x08, DX
 	SUBQ         $0x08, CX
 	JGE          whole7
@@ -8374,79 +9117,54 @@ tail8:
 	MOVQ         $-1, SI
 	BZHIQ        BX, SI, SI
 	KMOVW        SI, K1
-	VMOVUPD.Z    (AX)(DX*8), K1, Z0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z1
-	VANDPS       Z0, Z1, Z1
-	VXORPS       Z2, Z2, Z2
-	VSUBPD       Z1, Z2, Z3
-	VBROADCASTSD bitsc082c00000000000<>+0(SB), Z1
-	VMAXPD       Z3, Z1, Z2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Z4
-	VMULPD       Z4, Z2, Z5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z4
-	VADDPD       Z4, Z5, Z6
-	VBROADCASTSD bits4338000000000000<>+0(SB), Z4
-	VSUBPD       Z4, Z6, Z5
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Z4
-	VMULPD       Z4, Z5, Z6
-	VSUBPD       Z6, Z2, Z4
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Z6
-	VMULPD       Z6, Z5, Z2
-	VSUBPD       Z2, Z4, Z6
-	VMULPD       Z6, Z6, Z2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z6, Z7, Z8
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Z7
-	VADDPD       Z7, Z8, Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z6, Z7, Z8
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Z7
-	VADDPD       Z7, Z8, Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z6, Z7, Z8
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Z7
-	VADDPD       Z7, Z8, Z4
-	VMULPD       Z6, Z4, Z7
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Z4
-	VADDPD       Z4, Z7, Z8
-	VMULPD       Z6, Z8, Z4
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Z8
-	VADDPD       Z8, Z4, Z7
-	VMULPD       Z7, Z2, Z8
-	VADDPD       Z8, Z6, Z7
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z8
-	VADDPD       Z7, Z8, Z6
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Z7
-	VADDPD       Z7, Z5, Z8
-	VPSLLQ       $0x34, Z8, Z7
-	VMULPD       Z7, Z6, Z8
-	VXORPS       Z7, Z7, Z7
-	VCMPPD       $0x11, Z1, Z3, K2
-	VBLENDMPD    Z7, Z8, K2, Z1
-	VXORPS       Z8, Z8, Z8
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z7
-	VCMPPD       $0x11, Z8, Z0, K2
-	VBLENDMPD    Z1, Z7, K2, Z8
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z7
-	VADDPD       Z1, Z7, Z0
-	VDIVPD       Z0, Z8, Z1
-	VMOVUPD      Z1, K1, (AX)(DX*8)
+	VMOVUPD.Z    (AX)(DX*8), K1, Z20
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z21
+	VANDPS       Z20, Z21, Z21
+	VSUBPD       Z21, Z0, Z22
+	VMAXPD       Z22, Z1, Z21
+	VMULPD       Z2, Z21, Z23
+	VADDPD       Z3, Z23, Z24
+	VSUBPD       Z3, Z24, Z23
+	VMULPD       Z4, Z23, Z24
+	VSUBPD       Z24, Z21, Z25
+	VMULPD       Z5, Z23, Z24
+	VSUBPD       Z24, Z25, Z21
+	VMULPD       Z21, Z21, Z24
+	VMULPD       Z21, Z6, Z25
+	VADDPD       Z7, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z8, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z9, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z10, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z11, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z12, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z13, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z14, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z15, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z16, Z25, Z26
+	VMULPD       Z21, Z26, Z25
+	VADDPD       Z17, Z25, Z26
+	VMULPD       Z26, Z24, Z25
+	VADDPD       Z25, Z21, Z26
+	VADDPD       Z26, Z18, Z25
+	VADDPD       Z19, Z23, Z26
+	VPSLLQ       $0x34, Z26, Z23
+	VMULPD       Z23, Z25, Z26
+	VCMPPD       $0x11, Z1, Z22, K2
+	VBLENDMPD    Z0, Z26, K2, Z22
+	VCMPPD       $0x11, Z0, Z20, K2
+	VBLENDMPD    Z22, Z18, K2, Z20
+	VADDPD       Z22, Z18, Z26
+	VDIVPD       Z26, Z20, Z22
+	VMOVUPD      Z22, K1, (AX)(DX*8)
 	SUBQ         BX, CX
 
 done9:
@@ -8455,68 +9173,65 @@ done9:
 
 case2:
 	// 8 lanes of float32
-	MOVQ zData+16(FP), AX
-	MOVQ n+8(FP), CX
-	XORQ DX, DX
-	SUBQ $0x08, CX
-	JLT  tail11
+	MOVQ         zData+16(FP), AX
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS bitsc2480000<>+0(SB), Y1
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y2
+	VBROADCASTSS bits4b400000<>+0(SB), Y3
+	VBROADCASTSS bits3f318000<>+0(SB), Y4
+	MOVQ         n+8(FP), CX
+	XORQ         DX, DX
+	SUBQ         $0x08, CX
+	JLT          tail11
 
 whole10:
-	VMOVUPS      (AX)(DX*4), Y0
-	VBROADCASTSS bits7fffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VSUBPS       Y1, Y2, Y3
-	VBROADCASTSS bitsc2480000<>+0(SB), Y1
-	VMAXPS       Y3, Y1, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y4
-	VMULPS       Y4, Y2, Y5
-	VBROADCASTSS bits4b400000<>+0(SB), Y4
-	VADDPS       Y4, Y5, Y6
-	VBROADCASTSS bits4b400000<>+0(SB), Y4
-	VSUBPS       Y4, Y6, Y5
-	VBROADCASTSS bits3f318000<>+0(SB), Y4
-	VMULPS       Y4, Y5, Y6
-	VSUBPS       Y6, Y2, Y4
-	VBROADCASTSS bitsb95e8083<>+0(SB), Y6
-	VMULPS       Y6, Y5, Y2
-	VSUBPS       Y2, Y4, Y6
-	VMULPS       Y6, Y6, Y2
-	VBROADCASTSS bits39500d01<>+0(SB), Y4
-	VMULPS       Y6, Y4, Y7
-	VBROADCASTSS bits3ab60b61<>+0(SB), Y4
-	VADDPS       Y4, Y7, Y8
-	VMULPS       Y6, Y8, Y4
-	VBROADCASTSS bits3c088889<>+0(SB), Y8
-	VADDPS       Y8, Y4, Y7
-	VMULPS       Y6, Y7, Y8
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Y7
-	VADDPS       Y7, Y8, Y4
-	VMULPS       Y6, Y4, Y7
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Y4
-	VADDPS       Y4, Y7, Y8
-	VMULPS       Y6, Y8, Y4
-	VBROADCASTSS bits3f000000<>+0(SB), Y8
-	VADDPS       Y8, Y4, Y7
-	VMULPS       Y7, Y2, Y8
-	VADDPS       Y8, Y6, Y7
-	VBROADCASTSS bits3f800000<>+0(SB), Y8
-	VADDPS       Y7, Y8, Y6
-	VBROADCASTSS bits4b40007f<>+0(SB), Y7
-	VADDPS       Y7, Y5, Y8
-	VPSLLD       $0x17, Y8, Y7
-	VMULPS       Y7, Y6, Y8
-	VXORPS       Y7, Y7, Y7
-	VCMPPS       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y7, Y8, Y1
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS bits3f800000<>+0(SB), Y7
-	VCMPPS       $0x11, Y8, Y0, Y8
-	VBLENDVPS    Y8, Y1, Y7, Y8
-	VBROADCASTSS bits3f800000<>+0(SB), Y7
-	VADDPS       Y1, Y7, Y0
-	VDIVPS       Y0, Y8, Y1
-	VMOVUPS      Y1, (AX)(DX*4)
+	VMOVUPS      (AX)(DX*4), Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VSUBPS       Y6, Y0, Y7
+	VMAXPS       Y7, Y1, Y6
+	VMULPS       Y2, Y6, Y8
+	VADDPS       Y3, Y8, Y9
+	VSUBPS       Y3, Y9, Y8
+	VMULPS       Y4, Y8, Y9
+	VSUBPS       Y9, Y6, Y10
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y9
+	VMULPS       Y9, Y8, Y6
+	VSUBPS       Y6, Y10, Y9
+	VMULPS       Y9, Y9, Y6
+	VBROADCASTSS bits39500d01<>+0(SB), Y10
+	VMULPS       Y9, Y10, Y11
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y10
+	VADDPS       Y10, Y11, Y12
+	VMULPS       Y9, Y12, Y10
+	VBROADCASTSS bits3c088889<>+0(SB), Y12
+	VADDPS       Y12, Y10, Y11
+	VMULPS       Y9, Y11, Y12
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y11
+	VADDPS       Y11, Y12, Y10
+	VMULPS       Y9, Y10, Y11
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y10
+	VADDPS       Y10, Y11, Y12
+	VMULPS       Y9, Y12, Y10
+	VBROADCASTSS bits3f000000<>+0(SB), Y12
+	VADDPS       Y12, Y10, Y11
+	VMULPS       Y11, Y6, Y12
+	VADDPS       Y12, Y9, Y11
+	VBROADCASTSS bits3f800000<>+0(SB), Y12
+	VADDPS       Y11, Y12, Y9
+	VBROADCASTSS bits4b40007f<>+0(SB), Y11
+	VADDPS       Y11, Y8, Y12
+	VPSLLD       $0x17, Y12, Y11
+	VMULPS       Y11, Y9, Y12
+	VCMPPS       $0x11, Y1, Y7, Y7
+	VBLENDVPS    Y7, Y0, Y12, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y12
+	VCMPPS       $0x11, Y0, Y5, Y5
+	VBLENDVPS    Y5, Y7, Y12, Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y12
+	VADDPS       Y7, Y12, Y11
+	VDIVPS       Y11, Y5, Y7
+	VMOVUPS      Y7, (AX)(DX*4)
 	ADDQ         $0x08, DX
 	SUBQ         $0x08, CX
 	JGE          whole10
@@ -8531,61 +9246,53 @@ tail11:
 	NEGQ         DI
 	LEAQ         mask<>+0(SB), SI
 	VMOVUPS      32(SI)(DI*4), Y15
-	VMASKMOVPS   (AX)(DX*4), Y15, Y0
-	VBROADCASTSS bits7fffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VSUBPS       Y1, Y2, Y3
-	VBROADCASTSS bitsc2480000<>+0(SB), Y1
-	VMAXPS       Y3, Y1, Y2
-	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y4
-	VMULPS       Y4, Y2, Y5
-	VBROADCASTSS bits4b400000<>+0(SB), Y4
-	VADDPS       Y4, Y5, Y6
-	VBROADCASTSS bits4b400000<>+0(SB), Y4
-	VSUBPS       Y4, Y6, Y5
-	VBROADCASTSS bits3f318000<>+0(SB), Y4
-	VMULPS       Y4, Y5, Y6
-	VSUBPS       Y6, Y2, Y4
-	VBROADCASTSS bitsb95e8083<>+0(SB), Y6
-	VMULPS       Y6, Y5, Y2
-	VSUBPS       Y2, Y4, Y6
-	VMULPS       Y6, Y6, Y2
-	VBROADCASTSS bits39500d01<>+0(SB), Y4
-	VMULPS       Y6, Y4, Y7
-	VBROADCASTSS bits3ab60b61<>+0(SB), Y4
-	VADDPS       Y4, Y7, Y8
-	VMULPS       Y6, Y8, Y4
-	VBROADCASTSS bits3c088889<>+0(SB), Y8
-	VADDPS       Y8, Y4, Y7
-	VMULPS       Y6, Y7, Y8
-	VBROADCASTSS bits3d2aaaab<>+0(SB), Y7
-	VADDPS       Y7, Y8, Y4
-	VMULPS       Y6, Y4, Y7
-	VBROADCASTSS bits3e2aaaab<>+0(SB), Y4
-	VADDPS       Y4, Y7, Y8
-	VMULPS       Y6, Y8, Y4
-	VBROADCASTSS bits3f000000<>+0(SB), Y8
-	VADDPS       Y8, Y4, Y7
-	VMULPS       Y7, Y2, Y8
-	VADDPS       Y8, Y6, Y7
-	VBROADCASTSS bits3f800000<>+0(SB), Y8
-	VADDPS       Y7, Y8, Y6
-	VBROADCASTSS bits4b40007f<>+0(SB), Y7
-	VADDPS       Y7, Y5, Y8
-	VPSLLD       $0x17, Y8, Y7
-	VMULPS       Y7, Y6, Y8
-	VXORPS       Y7, Y7, Y7
-	VCMPPS       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y7, Y8, Y1
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS bits3f800000<>+0(SB), Y7
-	VCMPPS       $0x11, Y8, Y0, Y8
-	VBLENDVPS    Y8, Y1, Y7, Y8
-	VBROADCASTSS bits3f800000<>+0(SB), Y7
-	VADDPS       Y1, Y7, Y0
-	VDIVPS       Y0, Y8, Y1
-	VMASKMOVPS   Y1, Y15, (AX)(DX*4)
+	VMASKMOVPS   (AX)(DX*4), Y15, Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VSUBPS       Y6, Y0, Y7
+	VMAXPS       Y7, Y1, Y6
+	VMULPS       Y2, Y6, Y8
+	VADDPS       Y3, Y8, Y9
+	VSUBPS       Y3, Y9, Y8
+	VMULPS       Y4, Y8, Y9
+	VSUBPS       Y9, Y6, Y10
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y9
+	VMULPS       Y9, Y8, Y6
+	VSUBPS       Y6, Y10, Y9
+	VMULPS       Y9, Y9, Y6
+	VBROADCASTSS bits39500d01<>+0(SB), Y10
+	VMULPS       Y9, Y10, Y11
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y10
+	VADDPS       Y10, Y11, Y12
+	VMULPS       Y9, Y12, Y10
+	VBROADCASTSS bits3c088889<>+0(SB), Y12
+	VADDPS       Y12, Y10, Y11
+	VMULPS       Y9, Y11, Y12
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y11
+	VADDPS       Y11, Y12, Y10
+	VMULPS       Y9, Y10, Y11
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y10
+	VADDPS       Y10, Y11, Y12
+	VMULPS       Y9, Y12, Y10
+	VBROADCASTSS bits3f000000<>+0(SB), Y12
+	VADDPS       Y12, Y10, Y11
+	VMULPS       Y11, Y6, Y12
+	VADDPS       Y12, Y9, Y11
+	VBROADCASTSS bits3f800000<>+0(SB), Y12
+	VADDPS       Y11, Y12, Y9
+	VBROADCASTSS bits4b40007f<>+0(SB), Y11
+	VADDPS       Y11, Y8, Y12
+	VPSLLD       $0x17, Y12, Y11
+	VMULPS       Y11, Y9, Y12
+	VCMPPS       $0x11, Y1, Y7, Y7
+	VBLENDVPS    Y7, Y0, Y12, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y12
+	VCMPPS       $0x11, Y0, Y5, Y5
+	VBLENDVPS    Y5, Y7, Y12, Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y12
+	VADDPS       Y7, Y12, Y11
+	VDIVPS       Y11, Y5, Y7
+	VMASKMOVPS   Y7, Y15, (AX)(DX*4)
 	SUBQ         BX, CX
 
 done12:
@@ -8594,86 +9301,83 @@ done12:
 
 case3:
 	// 4 lanes of float64
-	MOVQ zData+16(FP), AX
-	MOVQ n+8(FP), CX
-	XORQ DX, DX
-	SUBQ $0x04, CX
-	JLT  tail14
+	MOVQ         zData+16(FP), AX
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSD bitsc082c00000000000<>+0(SB), Y1
+	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y2
+	VBROADCASTSD bits4338000000000000<>+0(SB), Y3
+	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y4
+	MOVQ         n+8(FP), CX
+	XORQ         DX, DX
+	SUBQ         $0x04, CX
+	JLT          tail14
 
 whole13:
-	VMOVUPS      (AX)(DX*8), Y0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VSUBPD       Y1, Y2, Y3
-	VBROADCASTSD bitsc082c00000000000<>+0(SB), Y1
-	VMAXPD       Y3, Y1, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y4
-	VMULPD       Y4, Y2, Y5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y6
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y6, Y5
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y4
-	VMULPD       Y4, Y5, Y6
-	VSUBPD       Y6, Y2, Y4
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y6
-	VMULPD       Y6, Y5, Y2
-	VSUBPD       Y2, Y4, Y6
-	VMULPD       Y6, Y6, Y2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y6, Y7, Y8
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y7
-	VADDPD       Y7, Y8, Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y6, Y7, Y8
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y7
-	VADDPD       Y7, Y8, Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y6, Y7, Y8
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y7
-	VADDPD       Y7, Y8, Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y7, Y2, Y8
-	VADDPD       Y8, Y6, Y7
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y8
-	VADDPD       Y7, Y8, Y6
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y7
-	VADDPD       Y7, Y5, Y8
-	VPSLLQ       $0x34, Y8, Y7
-	VMULPD       Y7, Y6, Y8
-	VXORPS       Y7, Y7, Y7
-	VCMPPD       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y7, Y8, Y1
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y7
-	VCMPPD       $0x11, Y8, Y0, Y8
-	VBLENDVPS    Y8, Y1, Y7, Y8
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y7
-	VADDPD       Y1, Y7, Y0
-	VDIVPD       Y0, Y8, Y1
-	VMOVUPS      Y1, (AX)(DX*8)
+	VMOVUPS      (AX)(DX*8), Y5
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VSUBPD       Y6, Y0, Y7
+	VMAXPD       Y7, Y1, Y6
+	VMULPD       Y2, Y6, Y8
+	VADDPD       Y3, Y8, Y9
+	VSUBPD       Y3, Y9, Y8
+	VMULPD       Y4, Y8, Y9
+	VSUBPD       Y9, Y6, Y10
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y9
+	VMULPD       Y9, Y8, Y6
+	VSUBPD       Y6, Y10, Y9
+	VMULPD       Y9, Y9, Y6
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y11, Y6, Y12
+	VADDPD       Y12, Y9, Y11
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y12
+	VADDPD       Y11, Y12, Y9
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y11
+	VADDPD       Y11, Y8, Y12
+	VPSLLQ       $0x34, Y12, Y11
+	VMULPD       Y11, Y9, Y12
+	VCMPPD       $0x11, Y1, Y7, Y7
+	VBLENDVPS    Y7, Y0, Y12, Y7
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y12
+	VCMPPD       $0x11, Y0, Y5, Y5
+	VBLENDVPS    Y5, Y7, Y12, Y5
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y12
+	VADDPD       Y7, Y12, Y11
+	VDIVPD       Y11, Y5, Y7
+	VMOVUPS      Y7, (AX)(DX*8)
 	ADDQ         $0x04, DX
 	SUBQ         $0x04, CX
 	JGE          whole13
@@ -8688,79 +9392,71 @@ tail14:
 	NEGQ         DI
 	LEAQ         mask<>+0(SB), SI
 	VMOVUPS      32(SI)(DI*8), Y15
-	VMASKMOVPS   (AX)(DX*8), Y15, Y0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y1
-	VANDPS       Y0, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VSUBPD       Y1, Y2, Y3
-	VBROADCASTSD bitsc082c00000000000<>+0(SB), Y1
-	VMAXPD       Y3, Y1, Y2
-	VBROADCASTSD bits3ff71547652b82fe<>+0(SB), Y4
-	VMULPD       Y4, Y2, Y5
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y4
-	VADDPD       Y4, Y5, Y6
-	VBROADCASTSD bits4338000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y6, Y5
-	VBROADCASTSD bits3fe62e42fee00000<>+0(SB), Y4
-	VMULPD       Y4, Y5, Y6
-	VSUBPD       Y6, Y2, Y4
-	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y6
-	VMULPD       Y6, Y5, Y2
-	VSUBPD       Y2, Y4, Y6
-	VMULPD       Y6, Y6, Y2
-	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y6, Y7, Y8
-	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y7
-	VADDPD       Y7, Y8, Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y6, Y7, Y8
-	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y7
-	VADDPD       Y7, Y8, Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3f81111111111111<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y6, Y7, Y8
-	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y7
-	VADDPD       Y7, Y8, Y4
-	VMULPD       Y6, Y4, Y7
-	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y4
-	VADDPD       Y4, Y7, Y8
-	VMULPD       Y6, Y8, Y4
-	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y7
-	VMULPD       Y7, Y2, Y8
-	VADDPD       Y8, Y6, Y7
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y8
-	VADDPD       Y7, Y8, Y6
-	VBROADCASTSD bits43380000000003ff<>+0(SB), Y7
-	VADDPD       Y7, Y5, Y8
-	VPSLLQ       $0x34, Y8, Y7
-	VMULPD       Y7, Y6, Y8
-	VXORPS       Y7, Y7, Y7
-	VCMPPD       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y7, Y8, Y1
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y7
-	VCMPPD       $0x11, Y8, Y0, Y8
-	VBLENDVPS    Y8, Y1, Y7, Y8
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y7
-	VADDPD       Y1, Y7, Y0
-	VDIVPD       Y0, Y8, Y1
-	VMASKMOVPS   Y1, Y15, (AX)(DX*8)
+	VMASKMOVPS   (AX)(DX*8), Y15, Y5
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VSUBPD       Y6, Y0, Y7
+	VMAXPD       Y7, Y1, Y6
+	VMULPD       Y2, Y6, Y8
+	VADDPD       Y3, Y8, Y9
+	VSUBPD       Y3, Y9, Y8
+	VMULPD       Y4, Y8, Y9
+	VSUBPD       Y9, Y6, Y10
+	VBROADCASTSD bits3dea39ef35793c76<>+0(SB), Y9
+	VMULPD       Y9, Y8, Y6
+	VSUBPD       Y6, Y10, Y9
+	VMULPD       Y9, Y9, Y6
+	VBROADCASTSD bits3de6124613a86d09<>+0(SB), Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3e21eed8eff8d898<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3e5ae64567f544e4<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VBROADCASTSD bits3e927e4fb7789f5c<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3ec71de3a556c734<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3efa01a01a01a01a<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VBROADCASTSD bits3f2a01a01a01a01a<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3f56c16c16c16c17<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3f81111111111111<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y9, Y11, Y12
+	VBROADCASTSD bits3fa5555555555555<>+0(SB), Y11
+	VADDPD       Y11, Y12, Y10
+	VMULPD       Y9, Y10, Y11
+	VBROADCASTSD bits3fc5555555555555<>+0(SB), Y10
+	VADDPD       Y10, Y11, Y12
+	VMULPD       Y9, Y12, Y10
+	VBROADCASTSD bits3fe0000000000000<>+0(SB), Y12
+	VADDPD       Y12, Y10, Y11
+	VMULPD       Y11, Y6, Y12
+	VADDPD       Y12, Y9, Y11
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y12
+	VADDPD       Y11, Y12, Y9
+	VBROADCASTSD bits43380000000003ff<>+0(SB), Y11
+	VADDPD       Y11, Y8, Y12
+	VPSLLQ       $0x34, Y12, Y11
+	VMULPD       Y11, Y9, Y12
+	VCMPPD       $0x11, Y1, Y7, Y7
+	VBLENDVPS    Y7, Y0, Y12, Y7
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y12
+	VCMPPD       $0x11, Y0, Y5, Y5
+	VBLENDVPS    Y5, Y7, Y12, Y5
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y12
+	VADDPD       Y7, Y12, Y11
+	VDIVPD       Y11, Y5, Y7
+	VMASKMOVPS   Y7, Y15, (AX)(DX*8)
 	SUBQ         BX, CX
 
 done15:
@@ -8779,27 +9475,27 @@ TEXT ·simdSigmoidBack(SB), NOSPLIT, $0-32
 	JEQ  case3
 
 	// 16 lanes of float32
-	MOVQ dData+16(FP), AX
-	MOVQ aData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x10, DX
-	JLT  tail5
+	MOVQ         dData+16(FP), AX
+	MOVQ         aData+24(FP), CX
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VBROADCASTSS bitsd800000<>+0(SB), Z1
+	VXORPS       Z2, Z2, Z2
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x10, DX
+	JLT          tail5
 
 whole4:
-	VMOVUPS      (AX)(BX*4), Z0
-	VMOVUPS      (CX)(BX*4), Z1
-	VBROADCASTSS bits3f800000<>+0(SB), Z2
-	VSUBPS       Z1, Z2, Z3
-	VMULPS       Z3, Z1, Z2
-	VMULPS       Z2, Z0, Z3
-	VBROADCASTSS bits7fffffff<>+0(SB), Z2
-	VANDPS       Z3, Z2, Z2
-	VBROADCASTSS bitsd800000<>+0(SB), Z0
-	VXORPS       Z1, Z1, Z1
-	VCMPPS       $0x11, Z0, Z2, K2
-	VBLENDMPS    Z1, Z3, K2, Z0
-	VMOVUPS      Z0, (AX)(BX*4)
+	VMOVUPS      (AX)(BX*4), Z3
+	VMOVUPS      (CX)(BX*4), Z4
+	VSUBPS       Z4, Z0, Z5
+	VMULPS       Z5, Z4, Z6
+	VMULPS       Z6, Z3, Z5
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z6
+	VCMPPS       $0x11, Z1, Z6, K2
+	VBLENDMPS    Z2, Z5, K2, Z6
+	VMOVUPS      Z6, (AX)(BX*4)
 	ADDQ         $0x10, BX
 	SUBQ         $0x10, DX
 	JGE          whole4
@@ -8813,19 +9509,16 @@ tail5:
 	MOVQ         $-1, DI
 	BZHIQ        SI, DI, DI
 	KMOVW        DI, K1
-	VMOVUPS.Z    (AX)(BX*4), K1, Z0
-	VMOVUPS.Z    (CX)(BX*4), K1, Z1
-	VBROADCASTSS bits3f800000<>+0(SB), Z2
-	VSUBPS       Z1, Z2, Z3
-	VMULPS       Z3, Z1, Z2
-	VMULPS       Z2, Z0, Z3
-	VBROADCASTSS bits7fffffff<>+0(SB), Z2
-	VANDPS       Z3, Z2, Z2
-	VBROADCASTSS bitsd800000<>+0(SB), Z0
-	VXORPS       Z1, Z1, Z1
-	VCMPPS       $0x11, Z0, Z2, K2
-	VBLENDMPS    Z1, Z3, K2, Z0
-	VMOVUPS      Z0, K1, (AX)(BX*4)
+	VMOVUPS.Z    (AX)(BX*4), K1, Z3
+	VMOVUPS.Z    (CX)(BX*4), K1, Z4
+	VSUBPS       Z4, Z0, Z5
+	VMULPS       Z5, Z4, Z6
+	VMULPS       Z6, Z3, Z5
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z6
+	VCMPPS       $0x11, Z1, Z6, K2
+	VBLENDMPS    Z2, Z5, K2, Z6
+	VMOVUPS      Z6, K1, (AX)(BX*4)
 	SUBQ         SI, DX
 
 done6:
@@ -8834,27 +9527,27 @@ done6:
 
 case1:
 	// 8 lanes of float64
-	MOVQ dData+16(FP), AX
-	MOVQ aData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x08, DX
-	JLT  tail8
+	MOVQ         dData+16(FP), AX
+	MOVQ         aData+24(FP), CX
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z0
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Z1
+	VXORPS       Z2, Z2, Z2
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x08, DX
+	JLT          tail8
 
 whole7:
-	VMOVUPS      (AX)(BX*8), Z0
-	VMOVUPS      (CX)(BX*8), Z1
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z2
-	VSUBPD       Z1, Z2, Z3
-	VMULPD       Z3, Z1, Z2
-	VMULPD       Z2, Z0, Z3
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z2
-	VANDPS       Z3, Z2, Z2
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z0
-	VXORPS       Z1, Z1, Z1
-	VCMPPD       $0x11, Z0, Z2, K2
-	VBLENDMPD    Z1, Z3, K2, Z0
-	VMOVUPS      Z0, (AX)(BX*8)
+	VMOVUPS      (AX)(BX*8), Z3
+	VMOVUPS      (CX)(BX*8), Z4
+	VSUBPD       Z4, Z0, Z5
+	VMULPD       Z5, Z4, Z6
+	VMULPD       Z6, Z3, Z5
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z6
+	VCMPPD       $0x11, Z1, Z6, K2
+	VBLENDMPD    Z2, Z5, K2, Z6
+	VMOVUPS      Z6, (AX)(BX*8)
 	ADDQ         $0x08, BX
 	SUBQ         $0x08, DX
 	JGE          whole7
@@ -8868,19 +9561,16 @@ tail8:
 	MOVQ         $-1, DI
 	BZHIQ        SI, DI, DI
 	KMOVW        DI, K1
-	VMOVUPD.Z    (AX)(BX*8), K1, Z0
-	VMOVUPD.Z    (CX)(BX*8), K1, Z1
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Z2
-	VSUBPD       Z1, Z2, Z3
-	VMULPD       Z3, Z1, Z2
-	VMULPD       Z2, Z0, Z3
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z2
-	VANDPS       Z3, Z2, Z2
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Z0
-	VXORPS       Z1, Z1, Z1
-	VCMPPD       $0x11, Z0, Z2, K2
-	VBLENDMPD    Z1, Z3, K2, Z0
-	VMOVUPD      Z0, K1, (AX)(BX*8)
+	VMOVUPD.Z    (AX)(BX*8), K1, Z3
+	VMOVUPD.Z    (CX)(BX*8), K1, Z4
+	VSUBPD       Z4, Z0, Z5
+	VMULPD       Z5, Z4, Z6
+	VMULPD       Z6, Z3, Z5
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z6
+	VANDPS       Z5, Z6, Z6
+	VCMPPD       $0x11, Z1, Z6, K2
+	VBLENDMPD    Z2, Z5, K2, Z6
+	VMOVUPD      Z6, K1, (AX)(BX*8)
 	SUBQ         SI, DX
 
 done9:
@@ -8889,27 +9579,27 @@ done9:
 
 case2:
 	// 8 lanes of float32
-	MOVQ dData+16(FP), AX
-	MOVQ aData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x08, DX
-	JLT  tail11
+	MOVQ         dData+16(FP), AX
+	MOVQ         aData+24(FP), CX
+	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	VBROADCASTSS bitsd800000<>+0(SB), Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x08, DX
+	JLT          tail11
 
 whole10:
-	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      (CX)(BX*4), Y1
-	VBROADCASTSS bits3f800000<>+0(SB), Y2
-	VSUBPS       Y1, Y2, Y3
-	VMULPS       Y3, Y1, Y2
-	VMULPS       Y2, Y0, Y3
-	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       Y3, Y2, Y2
-	VBROADCASTSS bitsd800000<>+0(SB), Y0
-	VXORPS       Y1, Y1, Y1
-	VCMPPS       $0x11, Y0, Y2, Y0
-	VBLENDVPS    Y0, Y1, Y3, Y0
-	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      (AX)(BX*4), Y3
+	VMOVUPS      (CX)(BX*4), Y4
+	VSUBPS       Y4, Y0, Y5
+	VMULPS       Y5, Y4, Y6
+	VMULPS       Y6, Y3, Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VBLENDVPS    Y6, Y2, Y5, Y6
+	VMOVUPS      Y6, (AX)(BX*4)
 	ADDQ         $0x08, BX
 	SUBQ         $0x08, DX
 	JGE          whole10
@@ -8924,19 +9614,16 @@ tail11:
 	NEGQ         R8
 	LEAQ         mask<>+0(SB), DI
 	VMOVUPS      32(DI)(R8*4), Y15
-	VMASKMOVPS   (AX)(BX*4), Y15, Y0
-	VMASKMOVPS   (CX)(BX*4), Y15, Y1
-	VBROADCASTSS bits3f800000<>+0(SB), Y2
-	VSUBPS       Y1, Y2, Y3
-	VMULPS       Y3, Y1, Y2
-	VMULPS       Y2, Y0, Y3
-	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       Y3, Y2, Y2
-	VBROADCASTSS bitsd800000<>+0(SB), Y0
-	VXORPS       Y1, Y1, Y1
-	VCMPPS       $0x11, Y0, Y2, Y0
-	VBLENDVPS    Y0, Y1, Y3, Y0
-	VMASKMOVPS   Y0, Y15, (AX)(BX*4)
+	VMASKMOVPS   (AX)(BX*4), Y15, Y3
+	VMASKMOVPS   (CX)(BX*4), Y15, Y4
+	VSUBPS       Y4, Y0, Y5
+	VMULPS       Y5, Y4, Y6
+	VMULPS       Y6, Y3, Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VBLENDVPS    Y6, Y2, Y5, Y6
+	VMASKMOVPS   Y6, Y15, (AX)(BX*4)
 	SUBQ         SI, DX
 
 done12:
@@ -8945,27 +9632,27 @@ done12:
 
 case3:
 	// 4 lanes of float64
-	MOVQ dData+16(FP), AX
-	MOVQ aData+24(FP), CX
-	MOVQ n+8(FP), DX
-	XORQ BX, BX
-	SUBQ $0x04, DX
-	JLT  tail14
+	MOVQ         dData+16(FP), AX
+	MOVQ         aData+24(FP), CX
+	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y0
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+	SUBQ         $0x04, DX
+	JLT          tail14
 
 whole13:
-	VMOVUPS      (AX)(BX*8), Y0
-	VMOVUPS      (CX)(BX*8), Y1
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
-	VSUBPD       Y1, Y2, Y3
-	VMULPD       Y3, Y1, Y2
-	VMULPD       Y2, Y0, Y3
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y2
-	VANDPS       Y3, Y2, Y2
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Y0
-	VXORPS       Y1, Y1, Y1
-	VCMPPD       $0x11, Y0, Y2, Y0
-	VBLENDVPS    Y0, Y1, Y3, Y0
-	VMOVUPS      Y0, (AX)(BX*8)
+	VMOVUPS      (AX)(BX*8), Y3
+	VMOVUPS      (CX)(BX*8), Y4
+	VSUBPD       Y4, Y0, Y5
+	VMULPD       Y5, Y4, Y6
+	VMULPD       Y6, Y3, Y5
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VCMPPD       $0x11, Y1, Y6, Y6
+	VBLENDVPS    Y6, Y2, Y5, Y6
+	VMOVUPS      Y6, (AX)(BX*8)
 	ADDQ         $0x04, BX
 	SUBQ         $0x04, DX
 	JGE          whole13
@@ -8980,19 +9667,16 @@ tail14:
 	NEGQ         R8
 	LEAQ         mask<>+0(SB), DI
 	VMOVUPS      32(DI)(R8*8), Y15
-	VMASKMOVPS   (AX)(BX*8), Y15, Y0
-	VMASKMOVPS   (CX)(BX*8), Y15, Y1
-	VBROADCASTSD bits3ff0000000000000<>+0(SB), Y2
-	VSUBPD       Y1, Y2, Y3
-	VMULPD       Y3, Y1, Y2
-	VMULPD       Y2, Y0, Y3
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y2
-	VANDPS       Y3, Y2, Y2
-	VBROADCASTSD bits3f0000000000000<>+0(SB), Y0
-	VXORPS       Y1, Y1, Y1
-	VCMPPD       $0x11, Y0, Y2, Y0
-	VBLENDVPS    Y0, Y1, Y3, Y0
-	VMASKMOVPS   Y0, Y15, (AX)(BX*8)
+	VMASKMOVPS   (AX)(BX*8), Y15, Y3
+	VMASKMOVPS   (CX)(BX*8), Y15, Y4
+	VSUBPD       Y4, Y0, Y5
+	VMULPD       Y5, Y4, Y6
+	VMULPD       Y6, Y3, Y5
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y5, Y6, Y6
+	VCMPPD       $0x11, Y1, Y6, Y6
+	VBLENDVPS    Y6, Y2, Y5, Y6
+	VMASKMOVPS   Y6, Y15, (AX)(BX*8)
 	SUBQ         SI, DX
 
 done15:
@@ -9035,8 +9719,115 @@ TEXT ·simdDense(SB), NOSPLIT, $0-104
 	MOVQ  bStride+96(FP), R8
 
 tile8:
-	CMPQ      AX, $0x06
+	CMPQ      AX, $0x0c
 	JLT       next9
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z1
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z2
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R10
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z4
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z5
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z6
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R11
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z7
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z8
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z9
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R12
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z10
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPS.Z (DX), K1, Z11
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R13
+	MOVQ      depth+24(FP), R14
+
+step10:
+	VMOVUPS.Z    (R13), K1, Z12
+	VBROADCASTSS (R9), Z13
+	VFMADD231PS  Z12, Z13, Z0
+	VBROADCASTSS (R9)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z1
+	VBROADCASTSS (R9)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z2
+	VBROADCASTSS (R10), Z13
+	VFMADD231PS  Z12, Z13, Z3
+	VBROADCASTSS (R10)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z4
+	VBROADCASTSS (R10)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z5
+	VBROADCASTSS (R11), Z13
+	VFMADD231PS  Z12, Z13, Z6
+	VBROADCASTSS (R11)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z7
+	VBROADCASTSS (R11)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z8
+	VBROADCASTSS (R12), Z13
+	VFMADD231PS  Z12, Z13, Z9
+	VBROADCASTSS (R12)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z10
+	VBROADCASTSS (R12)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z11
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	DECQ         R14
+	JNE          step10
+	VMOVUPS      Z0, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z1, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z2, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z3, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z4, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z5, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z6, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z7, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z8, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z9, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z10, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPS      Z11, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x0c, AX
+	JMP          tile8
+
+next9:
+tile11:
+	CMPQ      AX, $0x06
+	JLT       next12
 	VMOVUPS.Z (DX), K1, Z0
 	ADDQ      baseStride+56(FP), DX
 	MOVQ      BX, R9
@@ -9060,7 +9851,7 @@ tile8:
 	MOVQ      b+88(FP), R11
 	MOVQ      depth+24(FP), R12
 
-step10:
+step13:
 	VMOVUPS.Z    (R11), K1, Z6
 	VBROADCASTSS (R9), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -9078,7 +9869,7 @@ step10:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step10
+	JNE          step13
 	VMOVUPS      Z0, K1, (CX)
 	ADDQ         cStride+40(FP), CX
 	VMOVUPS      Z1, K1, (CX)
@@ -9092,12 +9883,12 @@ step10:
 	VMOVUPS      Z5, K1, (CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x06, AX
-	JMP          tile8
+	JMP          tile11
 
-next9:
-tile11:
+next12:
+tile14:
 	CMPQ      AX, $0x02
-	JLT       next12
+	JLT       next15
 	VMOVUPS.Z (DX), K1, Z0
 	ADDQ      baseStride+56(FP), DX
 	MOVQ      BX, R9
@@ -9108,7 +9899,7 @@ tile11:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step13:
+step16:
 	VMOVUPS.Z    (R10), K1, Z2
 	VBROADCASTSS (R9), Z3
 	VFMADD231PS  Z2, Z3, Z0
@@ -9117,18 +9908,18 @@ step13:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step13
+	JNE          step16
 	VMOVUPS      Z0, K1, (CX)
 	ADDQ         cStride+40(FP), CX
 	VMOVUPS      Z1, K1, (CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x02, AX
-	JMP          tile11
+	JMP          tile14
 
-next12:
-tile14:
+next15:
+tile17:
 	CMPQ      AX, $0x01
-	JLT       next15
+	JLT       next18
 	VMOVUPS.Z (DX), K1, Z0
 	ADDQ      baseStride+56(FP), DX
 	MOVQ      BX, R9
@@ -9136,20 +9927,20 @@ tile14:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step16:
+step19:
 	VMOVUPS.Z    (R10), K1, Z1
 	VBROADCASTSS (R9), Z2
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step16
+	JNE          step19
 	VMOVUPS      Z0, K1, (CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x01, AX
-	JMP          tile14
+	JMP          tile17
 
-next15:
+next18:
 	JMP done4
 
 case5:
@@ -9161,9 +9952,9 @@ case5:
 	MOVQ aStep+80(FP), DI
 	MOVQ bStride+96(FP), R8
 
-tile17:
+tile20:
 	CMPQ      AX, $0x06
-	JLT       next18
+	JLT       next21
 	VMOVUPS   (DX), Z0
 	VMOVUPS.Z 64(DX), K1, Z1
 	ADDQ      baseStride+56(FP), DX
@@ -9193,7 +9984,7 @@ tile17:
 	MOVQ      b+88(FP), R11
 	MOVQ      depth+24(FP), R12
 
-step19:
+step22:
 	VMOVUPS      (R11), Z12
 	VMOVUPS.Z    64(R11), K1, Z13
 	VBROADCASTSS (R9), Z14
@@ -9218,7 +10009,7 @@ step19:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step19
+	JNE          step22
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, K1, 64(CX)
 	ADDQ         cStride+40(FP), CX
@@ -9238,12 +10029,12 @@ step19:
 	VMOVUPS      Z11, K1, 64(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x06, AX
-	JMP          tile17
+	JMP          tile20
 
-next18:
-tile20:
+next21:
+tile23:
 	CMPQ      AX, $0x02
-	JLT       next21
+	JLT       next24
 	VMOVUPS   (DX), Z0
 	VMOVUPS.Z 64(DX), K1, Z1
 	ADDQ      baseStride+56(FP), DX
@@ -9256,7 +10047,7 @@ tile20:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step22:
+step25:
 	VMOVUPS      (R10), Z4
 	VMOVUPS.Z    64(R10), K1, Z5
 	VBROADCASTSS (R9), Z6
@@ -9268,7 +10059,7 @@ step22:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step22
+	JNE          step25
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, K1, 64(CX)
 	ADDQ         cStride+40(FP), CX
@@ -9276,12 +10067,12 @@ step22:
 	VMOVUPS      Z3, K1, 64(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x02, AX
-	JMP          tile20
+	JMP          tile23
 
-next21:
-tile23:
+next24:
+tile26:
 	CMPQ      AX, $0x01
-	JLT       next24
+	JLT       next27
 	VMOVUPS   (DX), Z0
 	VMOVUPS.Z 64(DX), K1, Z1
 	ADDQ      baseStride+56(FP), DX
@@ -9290,7 +10081,7 @@ tile23:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step25:
+step28:
 	VMOVUPS      (R10), Z2
 	VMOVUPS.Z    64(R10), K1, Z3
 	VBROADCASTSS (R9), Z4
@@ -9299,14 +10090,14 @@ step25:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step25
+	JNE          step28
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, K1, 64(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x01, AX
-	JMP          tile23
+	JMP          tile26
 
-next24:
+next27:
 	JMP done4
 
 case6:
@@ -9318,9 +10109,9 @@ case6:
 	MOVQ aStep+80(FP), DI
 	MOVQ bStride+96(FP), R8
 
-tile26:
+tile29:
 	CMPQ      AX, $0x06
-	JLT       next27
+	JLT       next30
 	VMOVUPS   (DX), Z0
 	VMOVUPS   64(DX), Z1
 	VMOVUPS.Z 128(DX), K1, Z2
@@ -9356,7 +10147,7 @@ tile26:
 	MOVQ      b+88(FP), R11
 	MOVQ      depth+24(FP), R12
 
-step28:
+step31:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      64(R11), Z19
 	VMOVUPS.Z    128(R11), K1, Z20
@@ -9388,7 +10179,7 @@ step28:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step28
+	JNE          step31
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
 	VMOVUPS      Z2, K1, 128(CX)
@@ -9414,12 +10205,12 @@ step28:
 	VMOVUPS      Z17, K1, 128(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x06, AX
-	JMP          tile26
+	JMP          tile29
 
-next27:
-tile29:
+next30:
+tile32:
 	CMPQ      AX, $0x02
-	JLT       next30
+	JLT       next33
 	VMOVUPS   (DX), Z0
 	VMOVUPS   64(DX), Z1
 	VMOVUPS.Z 128(DX), K1, Z2
@@ -9434,7 +10225,7 @@ tile29:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step31:
+step34:
 	VMOVUPS      (R10), Z6
 	VMOVUPS      64(R10), Z7
 	VMOVUPS.Z    128(R10), K1, Z8
@@ -9449,7 +10240,7 @@ step31:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step31
+	JNE          step34
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
 	VMOVUPS      Z2, K1, 128(CX)
@@ -9459,12 +10250,12 @@ step31:
 	VMOVUPS      Z5, K1, 128(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x02, AX
-	JMP          tile29
+	JMP          tile32
 
-next30:
-tile32:
+next33:
+tile35:
 	CMPQ      AX, $0x01
-	JLT       next33
+	JLT       next36
 	VMOVUPS   (DX), Z0
 	VMOVUPS   64(DX), Z1
 	VMOVUPS.Z 128(DX), K1, Z2
@@ -9474,7 +10265,7 @@ tile32:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step34:
+step37:
 	VMOVUPS      (R10), Z3
 	VMOVUPS      64(R10), Z4
 	VMOVUPS.Z    128(R10), K1, Z5
@@ -9485,15 +10276,15 @@ step34:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step34
+	JNE          step37
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
 	VMOVUPS      Z2, K1, 128(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x01, AX
-	JMP          tile32
+	JMP          tile35
 
-next33:
+next36:
 	JMP done4
 
 case7:
@@ -9505,9 +10296,9 @@ case7:
 	MOVQ aStep+80(FP), DI
 	MOVQ bStride+96(FP), R8
 
-tile35:
+tile38:
 	CMPQ      AX, $0x06
-	JLT       next36
+	JLT       next39
 	VMOVUPS   (DX), Z0
 	VMOVUPS   64(DX), Z1
 	VMOVUPS   128(DX), Z2
@@ -9549,7 +10340,7 @@ tile35:
 	MOVQ      b+88(FP), R11
 	MOVQ      depth+24(FP), R12
 
-step37:
+step40:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      64(R11), Z25
 	VMOVUPS      128(R11), Z26
@@ -9588,7 +10379,7 @@ step37:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step37
+	JNE          step40
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
 	VMOVUPS      Z2, 128(CX)
@@ -9620,12 +10411,12 @@ step37:
 	VMOVUPS      Z23, K1, 192(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x06, AX
-	JMP          tile35
+	JMP          tile38
 
-next36:
-tile38:
+next39:
+tile41:
 	CMPQ      AX, $0x02
-	JLT       next39
+	JLT       next42
 	VMOVUPS   (DX), Z0
 	VMOVUPS   64(DX), Z1
 	VMOVUPS   128(DX), Z2
@@ -9642,7 +10433,7 @@ tile38:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step40:
+step43:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VMOVUPS      128(R10), Z10
@@ -9660,7 +10451,7 @@ step40:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step40
+	JNE          step43
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
 	VMOVUPS      Z2, 128(CX)
@@ -9672,12 +10463,12 @@ step40:
 	VMOVUPS      Z7, K1, 192(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x02, AX
-	JMP          tile38
+	JMP          tile41
 
-next39:
-tile41:
+next42:
+tile44:
 	CMPQ      AX, $0x01
-	JLT       next42
+	JLT       next45
 	VMOVUPS   (DX), Z0
 	VMOVUPS   64(DX), Z1
 	VMOVUPS   128(DX), Z2
@@ -9688,7 +10479,7 @@ tile41:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step43:
+step46:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VMOVUPS      128(R10), Z6
@@ -9701,16 +10492,16 @@ step43:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step43
+	JNE          step46
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
 	VMOVUPS      Z2, 128(CX)
 	VMOVUPS      Z3, K1, 192(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x01, AX
-	JMP          tile41
+	JMP          tile44
 
-next42:
+next45:
 done4:
 	VZEROUPPER
 	RET
@@ -9727,11 +10518,11 @@ case1:
 	KMOVW DX, K1
 	SHRQ  $0x03, AX
 	CMPQ  AX, $0x01
-	JEQ   case45
+	JEQ   case48
 	CMPQ  AX, $0x02
-	JEQ   case46
+	JEQ   case49
 	CMPQ  AX, $0x03
-	JEQ   case47
+	JEQ   case50
 	MOVQ  rows+8(FP), AX
 	MOVQ  c+32(FP), CX
 	MOVQ  base+48(FP), DX
@@ -9740,9 +10531,116 @@ case1:
 	MOVQ  aStep+80(FP), DI
 	MOVQ  bStride+96(FP), R8
 
-tile48:
+tile51:
+	CMPQ      AX, $0x0c
+	JLT       next52
+	VMOVUPD.Z (DX), K1, Z0
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R9
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z1
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z2
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z3
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R10
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z4
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z5
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z6
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R11
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z7
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z8
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z9
+	ADDQ      baseStride+56(FP), DX
+	MOVQ      BX, R12
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z10
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	VMOVUPD.Z (DX), K1, Z11
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      SI, BX
+	MOVQ      b+88(FP), R13
+	MOVQ      depth+24(FP), R14
+
+step53:
+	VMOVUPD.Z    (R13), K1, Z12
+	VBROADCASTSD (R9), Z13
+	VFMADD231PD  Z12, Z13, Z0
+	VBROADCASTSD (R9)(SI*1), Z13
+	VFMADD231PD  Z12, Z13, Z1
+	VBROADCASTSD (R9)(SI*2), Z13
+	VFMADD231PD  Z12, Z13, Z2
+	VBROADCASTSD (R10), Z13
+	VFMADD231PD  Z12, Z13, Z3
+	VBROADCASTSD (R10)(SI*1), Z13
+	VFMADD231PD  Z12, Z13, Z4
+	VBROADCASTSD (R10)(SI*2), Z13
+	VFMADD231PD  Z12, Z13, Z5
+	VBROADCASTSD (R11), Z13
+	VFMADD231PD  Z12, Z13, Z6
+	VBROADCASTSD (R11)(SI*1), Z13
+	VFMADD231PD  Z12, Z13, Z7
+	VBROADCASTSD (R11)(SI*2), Z13
+	VFMADD231PD  Z12, Z13, Z8
+	VBROADCASTSD (R12), Z13
+	VFMADD231PD  Z12, Z13, Z9
+	VBROADCASTSD (R12)(SI*1), Z13
+	VFMADD231PD  Z12, Z13, Z10
+	VBROADCASTSD (R12)(SI*2), Z13
+	VFMADD231PD  Z12, Z13, Z11
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	DECQ         R14
+	JNE          step53
+	VMOVUPD      Z0, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z1, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z2, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z3, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z4, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z5, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z6, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z7, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z8, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z9, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z10, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMOVUPD      Z11, K1, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x0c, AX
+	JMP          tile51
+
+next52:
+tile54:
 	CMPQ      AX, $0x06
-	JLT       next49
+	JLT       next55
 	VMOVUPD.Z (DX), K1, Z0
 	ADDQ      baseStride+56(FP), DX
 	MOVQ      BX, R9
@@ -9766,7 +10664,7 @@ tile48:
 	MOVQ      b+88(FP), R11
 	MOVQ      depth+24(FP), R12
 
-step50:
+step56:
 	VMOVUPD.Z    (R11), K1, Z6
 	VBROADCASTSD (R9), Z7
 	VFMADD231PD  Z6, Z7, Z0
@@ -9784,7 +10682,7 @@ step50:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step50
+	JNE          step56
 	VMOVUPD      Z0, K1, (CX)
 	ADDQ         cStride+40(FP), CX
 	VMOVUPD      Z1, K1, (CX)
@@ -9798,12 +10696,12 @@ step50:
 	VMOVUPD      Z5, K1, (CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x06, AX
-	JMP          tile48
+	JMP          tile54
 
-next49:
-tile51:
+next55:
+tile57:
 	CMPQ      AX, $0x02
-	JLT       next52
+	JLT       next58
 	VMOVUPD.Z (DX), K1, Z0
 	ADDQ      baseStride+56(FP), DX
 	MOVQ      BX, R9
@@ -9814,7 +10712,7 @@ tile51:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step53:
+step59:
 	VMOVUPD.Z    (R10), K1, Z2
 	VBROADCASTSD (R9), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -9823,18 +10721,18 @@ step53:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step53
+	JNE          step59
 	VMOVUPD      Z0, K1, (CX)
 	ADDQ         cStride+40(FP), CX
 	VMOVUPD      Z1, K1, (CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x02, AX
-	JMP          tile51
+	JMP          tile57
 
-next52:
-tile54:
+next58:
+tile60:
 	CMPQ      AX, $0x01
-	JLT       next55
+	JLT       next61
 	VMOVUPD.Z (DX), K1, Z0
 	ADDQ      baseStride+56(FP), DX
 	MOVQ      BX, R9
@@ -9842,23 +10740,23 @@ tile54:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step56:
+step62:
 	VMOVUPD.Z    (R10), K1, Z1
 	VBROADCASTSD (R9), Z2
 	VFMADD231PD  Z1, Z2, Z0
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step56
+	JNE          step62
 	VMOVUPD      Z0, K1, (CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x01, AX
-	JMP          tile54
+	JMP          tile60
 
-next55:
-	JMP done44
+next61:
+	JMP done47
 
-case45:
+case48:
 	MOVQ rows+8(FP), AX
 	MOVQ c+32(FP), CX
 	MOVQ base+48(FP), DX
@@ -9867,9 +10765,9 @@ case45:
 	MOVQ aStep+80(FP), DI
 	MOVQ bStride+96(FP), R8
 
-tile57:
+tile63:
 	CMPQ      AX, $0x06
-	JLT       next58
+	JLT       next64
 	VMOVUPS   (DX), Z0
 	VMOVUPD.Z 64(DX), K1, Z1
 	ADDQ      baseStride+56(FP), DX
@@ -9899,7 +10797,7 @@ tile57:
 	MOVQ      b+88(FP), R11
 	MOVQ      depth+24(FP), R12
 
-step59:
+step65:
 	VMOVUPS      (R11), Z12
 	VMOVUPD.Z    64(R11), K1, Z13
 	VBROADCASTSD (R9), Z14
@@ -9924,7 +10822,7 @@ step59:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step59
+	JNE          step65
 	VMOVUPS      Z0, (CX)
 	VMOVUPD      Z1, K1, 64(CX)
 	ADDQ         cStride+40(FP), CX
@@ -9944,12 +10842,12 @@ step59:
 	VMOVUPD      Z11, K1, 64(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x06, AX
-	JMP          tile57
+	JMP          tile63
 
-next58:
-tile60:
+next64:
+tile66:
 	CMPQ      AX, $0x02
-	JLT       next61
+	JLT       next67
 	VMOVUPS   (DX), Z0
 	VMOVUPD.Z 64(DX), K1, Z1
 	ADDQ      baseStride+56(FP), DX
@@ -9962,7 +10860,7 @@ tile60:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step62:
+step68:
 	VMOVUPS      (R10), Z4
 	VMOVUPD.Z    64(R10), K1, Z5
 	VBROADCASTSD (R9), Z6
@@ -9974,7 +10872,7 @@ step62:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step62
+	JNE          step68
 	VMOVUPS      Z0, (CX)
 	VMOVUPD      Z1, K1, 64(CX)
 	ADDQ         cStride+40(FP), CX
@@ -9982,12 +10880,12 @@ step62:
 	VMOVUPD      Z3, K1, 64(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x02, AX
-	JMP          tile60
+	JMP          tile66
 
-next61:
-tile63:
+next67:
+tile69:
 	CMPQ      AX, $0x01
-	JLT       next64
+	JLT       next70
 	VMOVUPS   (DX), Z0
 	VMOVUPD.Z 64(DX), K1, Z1
 	ADDQ      baseStride+56(FP), DX
@@ -9996,7 +10894,7 @@ tile63:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step65:
+step71:
 	VMOVUPS      (R10), Z2
 	VMOVUPD.Z    64(R10), K1, Z3
 	VBROADCASTSD (R9), Z4
@@ -10005,17 +10903,17 @@ step65:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step65
+	JNE          step71
 	VMOVUPS      Z0, (CX)
 	VMOVUPD      Z1, K1, 64(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x01, AX
-	JMP          tile63
+	JMP          tile69
 
-next64:
-	JMP done44
+next70:
+	JMP done47
 
-case46:
+case49:
 	MOVQ rows+8(FP), AX
 	MOVQ c+32(FP), CX
 	MOVQ base+48(FP), DX
@@ -10024,9 +10922,9 @@ case46:
 	MOVQ aStep+80(FP), DI
 	MOVQ bStride+96(FP), R8
 
-tile66:
+tile72:
 	CMPQ      AX, $0x06
-	JLT       next67
+	JLT       next73
 	VMOVUPS   (DX), Z0
 	VMOVUPS   64(DX), Z1
 	VMOVUPD.Z 128(DX), K1, Z2
@@ -10062,7 +10960,7 @@ tile66:
 	MOVQ      b+88(FP), R11
 	MOVQ      depth+24(FP), R12
 
-step68:
+step74:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      64(R11), Z19
 	VMOVUPD.Z    128(R11), K1, Z20
@@ -10094,7 +10992,7 @@ step68:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step68
+	JNE          step74
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
 	VMOVUPD      Z2, K1, 128(CX)
@@ -10120,12 +11018,12 @@ step68:
 	VMOVUPD      Z17, K1, 128(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x06, AX
-	JMP          tile66
+	JMP          tile72
 
-next67:
-tile69:
+next73:
+tile75:
 	CMPQ      AX, $0x02
-	JLT       next70
+	JLT       next76
 	VMOVUPS   (DX), Z0
 	VMOVUPS   64(DX), Z1
 	VMOVUPD.Z 128(DX), K1, Z2
@@ -10140,7 +11038,7 @@ tile69:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step71:
+step77:
 	VMOVUPS      (R10), Z6
 	VMOVUPS      64(R10), Z7
 	VMOVUPD.Z    128(R10), K1, Z8
@@ -10155,7 +11053,7 @@ step71:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step71
+	JNE          step77
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
 	VMOVUPD      Z2, K1, 128(CX)
@@ -10165,12 +11063,12 @@ step71:
 	VMOVUPD      Z5, K1, 128(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x02, AX
-	JMP          tile69
+	JMP          tile75
 
-next70:
-tile72:
+next76:
+tile78:
 	CMPQ      AX, $0x01
-	JLT       next73
+	JLT       next79
 	VMOVUPS   (DX), Z0
 	VMOVUPS   64(DX), Z1
 	VMOVUPD.Z 128(DX), K1, Z2
@@ -10180,7 +11078,7 @@ tile72:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step74:
+step80:
 	VMOVUPS      (R10), Z3
 	VMOVUPS      64(R10), Z4
 	VMOVUPD.Z    128(R10), K1, Z5
@@ -10191,18 +11089,18 @@ step74:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step74
+	JNE          step80
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
 	VMOVUPD      Z2, K1, 128(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x01, AX
-	JMP          tile72
+	JMP          tile78
 
-next73:
-	JMP done44
+next79:
+	JMP done47
 
-case47:
+case50:
 	MOVQ rows+8(FP), AX
 	MOVQ c+32(FP), CX
 	MOVQ base+48(FP), DX
@@ -10211,9 +11109,9 @@ case47:
 	MOVQ aStep+80(FP), DI
 	MOVQ bStride+96(FP), R8
 
-tile75:
+tile81:
 	CMPQ      AX, $0x06
-	JLT       next76
+	JLT       next82
 	VMOVUPS   (DX), Z0
 	VMOVUPS   64(DX), Z1
 	VMOVUPS   128(DX), Z2
@@ -10255,7 +11153,7 @@ tile75:
 	MOVQ      b+88(FP), R11
 	MOVQ      depth+24(FP), R12
 
-step77:
+step83:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      64(R11), Z25
 	VMOVUPS      128(R11), Z26
@@ -10294,7 +11192,7 @@ step77:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step77
+	JNE          step83
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
 	VMOVUPS      Z2, 128(CX)
@@ -10326,12 +11224,12 @@ step77:
 	VMOVUPD      Z23, K1, 192(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x06, AX
-	JMP          tile75
+	JMP          tile81
 
-next76:
-tile78:
+next82:
+tile84:
 	CMPQ      AX, $0x02
-	JLT       next79
+	JLT       next85
 	VMOVUPS   (DX), Z0
 	VMOVUPS   64(DX), Z1
 	VMOVUPS   128(DX), Z2
@@ -10348,7 +11246,7 @@ tile78:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step80:
+step86:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VMOVUPS      128(R10), Z10
@@ -10366,7 +11264,7 @@ step80:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step80
+	JNE          step86
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
 	VMOVUPS      Z2, 128(CX)
@@ -10378,12 +11276,12 @@ step80:
 	VMOVUPD      Z7, K1, 192(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x02, AX
-	JMP          tile78
+	JMP          tile84
 
-next79:
-tile81:
+next85:
+tile87:
 	CMPQ      AX, $0x01
-	JLT       next82
+	JLT       next88
 	VMOVUPS   (DX), Z0
 	VMOVUPS   64(DX), Z1
 	VMOVUPS   128(DX), Z2
@@ -10394,7 +11292,7 @@ tile81:
 	MOVQ      b+88(FP), R10
 	MOVQ      depth+24(FP), R11
 
-step83:
+step89:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VMOVUPS      128(R10), Z6
@@ -10407,17 +11305,17 @@ step83:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step83
+	JNE          step89
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
 	VMOVUPS      Z2, 128(CX)
 	VMOVUPD      Z3, K1, 192(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x01, AX
-	JMP          tile81
+	JMP          tile87
 
-next82:
-done44:
+next88:
+done47:
 	VZEROUPPER
 	RET
 
@@ -10434,7 +11332,7 @@ case2:
 	VMOVUPS 32(CX)(DX*4), Y15
 	SHRQ    $0x03, AX
 	CMPQ    AX, $0x01
-	JEQ     case85
+	JEQ     case91
 	MOVQ    rows+8(FP), AX
 	MOVQ    c+32(FP), CX
 	MOVQ    base+48(FP), DX
@@ -10443,9 +11341,116 @@ case2:
 	MOVQ    aStep+80(FP), DI
 	MOVQ    bStride+96(FP), R8
 
-tile86:
+tile92:
+	CMPQ       AX, $0x0c
+	JLT        next93
+	VMASKMOVPS (DX), Y15, Y0
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y1
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y2
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y3
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R10
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y4
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y5
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y6
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R11
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y7
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y8
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y9
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R12
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y10
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y11
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R13
+	MOVQ       depth+24(FP), R14
+
+step94:
+	VMASKMOVPS   (R13), Y15, Y12
+	VBROADCASTSS (R9), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VBROADCASTSS (R9)(SI*1), Y13
+	VFMADD231PS  Y12, Y13, Y1
+	VBROADCASTSS (R9)(SI*2), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VBROADCASTSS (R10), Y13
+	VFMADD231PS  Y12, Y13, Y3
+	VBROADCASTSS (R10)(SI*1), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VBROADCASTSS (R10)(SI*2), Y13
+	VFMADD231PS  Y12, Y13, Y5
+	VBROADCASTSS (R11), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VBROADCASTSS (R11)(SI*1), Y13
+	VFMADD231PS  Y12, Y13, Y7
+	VBROADCASTSS (R11)(SI*2), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VBROADCASTSS (R12), Y13
+	VFMADD231PS  Y12, Y13, Y9
+	VBROADCASTSS (R12)(SI*1), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VBROADCASTSS (R12)(SI*2), Y13
+	VFMADD231PS  Y12, Y13, Y11
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	DECQ         R14
+	JNE          step94
+	VMASKMOVPS   Y0, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y1, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y2, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y3, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y4, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y5, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y6, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y7, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y8, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y9, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y10, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y11, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x0c, AX
+	JMP          tile92
+
+next93:
+tile95:
 	CMPQ       AX, $0x06
-	JLT        next87
+	JLT        next96
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -10469,7 +11474,7 @@ tile86:
 	MOVQ       b+88(FP), R11
 	MOVQ       depth+24(FP), R12
 
-step88:
+step97:
 	VMASKMOVPS   (R11), Y15, Y6
 	VBROADCASTSS (R9), Y7
 	VFMADD231PS  Y6, Y7, Y0
@@ -10487,7 +11492,7 @@ step88:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step88
+	JNE          step97
 	VMASKMOVPS   Y0, Y15, (CX)
 	ADDQ         cStride+40(FP), CX
 	VMASKMOVPS   Y1, Y15, (CX)
@@ -10501,12 +11506,12 @@ step88:
 	VMASKMOVPS   Y5, Y15, (CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x06, AX
-	JMP          tile86
+	JMP          tile95
 
-next87:
-tile89:
+next96:
+tile98:
 	CMPQ       AX, $0x02
-	JLT        next90
+	JLT        next99
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -10517,7 +11522,7 @@ tile89:
 	MOVQ       b+88(FP), R10
 	MOVQ       depth+24(FP), R11
 
-step91:
+step100:
 	VMASKMOVPS   (R10), Y15, Y2
 	VBROADCASTSS (R9), Y3
 	VFMADD231PS  Y2, Y3, Y0
@@ -10526,18 +11531,18 @@ step91:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step91
+	JNE          step100
 	VMASKMOVPS   Y0, Y15, (CX)
 	ADDQ         cStride+40(FP), CX
 	VMASKMOVPS   Y1, Y15, (CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x02, AX
-	JMP          tile89
+	JMP          tile98
 
-next90:
-tile92:
+next99:
+tile101:
 	CMPQ       AX, $0x01
-	JLT        next93
+	JLT        next102
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -10545,23 +11550,23 @@ tile92:
 	MOVQ       b+88(FP), R10
 	MOVQ       depth+24(FP), R11
 
-step94:
+step103:
 	VMASKMOVPS   (R10), Y15, Y1
 	VBROADCASTSS (R9), Y2
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step94
+	JNE          step103
 	VMASKMOVPS   Y0, Y15, (CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x01, AX
-	JMP          tile92
+	JMP          tile101
 
-next93:
-	JMP done84
+next102:
+	JMP done90
 
-case85:
+case91:
 	MOVQ rows+8(FP), AX
 	MOVQ c+32(FP), CX
 	MOVQ base+48(FP), DX
@@ -10570,9 +11575,9 @@ case85:
 	MOVQ aStep+80(FP), DI
 	MOVQ bStride+96(FP), R8
 
-tile95:
+tile104:
 	CMPQ       AX, $0x06
-	JLT        next96
+	JLT        next105
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -10602,7 +11607,7 @@ tile95:
 	MOVQ       b+88(FP), R11
 	MOVQ       depth+24(FP), R12
 
-step97:
+step106:
 	VMOVUPS      (R11), Y12
 	VMASKMOVPS   32(R11), Y15, Y13
 	VBROADCASTSS (R9), Y14
@@ -10627,7 +11632,7 @@ step97:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step97
+	JNE          step106
 	VMOVUPS      Y0, (CX)
 	VMASKMOVPS   Y1, Y15, 32(CX)
 	ADDQ         cStride+40(FP), CX
@@ -10647,12 +11652,12 @@ step97:
 	VMASKMOVPS   Y11, Y15, 32(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x06, AX
-	JMP          tile95
+	JMP          tile104
 
-next96:
-tile98:
+next105:
+tile107:
 	CMPQ       AX, $0x02
-	JLT        next99
+	JLT        next108
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -10665,7 +11670,7 @@ tile98:
 	MOVQ       b+88(FP), R10
 	MOVQ       depth+24(FP), R11
 
-step100:
+step109:
 	VMOVUPS      (R10), Y4
 	VMASKMOVPS   32(R10), Y15, Y5
 	VBROADCASTSS (R9), Y6
@@ -10677,7 +11682,7 @@ step100:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step100
+	JNE          step109
 	VMOVUPS      Y0, (CX)
 	VMASKMOVPS   Y1, Y15, 32(CX)
 	ADDQ         cStride+40(FP), CX
@@ -10685,12 +11690,12 @@ step100:
 	VMASKMOVPS   Y3, Y15, 32(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x02, AX
-	JMP          tile98
+	JMP          tile107
 
-next99:
-tile101:
+next108:
+tile110:
 	CMPQ       AX, $0x01
-	JLT        next102
+	JLT        next111
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -10699,7 +11704,7 @@ tile101:
 	MOVQ       b+88(FP), R10
 	MOVQ       depth+24(FP), R11
 
-step103:
+step112:
 	VMOVUPS      (R10), Y2
 	VMASKMOVPS   32(R10), Y15, Y3
 	VBROADCASTSS (R9), Y4
@@ -10708,15 +11713,15 @@ step103:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step103
+	JNE          step112
 	VMOVUPS      Y0, (CX)
 	VMASKMOVPS   Y1, Y15, 32(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x01, AX
-	JMP          tile101
+	JMP          tile110
 
-next102:
-done84:
+next111:
+done90:
 	VZEROUPPER
 	RET
 
@@ -10733,7 +11738,7 @@ case3:
 	VMOVUPS 32(CX)(DX*8), Y15
 	SHRQ    $0x02, AX
 	CMPQ    AX, $0x01
-	JEQ     case105
+	JEQ     case114
 	MOVQ    rows+8(FP), AX
 	MOVQ    c+32(FP), CX
 	MOVQ    base+48(FP), DX
@@ -10742,9 +11747,116 @@ case3:
 	MOVQ    aStep+80(FP), DI
 	MOVQ    bStride+96(FP), R8
 
-tile106:
+tile115:
+	CMPQ       AX, $0x0c
+	JLT        next116
+	VMASKMOVPS (DX), Y15, Y0
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R9
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y1
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y2
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y3
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R10
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y4
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y5
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y6
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R11
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y7
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y8
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y9
+	ADDQ       baseStride+56(FP), DX
+	MOVQ       BX, R12
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y10
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	VMASKMOVPS (DX), Y15, Y11
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       SI, BX
+	MOVQ       b+88(FP), R13
+	MOVQ       depth+24(FP), R14
+
+step117:
+	VMASKMOVPS   (R13), Y15, Y12
+	VBROADCASTSD (R9), Y13
+	VFMADD231PD  Y12, Y13, Y0
+	VBROADCASTSD (R9)(SI*1), Y13
+	VFMADD231PD  Y12, Y13, Y1
+	VBROADCASTSD (R9)(SI*2), Y13
+	VFMADD231PD  Y12, Y13, Y2
+	VBROADCASTSD (R10), Y13
+	VFMADD231PD  Y12, Y13, Y3
+	VBROADCASTSD (R10)(SI*1), Y13
+	VFMADD231PD  Y12, Y13, Y4
+	VBROADCASTSD (R10)(SI*2), Y13
+	VFMADD231PD  Y12, Y13, Y5
+	VBROADCASTSD (R11), Y13
+	VFMADD231PD  Y12, Y13, Y6
+	VBROADCASTSD (R11)(SI*1), Y13
+	VFMADD231PD  Y12, Y13, Y7
+	VBROADCASTSD (R11)(SI*2), Y13
+	VFMADD231PD  Y12, Y13, Y8
+	VBROADCASTSD (R12), Y13
+	VFMADD231PD  Y12, Y13, Y9
+	VBROADCASTSD (R12)(SI*1), Y13
+	VFMADD231PD  Y12, Y13, Y10
+	VBROADCASTSD (R12)(SI*2), Y13
+	VFMADD231PD  Y12, Y13, Y11
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	DECQ         R14
+	JNE          step117
+	VMASKMOVPS   Y0, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y1, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y2, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y3, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y4, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y5, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y6, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y7, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y8, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y9, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y10, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	VMASKMOVPS   Y11, Y15, (CX)
+	ADDQ         cStride+40(FP), CX
+	SUBQ         $0x0c, AX
+	JMP          tile115
+
+next116:
+tile118:
 	CMPQ       AX, $0x06
-	JLT        next107
+	JLT        next119
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -10768,7 +11880,7 @@ tile106:
 	MOVQ       b+88(FP), R11
 	MOVQ       depth+24(FP), R12
 
-step108:
+step120:
 	VMASKMOVPS   (R11), Y15, Y6
 	VBROADCASTSD (R9), Y7
 	VFMADD231PD  Y6, Y7, Y0
@@ -10786,7 +11898,7 @@ step108:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step108
+	JNE          step120
 	VMASKMOVPS   Y0, Y15, (CX)
 	ADDQ         cStride+40(FP), CX
 	VMASKMOVPS   Y1, Y15, (CX)
@@ -10800,12 +11912,12 @@ step108:
 	VMASKMOVPS   Y5, Y15, (CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x06, AX
-	JMP          tile106
+	JMP          tile118
 
-next107:
-tile109:
+next119:
+tile121:
 	CMPQ       AX, $0x02
-	JLT        next110
+	JLT        next122
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -10816,7 +11928,7 @@ tile109:
 	MOVQ       b+88(FP), R10
 	MOVQ       depth+24(FP), R11
 
-step111:
+step123:
 	VMASKMOVPS   (R10), Y15, Y2
 	VBROADCASTSD (R9), Y3
 	VFMADD231PD  Y2, Y3, Y0
@@ -10825,18 +11937,18 @@ step111:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step111
+	JNE          step123
 	VMASKMOVPS   Y0, Y15, (CX)
 	ADDQ         cStride+40(FP), CX
 	VMASKMOVPS   Y1, Y15, (CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x02, AX
-	JMP          tile109
+	JMP          tile121
 
-next110:
-tile112:
+next122:
+tile124:
 	CMPQ       AX, $0x01
-	JLT        next113
+	JLT        next125
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -10844,23 +11956,23 @@ tile112:
 	MOVQ       b+88(FP), R10
 	MOVQ       depth+24(FP), R11
 
-step114:
+step126:
 	VMASKMOVPS   (R10), Y15, Y1
 	VBROADCASTSD (R9), Y2
 	VFMADD231PD  Y1, Y2, Y0
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step114
+	JNE          step126
 	VMASKMOVPS   Y0, Y15, (CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x01, AX
-	JMP          tile112
+	JMP          tile124
 
-next113:
-	JMP done104
+next125:
+	JMP done113
 
-case105:
+case114:
 	MOVQ rows+8(FP), AX
 	MOVQ c+32(FP), CX
 	MOVQ base+48(FP), DX
@@ -10869,9 +11981,9 @@ case105:
 	MOVQ aStep+80(FP), DI
 	MOVQ bStride+96(FP), R8
 
-tile115:
+tile127:
 	CMPQ       AX, $0x06
-	JLT        next116
+	JLT        next128
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -10901,7 +12013,7 @@ tile115:
 	MOVQ       b+88(FP), R11
 	MOVQ       depth+24(FP), R12
 
-step117:
+step129:
 	VMOVUPS      (R11), Y12
 	VMASKMOVPS   32(R11), Y15, Y13
 	VBROADCASTSD (R9), Y14
@@ -10926,7 +12038,7 @@ step117:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step117
+	JNE          step129
 	VMOVUPS      Y0, (CX)
 	VMASKMOVPS   Y1, Y15, 32(CX)
 	ADDQ         cStride+40(FP), CX
@@ -10946,12 +12058,12 @@ step117:
 	VMASKMOVPS   Y11, Y15, 32(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x06, AX
-	JMP          tile115
+	JMP          tile127
 
-next116:
-tile118:
+next128:
+tile130:
 	CMPQ       AX, $0x02
-	JLT        next119
+	JLT        next131
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -10964,7 +12076,7 @@ tile118:
 	MOVQ       b+88(FP), R10
 	MOVQ       depth+24(FP), R11
 
-step120:
+step132:
 	VMOVUPS      (R10), Y4
 	VMASKMOVPS   32(R10), Y15, Y5
 	VBROADCASTSD (R9), Y6
@@ -10976,7 +12088,7 @@ step120:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step120
+	JNE          step132
 	VMOVUPS      Y0, (CX)
 	VMASKMOVPS   Y1, Y15, 32(CX)
 	ADDQ         cStride+40(FP), CX
@@ -10984,12 +12096,12 @@ step120:
 	VMASKMOVPS   Y3, Y15, 32(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x02, AX
-	JMP          tile118
+	JMP          tile130
 
-next119:
-tile121:
+next131:
+tile133:
 	CMPQ       AX, $0x01
-	JLT        next122
+	JLT        next134
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -10998,7 +12110,7 @@ tile121:
 	MOVQ       b+88(FP), R10
 	MOVQ       depth+24(FP), R11
 
-step123:
+step135:
 	VMOVUPS      (R10), Y2
 	VMASKMOVPS   32(R10), Y15, Y3
 	VBROADCASTSD (R9), Y4
@@ -11007,15 +12119,15 @@ step123:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step123
+	JNE          step135
 	VMOVUPS      Y0, (CX)
 	VMASKMOVPS   Y1, Y15, 32(CX)
 	ADDQ         cStride+40(FP), CX
 	SUBQ         $0x01, AX
-	JMP          tile121
+	JMP          tile133
 
-next122:
-done104:
+next134:
+done113:
 	VZEROUPPER
 	RET
 
@@ -11973,7 +13085,7 @@ block7:
 	VZEROUPPER
 	RET
 
-// func simdSparse(variant int, rows int, cols int, c *byte, cStride int, base *byte, baseStride int, entries *byte, spans *byte, first int, limit int, b *byte, bStride int)
+// func simdSparse(variant int, rows int, cols int, c *byte, cStride int, base *byte, baseStride int, pairs *byte, spans *byte, first int, last int, b *byte, bStride int)
 // Requires: AVX, AVX512F, BMI2, FMA3, MMX+
 TEXT ·simdSparse(SB), NOSPLIT, $0-104
 	MOVQ variant+0(FP), AX
@@ -12008,551 +13120,815 @@ TEXT ·simdSparse(SB), NOSPLIT, $0-104
 	JEQ   case10
 	CMPQ  AX, $0x07
 	JEQ   case11
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
 
 row12:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work13
-	CMPQ DX, CX
-	JEQ  next17
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work13
+	CMPQ       CX, AX
+	JEQ        next18
 
 work13:
-	VMOVUPS.Z (DX), K1, Z0
+	VMOVUPS.Z (CX), K1, Z0
 	CMPQ      R10, R11
-	JEQ       finished16
+	JEQ       finished17
 
-entry14:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused15
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Z1
-	VMOVUPS.Z    (R12), K1, Z2
+pair14:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge15
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z1
+	VMOVUPS.Z    (R8), K1, Z2
 	VFMADD231PS  Z2, Z1, Z0
-	ADDQ         $0x01, R10
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Z1
+	VMOVUPS.Z    (R8), K1, Z2
+	VFMADD231PS  Z2, Z1, Z0
+	PREFETCHT1   512(R9)
+	ADDQ         $0x0c, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry14
-	JMP          finished16
+	JNE          pair14
+	JMP          finished17
 
-paused15:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
+edge15:
+	JGT          paused16
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z1
+	VMOVUPS.Z    (R8), K1, Z2
+	VFMADD231PS  Z2, Z1, Z0
+	ADDQ         $0x0c, R9
+	INCQ         R10
 
-finished16:
-	VMOVUPS Z0, K1, (CX)
-	MOVL    R10, (SI)
+paused16:
+finished17:
+	VMOVUPS Z0, K1, (AX)
+	MOVL    R10, (DX)
 
-next17:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
+next18:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
 	JNE  row12
 	JMP  done4
 
 case5:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
 
-row18:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work19
-	CMPQ DX, CX
-	JEQ  next23
+row19:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work20
+	CMPQ       CX, AX
+	JEQ        next25
 
-work19:
-	VMOVUPS   (DX), Z0
-	VMOVUPS.Z 64(DX), K1, Z1
+work20:
+	VMOVUPS   (CX), Z0
+	VMOVUPS.Z 64(CX), K1, Z1
 	CMPQ      R10, R11
-	JEQ       finished22
+	JEQ       finished24
 
-entry20:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused21
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Z2
-	VFMADD231PS  (R12), Z2, Z0
-	VMOVUPS.Z    64(R12), K1, Z3
+pair21:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge22
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z2
+	VFMADD231PS  (R8), Z2, Z0
+	VMOVUPS.Z    64(R8), K1, Z3
 	VFMADD231PS  Z3, Z2, Z1
-	ADDQ         $0x01, R10
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Z2
+	VFMADD231PS  (R8), Z2, Z0
+	VMOVUPS.Z    64(R8), K1, Z3
+	VFMADD231PS  Z3, Z2, Z1
+	PREFETCHT1   512(R9)
+	ADDQ         $0x0c, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry20
-	JMP          finished22
+	JNE          pair21
+	JMP          finished24
 
-paused21:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
+edge22:
+	JGT          paused23
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z2
+	VFMADD231PS  (R8), Z2, Z0
+	VMOVUPS.Z    64(R8), K1, Z3
+	VFMADD231PS  Z3, Z2, Z1
+	ADDQ         $0x0c, R9
+	INCQ         R10
 
-finished22:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, K1, 64(CX)
-	MOVL    R10, (SI)
+paused23:
+finished24:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, K1, 64(AX)
+	MOVL    R10, (DX)
 
-next23:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row18
+next25:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row19
 	JMP  done4
 
 case6:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
 
-row24:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work25
-	CMPQ DX, CX
-	JEQ  next29
+row26:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work27
+	CMPQ       CX, AX
+	JEQ        next32
 
-work25:
-	VMOVUPS   (DX), Z0
-	VMOVUPS   64(DX), Z1
-	VMOVUPS.Z 128(DX), K1, Z2
+work27:
+	VMOVUPS   (CX), Z0
+	VMOVUPS   64(CX), Z1
+	VMOVUPS.Z 128(CX), K1, Z2
 	CMPQ      R10, R11
-	JEQ       finished28
+	JEQ       finished31
 
-entry26:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused27
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Z3
-	VFMADD231PS  (R12), Z3, Z0
-	VFMADD231PS  64(R12), Z3, Z1
-	VMOVUPS.Z    128(R12), K1, Z4
+pair28:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge29
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z3
+	VFMADD231PS  (R8), Z3, Z0
+	VFMADD231PS  64(R8), Z3, Z1
+	VMOVUPS.Z    128(R8), K1, Z4
 	VFMADD231PS  Z4, Z3, Z2
-	ADDQ         $0x01, R10
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Z3
+	VFMADD231PS  (R8), Z3, Z0
+	VFMADD231PS  64(R8), Z3, Z1
+	VMOVUPS.Z    128(R8), K1, Z4
+	VFMADD231PS  Z4, Z3, Z2
+	PREFETCHT1   512(R9)
+	ADDQ         $0x0c, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry26
-	JMP          finished28
+	JNE          pair28
+	JMP          finished31
 
-paused27:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
+edge29:
+	JGT          paused30
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z3
+	VFMADD231PS  (R8), Z3, Z0
+	VFMADD231PS  64(R8), Z3, Z1
+	VMOVUPS.Z    128(R8), K1, Z4
+	VFMADD231PS  Z4, Z3, Z2
+	ADDQ         $0x0c, R9
+	INCQ         R10
 
-finished28:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, K1, 128(CX)
-	MOVL    R10, (SI)
+paused30:
+finished31:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, K1, 128(AX)
+	MOVL    R10, (DX)
 
-next29:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row24
+next32:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row26
 	JMP  done4
 
 case7:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
 
-row30:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work31
-	CMPQ DX, CX
-	JEQ  next35
+row33:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work34
+	CMPQ       CX, AX
+	JEQ        next39
 
-work31:
-	VMOVUPS   (DX), Z0
-	VMOVUPS   64(DX), Z1
-	VMOVUPS   128(DX), Z2
-	VMOVUPS.Z 192(DX), K1, Z3
+work34:
+	VMOVUPS   (CX), Z0
+	VMOVUPS   64(CX), Z1
+	VMOVUPS   128(CX), Z2
+	VMOVUPS.Z 192(CX), K1, Z3
 	CMPQ      R10, R11
-	JEQ       finished34
+	JEQ       finished38
 
-entry32:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused33
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Z4
-	VFMADD231PS  (R12), Z4, Z0
-	VFMADD231PS  64(R12), Z4, Z1
-	VFMADD231PS  128(R12), Z4, Z2
-	VMOVUPS.Z    192(R12), K1, Z5
+pair35:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge36
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z4
+	VFMADD231PS  (R8), Z4, Z0
+	VFMADD231PS  64(R8), Z4, Z1
+	VFMADD231PS  128(R8), Z4, Z2
+	VMOVUPS.Z    192(R8), K1, Z5
 	VFMADD231PS  Z5, Z4, Z3
-	ADDQ         $0x01, R10
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Z4
+	VFMADD231PS  (R8), Z4, Z0
+	VFMADD231PS  64(R8), Z4, Z1
+	VFMADD231PS  128(R8), Z4, Z2
+	VMOVUPS.Z    192(R8), K1, Z5
+	VFMADD231PS  Z5, Z4, Z3
+	PREFETCHT1   512(R9)
+	ADDQ         $0x0c, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry32
-	JMP          finished34
+	JNE          pair35
+	JMP          finished38
 
-paused33:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
+edge36:
+	JGT          paused37
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z4
+	VFMADD231PS  (R8), Z4, Z0
+	VFMADD231PS  64(R8), Z4, Z1
+	VFMADD231PS  128(R8), Z4, Z2
+	VMOVUPS.Z    192(R8), K1, Z5
+	VFMADD231PS  Z5, Z4, Z3
+	ADDQ         $0x0c, R9
+	INCQ         R10
 
-finished34:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, K1, 192(CX)
-	MOVL    R10, (SI)
+paused37:
+finished38:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, K1, 192(AX)
+	MOVL    R10, (DX)
 
-next35:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row30
+next39:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row33
 	JMP  done4
 
 case8:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
 
-row36:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work37
-	CMPQ DX, CX
-	JEQ  next41
+row40:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work41
+	CMPQ       CX, AX
+	JEQ        next46
 
-work37:
-	VMOVUPS   (DX), Z0
-	VMOVUPS   64(DX), Z1
-	VMOVUPS   128(DX), Z2
-	VMOVUPS   192(DX), Z3
-	VMOVUPS.Z 256(DX), K1, Z4
+work41:
+	VMOVUPS   (CX), Z0
+	VMOVUPS   64(CX), Z1
+	VMOVUPS   128(CX), Z2
+	VMOVUPS   192(CX), Z3
+	VMOVUPS.Z 256(CX), K1, Z4
 	CMPQ      R10, R11
-	JEQ       finished40
+	JEQ       finished45
 
-entry38:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused39
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Z5
-	VFMADD231PS  (R12), Z5, Z0
-	VFMADD231PS  64(R12), Z5, Z1
-	VFMADD231PS  128(R12), Z5, Z2
-	VFMADD231PS  192(R12), Z5, Z3
-	VMOVUPS.Z    256(R12), K1, Z6
+pair42:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge43
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z5
+	VFMADD231PS  (R8), Z5, Z0
+	VFMADD231PS  64(R8), Z5, Z1
+	VFMADD231PS  128(R8), Z5, Z2
+	VFMADD231PS  192(R8), Z5, Z3
+	VMOVUPS.Z    256(R8), K1, Z6
 	VFMADD231PS  Z6, Z5, Z4
-	ADDQ         $0x01, R10
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Z5
+	VFMADD231PS  (R8), Z5, Z0
+	VFMADD231PS  64(R8), Z5, Z1
+	VFMADD231PS  128(R8), Z5, Z2
+	VFMADD231PS  192(R8), Z5, Z3
+	VMOVUPS.Z    256(R8), K1, Z6
+	VFMADD231PS  Z6, Z5, Z4
+	ADDQ         $0x0c, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry38
-	JMP          finished40
+	JNE          pair42
+	JMP          finished45
 
-paused39:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
+edge43:
+	JGT          paused44
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z5
+	VFMADD231PS  (R8), Z5, Z0
+	VFMADD231PS  64(R8), Z5, Z1
+	VFMADD231PS  128(R8), Z5, Z2
+	VFMADD231PS  192(R8), Z5, Z3
+	VMOVUPS.Z    256(R8), K1, Z6
+	VFMADD231PS  Z6, Z5, Z4
+	ADDQ         $0x0c, R9
+	INCQ         R10
 
-finished40:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	VMOVUPS Z4, K1, 256(CX)
-	MOVL    R10, (SI)
+paused44:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
 
-next41:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row36
+finished45:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, K1, 256(AX)
+	MOVL    R10, (DX)
+
+next46:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row40
 	JMP  done4
 
 case9:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
 
-row42:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work43
-	CMPQ DX, CX
-	JEQ  next47
+row47:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work48
+	CMPQ       CX, AX
+	JEQ        next53
 
-work43:
-	VMOVUPS   (DX), Z0
-	VMOVUPS   64(DX), Z1
-	VMOVUPS   128(DX), Z2
-	VMOVUPS   192(DX), Z3
-	VMOVUPS   256(DX), Z4
-	VMOVUPS.Z 320(DX), K1, Z5
-	CMPQ      R10, R11
-	JEQ       finished46
-
-entry44:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused45
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Z6
-	VFMADD231PS  (R12), Z6, Z0
-	VFMADD231PS  64(R12), Z6, Z1
-	VFMADD231PS  128(R12), Z6, Z2
-	VFMADD231PS  192(R12), Z6, Z3
-	VFMADD231PS  256(R12), Z6, Z4
-	VMOVUPS.Z    320(R12), K1, Z7
-	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         $0x01, R10
-	CMPQ         R10, R11
-	JNE          entry44
-	JMP          finished46
-
-paused45:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-
-finished46:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	VMOVUPS Z4, 256(CX)
-	VMOVUPS Z5, K1, 320(CX)
-	MOVL    R10, (SI)
-
-next47:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row42
-	JMP  done4
-
-case10:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
-
-row48:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work49
-	CMPQ DX, CX
-	JEQ  next53
-
-work49:
-	VMOVUPS   (DX), Z0
-	VMOVUPS   64(DX), Z1
-	VMOVUPS   128(DX), Z2
-	VMOVUPS   192(DX), Z3
-	VMOVUPS   256(DX), Z4
-	VMOVUPS   320(DX), Z5
-	VMOVUPS.Z 384(DX), K1, Z6
+work48:
+	VMOVUPS   (CX), Z0
+	VMOVUPS   64(CX), Z1
+	VMOVUPS   128(CX), Z2
+	VMOVUPS   192(CX), Z3
+	VMOVUPS   256(CX), Z4
+	VMOVUPS.Z 320(CX), K1, Z5
 	CMPQ      R10, R11
 	JEQ       finished52
 
-entry50:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused51
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Z7
-	VFMADD231PS  (R12), Z7, Z0
-	VFMADD231PS  64(R12), Z7, Z1
-	VFMADD231PS  128(R12), Z7, Z2
-	VFMADD231PS  192(R12), Z7, Z3
-	VFMADD231PS  256(R12), Z7, Z4
-	VFMADD231PS  320(R12), Z7, Z5
-	VMOVUPS.Z    384(R12), K1, Z8
-	VFMADD231PS  Z8, Z7, Z6
-	ADDQ         $0x01, R10
+pair49:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge50
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z6
+	VFMADD231PS  (R8), Z6, Z0
+	VFMADD231PS  64(R8), Z6, Z1
+	VFMADD231PS  128(R8), Z6, Z2
+	VFMADD231PS  192(R8), Z6, Z3
+	VFMADD231PS  256(R8), Z6, Z4
+	VMOVUPS.Z    320(R8), K1, Z7
+	VFMADD231PS  Z7, Z6, Z5
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Z6
+	VFMADD231PS  (R8), Z6, Z0
+	VFMADD231PS  64(R8), Z6, Z1
+	VFMADD231PS  128(R8), Z6, Z2
+	VFMADD231PS  192(R8), Z6, Z3
+	VFMADD231PS  256(R8), Z6, Z4
+	VMOVUPS.Z    320(R8), K1, Z7
+	VFMADD231PS  Z7, Z6, Z5
+	ADDQ         $0x0c, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry50
+	JNE          pair49
 	JMP          finished52
 
+edge50:
+	JGT          paused51
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z6
+	VFMADD231PS  (R8), Z6, Z0
+	VFMADD231PS  64(R8), Z6, Z1
+	VFMADD231PS  128(R8), Z6, Z2
+	VFMADD231PS  192(R8), Z6, Z3
+	VFMADD231PS  256(R8), Z6, Z4
+	VMOVUPS.Z    320(R8), K1, Z7
+	VFMADD231PS  Z7, Z6, Z5
+	ADDQ         $0x0c, R9
+	INCQ         R10
+
 paused51:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
 
 finished52:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	VMOVUPS Z4, 256(CX)
-	VMOVUPS Z5, 320(CX)
-	VMOVUPS Z6, K1, 384(CX)
-	MOVL    R10, (SI)
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, K1, 320(AX)
+	MOVL    R10, (DX)
 
 next53:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row48
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row47
+	JMP  done4
+
+case10:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
+
+row54:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work55
+	CMPQ       CX, AX
+	JEQ        next60
+
+work55:
+	VMOVUPS   (CX), Z0
+	VMOVUPS   64(CX), Z1
+	VMOVUPS   128(CX), Z2
+	VMOVUPS   192(CX), Z3
+	VMOVUPS   256(CX), Z4
+	VMOVUPS   320(CX), Z5
+	VMOVUPS.Z 384(CX), K1, Z6
+	CMPQ      R10, R11
+	JEQ       finished59
+
+pair56:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge57
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z7
+	VFMADD231PS  (R8), Z7, Z0
+	VFMADD231PS  64(R8), Z7, Z1
+	VFMADD231PS  128(R8), Z7, Z2
+	VFMADD231PS  192(R8), Z7, Z3
+	VFMADD231PS  256(R8), Z7, Z4
+	VFMADD231PS  320(R8), Z7, Z5
+	VMOVUPS.Z    384(R8), K1, Z8
+	VFMADD231PS  Z8, Z7, Z6
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Z7
+	VFMADD231PS  (R8), Z7, Z0
+	VFMADD231PS  64(R8), Z7, Z1
+	VFMADD231PS  128(R8), Z7, Z2
+	VFMADD231PS  192(R8), Z7, Z3
+	VFMADD231PS  256(R8), Z7, Z4
+	VFMADD231PS  320(R8), Z7, Z5
+	VMOVUPS.Z    384(R8), K1, Z8
+	VFMADD231PS  Z8, Z7, Z6
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair56
+	JMP          finished59
+
+edge57:
+	JGT          paused58
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z7
+	VFMADD231PS  (R8), Z7, Z0
+	VFMADD231PS  64(R8), Z7, Z1
+	VFMADD231PS  128(R8), Z7, Z2
+	VFMADD231PS  192(R8), Z7, Z3
+	VFMADD231PS  256(R8), Z7, Z4
+	VFMADD231PS  320(R8), Z7, Z5
+	VMOVUPS.Z    384(R8), K1, Z8
+	VFMADD231PS  Z8, Z7, Z6
+	ADDQ         $0x0c, R9
+	INCQ         R10
+
+paused58:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
+
+finished59:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	VMOVUPS Z6, K1, 384(AX)
+	MOVL    R10, (DX)
+
+next60:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row54
 	JMP  done4
 
 case11:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
 
-row54:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work55
-	CMPQ DX, CX
-	JEQ  next59
+row61:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work62
+	CMPQ       CX, AX
+	JEQ        next67
 
-work55:
-	VMOVUPS   (DX), Z0
-	VMOVUPS   64(DX), Z1
-	VMOVUPS   128(DX), Z2
-	VMOVUPS   192(DX), Z3
-	VMOVUPS   256(DX), Z4
-	VMOVUPS   320(DX), Z5
-	VMOVUPS   384(DX), Z6
-	VMOVUPS.Z 448(DX), K1, Z7
+work62:
+	VMOVUPS   (CX), Z0
+	VMOVUPS   64(CX), Z1
+	VMOVUPS   128(CX), Z2
+	VMOVUPS   192(CX), Z3
+	VMOVUPS   256(CX), Z4
+	VMOVUPS   320(CX), Z5
+	VMOVUPS   384(CX), Z6
+	VMOVUPS.Z 448(CX), K1, Z7
 	CMPQ      R10, R11
-	JEQ       finished58
+	JEQ       finished66
 
-entry56:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused57
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Z8
-	VFMADD231PS  (R12), Z8, Z0
-	VFMADD231PS  64(R12), Z8, Z1
-	VFMADD231PS  128(R12), Z8, Z2
-	VFMADD231PS  192(R12), Z8, Z3
-	VFMADD231PS  256(R12), Z8, Z4
-	VFMADD231PS  320(R12), Z8, Z5
-	VFMADD231PS  384(R12), Z8, Z6
-	VMOVUPS.Z    448(R12), K1, Z9
+pair63:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge64
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z8
+	VFMADD231PS  (R8), Z8, Z0
+	VFMADD231PS  64(R8), Z8, Z1
+	VFMADD231PS  128(R8), Z8, Z2
+	VFMADD231PS  192(R8), Z8, Z3
+	VFMADD231PS  256(R8), Z8, Z4
+	VFMADD231PS  320(R8), Z8, Z5
+	VFMADD231PS  384(R8), Z8, Z6
+	VMOVUPS.Z    448(R8), K1, Z9
 	VFMADD231PS  Z9, Z8, Z7
-	ADDQ         $0x01, R10
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Z8
+	VFMADD231PS  (R8), Z8, Z0
+	VFMADD231PS  64(R8), Z8, Z1
+	VFMADD231PS  128(R8), Z8, Z2
+	VFMADD231PS  192(R8), Z8, Z3
+	VFMADD231PS  256(R8), Z8, Z4
+	VFMADD231PS  320(R8), Z8, Z5
+	VFMADD231PS  384(R8), Z8, Z6
+	VMOVUPS.Z    448(R8), K1, Z9
+	VFMADD231PS  Z9, Z8, Z7
+	ADDQ         $0x0c, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry56
-	JMP          finished58
+	JNE          pair63
+	JMP          finished66
 
-paused57:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
+edge64:
+	JGT          paused65
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Z8
+	VFMADD231PS  (R8), Z8, Z0
+	VFMADD231PS  64(R8), Z8, Z1
+	VFMADD231PS  128(R8), Z8, Z2
+	VFMADD231PS  192(R8), Z8, Z3
+	VFMADD231PS  256(R8), Z8, Z4
+	VFMADD231PS  320(R8), Z8, Z5
+	VFMADD231PS  384(R8), Z8, Z6
+	VMOVUPS.Z    448(R8), K1, Z9
+	VFMADD231PS  Z9, Z8, Z7
+	ADDQ         $0x0c, R9
+	INCQ         R10
 
-finished58:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	VMOVUPS Z4, 256(CX)
-	VMOVUPS Z5, 320(CX)
-	VMOVUPS Z6, 384(CX)
-	VMOVUPS Z7, K1, 448(CX)
-	MOVL    R10, (SI)
+paused65:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
 
-next59:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row54
+finished66:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	VMOVUPS Z6, 384(AX)
+	VMOVUPS Z7, K1, 448(AX)
+	MOVL    R10, (DX)
+
+next67:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row61
 
 done4:
 	VZEROUPPER
@@ -12570,622 +13946,830 @@ case1:
 	KMOVW DX, K1
 	SHRQ  $0x03, AX
 	CMPQ  AX, $0x01
-	JEQ   case61
+	JEQ   case69
 	CMPQ  AX, $0x02
-	JEQ   case62
+	JEQ   case70
 	CMPQ  AX, $0x03
-	JEQ   case63
+	JEQ   case71
 	CMPQ  AX, $0x04
-	JEQ   case64
+	JEQ   case72
 	CMPQ  AX, $0x05
-	JEQ   case65
+	JEQ   case73
 	CMPQ  AX, $0x06
-	JEQ   case66
+	JEQ   case74
 	CMPQ  AX, $0x07
-	JEQ   case67
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+	JEQ   case75
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
 
-row68:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work69
-	CMPQ DX, CX
-	JEQ  next73
+row76:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work77
+	CMPQ       CX, AX
+	JEQ        next82
 
-work69:
-	VMOVUPD.Z (DX), K1, Z0
+work77:
+	VMOVUPD.Z (CX), K1, Z0
 	CMPQ      R10, R11
-	JEQ       finished72
+	JEQ       finished81
 
-entry70:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused71
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Z1
-	VMOVUPD.Z    (R12), K1, Z2
+pair78:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge79
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z1
+	VMOVUPD.Z    (R8), K1, Z2
 	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         $0x02, R10
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Z1
+	VMOVUPD.Z    (R8), K1, Z2
+	VFMADD231PD  Z2, Z1, Z0
+	PREFETCHT1   512(R9)
+	ADDQ         $0x18, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry70
-	JMP          finished72
+	JNE          pair78
+	JMP          finished81
 
-paused71:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
+edge79:
+	JGT          paused80
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z1
+	VMOVUPD.Z    (R8), K1, Z2
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         $0x18, R9
+	INCQ         R10
 
-finished72:
-	VMOVUPD Z0, K1, (CX)
-	SHRQ    $0x01, R10
-	MOVL    R10, (SI)
+paused80:
+finished81:
+	VMOVUPD Z0, K1, (AX)
+	MOVL    R10, (DX)
 
-next73:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row68
-	JMP  done60
+next82:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row76
+	JMP  done68
 
-case61:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case69:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
 
-row74:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work75
-	CMPQ DX, CX
-	JEQ  next79
+row83:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work84
+	CMPQ       CX, AX
+	JEQ        next89
 
-work75:
-	VMOVUPS   (DX), Z0
-	VMOVUPD.Z 64(DX), K1, Z1
+work84:
+	VMOVUPS   (CX), Z0
+	VMOVUPD.Z 64(CX), K1, Z1
 	CMPQ      R10, R11
-	JEQ       finished78
+	JEQ       finished88
 
-entry76:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused77
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Z2
-	VFMADD231PD  (R12), Z2, Z0
-	VMOVUPD.Z    64(R12), K1, Z3
+pair85:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge86
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z2
+	VFMADD231PD  (R8), Z2, Z0
+	VMOVUPD.Z    64(R8), K1, Z3
 	VFMADD231PD  Z3, Z2, Z1
-	ADDQ         $0x02, R10
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Z2
+	VFMADD231PD  (R8), Z2, Z0
+	VMOVUPD.Z    64(R8), K1, Z3
+	VFMADD231PD  Z3, Z2, Z1
+	PREFETCHT1   512(R9)
+	ADDQ         $0x18, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry76
-	JMP          finished78
+	JNE          pair85
+	JMP          finished88
 
-paused77:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
+edge86:
+	JGT          paused87
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z2
+	VFMADD231PD  (R8), Z2, Z0
+	VMOVUPD.Z    64(R8), K1, Z3
+	VFMADD231PD  Z3, Z2, Z1
+	ADDQ         $0x18, R9
+	INCQ         R10
 
-finished78:
-	VMOVUPS Z0, (CX)
-	VMOVUPD Z1, K1, 64(CX)
-	SHRQ    $0x01, R10
-	MOVL    R10, (SI)
+paused87:
+finished88:
+	VMOVUPS Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	MOVL    R10, (DX)
 
-next79:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row74
-	JMP  done60
+next89:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row83
+	JMP  done68
 
-case62:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case70:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
 
-row80:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work81
-	CMPQ DX, CX
-	JEQ  next85
+row90:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work91
+	CMPQ       CX, AX
+	JEQ        next96
 
-work81:
-	VMOVUPS   (DX), Z0
-	VMOVUPS   64(DX), Z1
-	VMOVUPD.Z 128(DX), K1, Z2
+work91:
+	VMOVUPS   (CX), Z0
+	VMOVUPS   64(CX), Z1
+	VMOVUPD.Z 128(CX), K1, Z2
 	CMPQ      R10, R11
-	JEQ       finished84
+	JEQ       finished95
 
-entry82:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused83
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Z3
-	VFMADD231PD  (R12), Z3, Z0
-	VFMADD231PD  64(R12), Z3, Z1
-	VMOVUPD.Z    128(R12), K1, Z4
+pair92:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge93
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z3
+	VFMADD231PD  (R8), Z3, Z0
+	VFMADD231PD  64(R8), Z3, Z1
+	VMOVUPD.Z    128(R8), K1, Z4
 	VFMADD231PD  Z4, Z3, Z2
-	ADDQ         $0x02, R10
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Z3
+	VFMADD231PD  (R8), Z3, Z0
+	VFMADD231PD  64(R8), Z3, Z1
+	VMOVUPD.Z    128(R8), K1, Z4
+	VFMADD231PD  Z4, Z3, Z2
+	PREFETCHT1   512(R9)
+	ADDQ         $0x18, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry82
-	JMP          finished84
+	JNE          pair92
+	JMP          finished95
 
-paused83:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
+edge93:
+	JGT          paused94
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z3
+	VFMADD231PD  (R8), Z3, Z0
+	VFMADD231PD  64(R8), Z3, Z1
+	VMOVUPD.Z    128(R8), K1, Z4
+	VFMADD231PD  Z4, Z3, Z2
+	ADDQ         $0x18, R9
+	INCQ         R10
 
-finished84:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPD Z2, K1, 128(CX)
-	SHRQ    $0x01, R10
-	MOVL    R10, (SI)
+paused94:
+finished95:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	MOVL    R10, (DX)
 
-next85:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row80
-	JMP  done60
+next96:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row90
+	JMP  done68
 
-case63:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case71:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
 
-row86:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work87
-	CMPQ DX, CX
-	JEQ  next91
+row97:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work98
+	CMPQ       CX, AX
+	JEQ        next103
 
-work87:
-	VMOVUPS   (DX), Z0
-	VMOVUPS   64(DX), Z1
-	VMOVUPS   128(DX), Z2
-	VMOVUPD.Z 192(DX), K1, Z3
-	CMPQ      R10, R11
-	JEQ       finished90
-
-entry88:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused89
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Z4
-	VFMADD231PD  (R12), Z4, Z0
-	VFMADD231PD  64(R12), Z4, Z1
-	VFMADD231PD  128(R12), Z4, Z2
-	VMOVUPD.Z    192(R12), K1, Z5
-	VFMADD231PD  Z5, Z4, Z3
-	ADDQ         $0x02, R10
-	CMPQ         R10, R11
-	JNE          entry88
-	JMP          finished90
-
-paused89:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
-
-finished90:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPD Z3, K1, 192(CX)
-	SHRQ    $0x01, R10
-	MOVL    R10, (SI)
-
-next91:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row86
-	JMP  done60
-
-case64:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
-
-row92:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work93
-	CMPQ DX, CX
-	JEQ  next97
-
-work93:
-	VMOVUPS   (DX), Z0
-	VMOVUPS   64(DX), Z1
-	VMOVUPS   128(DX), Z2
-	VMOVUPS   192(DX), Z3
-	VMOVUPD.Z 256(DX), K1, Z4
-	CMPQ      R10, R11
-	JEQ       finished96
-
-entry94:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused95
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Z5
-	VFMADD231PD  (R12), Z5, Z0
-	VFMADD231PD  64(R12), Z5, Z1
-	VFMADD231PD  128(R12), Z5, Z2
-	VFMADD231PD  192(R12), Z5, Z3
-	VMOVUPD.Z    256(R12), K1, Z6
-	VFMADD231PD  Z6, Z5, Z4
-	ADDQ         $0x02, R10
-	CMPQ         R10, R11
-	JNE          entry94
-	JMP          finished96
-
-paused95:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
-
-finished96:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	VMOVUPD Z4, K1, 256(CX)
-	SHRQ    $0x01, R10
-	MOVL    R10, (SI)
-
-next97:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row92
-	JMP  done60
-
-case65:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
-
-row98:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work99
-	CMPQ DX, CX
-	JEQ  next103
-
-work99:
-	VMOVUPS   (DX), Z0
-	VMOVUPS   64(DX), Z1
-	VMOVUPS   128(DX), Z2
-	VMOVUPS   192(DX), Z3
-	VMOVUPS   256(DX), Z4
-	VMOVUPD.Z 320(DX), K1, Z5
+work98:
+	VMOVUPS   (CX), Z0
+	VMOVUPS   64(CX), Z1
+	VMOVUPS   128(CX), Z2
+	VMOVUPD.Z 192(CX), K1, Z3
 	CMPQ      R10, R11
 	JEQ       finished102
 
-entry100:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused101
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Z6
-	VFMADD231PD  (R12), Z6, Z0
-	VFMADD231PD  64(R12), Z6, Z1
-	VFMADD231PD  128(R12), Z6, Z2
-	VFMADD231PD  192(R12), Z6, Z3
-	VFMADD231PD  256(R12), Z6, Z4
-	VMOVUPD.Z    320(R12), K1, Z7
-	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         $0x02, R10
+pair99:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge100
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z4
+	VFMADD231PD  (R8), Z4, Z0
+	VFMADD231PD  64(R8), Z4, Z1
+	VFMADD231PD  128(R8), Z4, Z2
+	VMOVUPD.Z    192(R8), K1, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Z4
+	VFMADD231PD  (R8), Z4, Z0
+	VFMADD231PD  64(R8), Z4, Z1
+	VFMADD231PD  128(R8), Z4, Z2
+	VMOVUPD.Z    192(R8), K1, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	PREFETCHT1   512(R9)
+	ADDQ         $0x18, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry100
+	JNE          pair99
 	JMP          finished102
 
-paused101:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
+edge100:
+	JGT          paused101
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z4
+	VFMADD231PD  (R8), Z4, Z0
+	VFMADD231PD  64(R8), Z4, Z1
+	VFMADD231PD  128(R8), Z4, Z2
+	VMOVUPD.Z    192(R8), K1, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         $0x18, R9
+	INCQ         R10
 
+paused101:
 finished102:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	VMOVUPS Z4, 256(CX)
-	VMOVUPD Z5, K1, 320(CX)
-	SHRQ    $0x01, R10
-	MOVL    R10, (SI)
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	MOVL    R10, (DX)
 
 next103:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row98
-	JMP  done60
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row97
+	JMP  done68
 
-case66:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case72:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
 
 row104:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work105
-	CMPQ DX, CX
-	JEQ  next109
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work105
+	CMPQ       CX, AX
+	JEQ        next110
 
 work105:
-	VMOVUPS   (DX), Z0
-	VMOVUPS   64(DX), Z1
-	VMOVUPS   128(DX), Z2
-	VMOVUPS   192(DX), Z3
-	VMOVUPS   256(DX), Z4
-	VMOVUPS   320(DX), Z5
-	VMOVUPD.Z 384(DX), K1, Z6
+	VMOVUPS   (CX), Z0
+	VMOVUPS   64(CX), Z1
+	VMOVUPS   128(CX), Z2
+	VMOVUPS   192(CX), Z3
+	VMOVUPD.Z 256(CX), K1, Z4
 	CMPQ      R10, R11
-	JEQ       finished108
+	JEQ       finished109
 
-entry106:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused107
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Z7
-	VFMADD231PD  (R12), Z7, Z0
-	VFMADD231PD  64(R12), Z7, Z1
-	VFMADD231PD  128(R12), Z7, Z2
-	VFMADD231PD  192(R12), Z7, Z3
-	VFMADD231PD  256(R12), Z7, Z4
-	VFMADD231PD  320(R12), Z7, Z5
-	VMOVUPD.Z    384(R12), K1, Z8
-	VFMADD231PD  Z8, Z7, Z6
-	ADDQ         $0x02, R10
+pair106:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge107
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z5
+	VFMADD231PD  (R8), Z5, Z0
+	VFMADD231PD  64(R8), Z5, Z1
+	VFMADD231PD  128(R8), Z5, Z2
+	VFMADD231PD  192(R8), Z5, Z3
+	VMOVUPD.Z    256(R8), K1, Z6
+	VFMADD231PD  Z6, Z5, Z4
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Z5
+	VFMADD231PD  (R8), Z5, Z0
+	VFMADD231PD  64(R8), Z5, Z1
+	VFMADD231PD  128(R8), Z5, Z2
+	VFMADD231PD  192(R8), Z5, Z3
+	VMOVUPD.Z    256(R8), K1, Z6
+	VFMADD231PD  Z6, Z5, Z4
+	ADDQ         $0x18, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry106
-	JMP          finished108
+	JNE          pair106
+	JMP          finished109
 
-paused107:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
+edge107:
+	JGT          paused108
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z5
+	VFMADD231PD  (R8), Z5, Z0
+	VFMADD231PD  64(R8), Z5, Z1
+	VFMADD231PD  128(R8), Z5, Z2
+	VFMADD231PD  192(R8), Z5, Z3
+	VMOVUPD.Z    256(R8), K1, Z6
+	VFMADD231PD  Z6, Z5, Z4
+	ADDQ         $0x18, R9
+	INCQ         R10
 
-finished108:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	VMOVUPS Z4, 256(CX)
-	VMOVUPS Z5, 320(CX)
-	VMOVUPD Z6, K1, 384(CX)
-	SHRQ    $0x01, R10
-	MOVL    R10, (SI)
+paused108:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
 
-next109:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
+finished109:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPD Z4, K1, 256(AX)
+	MOVL    R10, (DX)
+
+next110:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
 	JNE  row104
-	JMP  done60
+	JMP  done68
 
-case67:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case73:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
 
-row110:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work111
-	CMPQ DX, CX
-	JEQ  next115
+row111:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work112
+	CMPQ       CX, AX
+	JEQ        next117
 
-work111:
-	VMOVUPS   (DX), Z0
-	VMOVUPS   64(DX), Z1
-	VMOVUPS   128(DX), Z2
-	VMOVUPS   192(DX), Z3
-	VMOVUPS   256(DX), Z4
-	VMOVUPS   320(DX), Z5
-	VMOVUPS   384(DX), Z6
-	VMOVUPD.Z 448(DX), K1, Z7
+work112:
+	VMOVUPS   (CX), Z0
+	VMOVUPS   64(CX), Z1
+	VMOVUPS   128(CX), Z2
+	VMOVUPS   192(CX), Z3
+	VMOVUPS   256(CX), Z4
+	VMOVUPD.Z 320(CX), K1, Z5
 	CMPQ      R10, R11
-	JEQ       finished114
+	JEQ       finished116
 
-entry112:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused113
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Z8
-	VFMADD231PD  (R12), Z8, Z0
-	VFMADD231PD  64(R12), Z8, Z1
-	VFMADD231PD  128(R12), Z8, Z2
-	VFMADD231PD  192(R12), Z8, Z3
-	VFMADD231PD  256(R12), Z8, Z4
-	VFMADD231PD  320(R12), Z8, Z5
-	VFMADD231PD  384(R12), Z8, Z6
-	VMOVUPD.Z    448(R12), K1, Z9
-	VFMADD231PD  Z9, Z8, Z7
-	ADDQ         $0x02, R10
+pair113:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge114
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z6
+	VFMADD231PD  (R8), Z6, Z0
+	VFMADD231PD  64(R8), Z6, Z1
+	VFMADD231PD  128(R8), Z6, Z2
+	VFMADD231PD  192(R8), Z6, Z3
+	VFMADD231PD  256(R8), Z6, Z4
+	VMOVUPD.Z    320(R8), K1, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Z6
+	VFMADD231PD  (R8), Z6, Z0
+	VFMADD231PD  64(R8), Z6, Z1
+	VFMADD231PD  128(R8), Z6, Z2
+	VFMADD231PD  192(R8), Z6, Z3
+	VFMADD231PD  256(R8), Z6, Z4
+	VMOVUPD.Z    320(R8), K1, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         $0x18, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry112
-	JMP          finished114
+	JNE          pair113
+	JMP          finished116
 
-paused113:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
+edge114:
+	JGT          paused115
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z6
+	VFMADD231PD  (R8), Z6, Z0
+	VFMADD231PD  64(R8), Z6, Z1
+	VFMADD231PD  128(R8), Z6, Z2
+	VFMADD231PD  192(R8), Z6, Z3
+	VFMADD231PD  256(R8), Z6, Z4
+	VMOVUPD.Z    320(R8), K1, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         $0x18, R9
+	INCQ         R10
 
-finished114:
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	VMOVUPS Z4, 256(CX)
-	VMOVUPS Z5, 320(CX)
-	VMOVUPS Z6, 384(CX)
-	VMOVUPD Z7, K1, 448(CX)
-	SHRQ    $0x01, R10
-	MOVL    R10, (SI)
+paused115:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
 
-next115:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row110
+finished116:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPD Z5, K1, 320(AX)
+	MOVL    R10, (DX)
 
-done60:
+next117:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row111
+	JMP  done68
+
+case74:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
+
+row118:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work119
+	CMPQ       CX, AX
+	JEQ        next124
+
+work119:
+	VMOVUPS   (CX), Z0
+	VMOVUPS   64(CX), Z1
+	VMOVUPS   128(CX), Z2
+	VMOVUPS   192(CX), Z3
+	VMOVUPS   256(CX), Z4
+	VMOVUPS   320(CX), Z5
+	VMOVUPD.Z 384(CX), K1, Z6
+	CMPQ      R10, R11
+	JEQ       finished123
+
+pair120:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge121
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z7
+	VFMADD231PD  (R8), Z7, Z0
+	VFMADD231PD  64(R8), Z7, Z1
+	VFMADD231PD  128(R8), Z7, Z2
+	VFMADD231PD  192(R8), Z7, Z3
+	VFMADD231PD  256(R8), Z7, Z4
+	VFMADD231PD  320(R8), Z7, Z5
+	VMOVUPD.Z    384(R8), K1, Z8
+	VFMADD231PD  Z8, Z7, Z6
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Z7
+	VFMADD231PD  (R8), Z7, Z0
+	VFMADD231PD  64(R8), Z7, Z1
+	VFMADD231PD  128(R8), Z7, Z2
+	VFMADD231PD  192(R8), Z7, Z3
+	VFMADD231PD  256(R8), Z7, Z4
+	VFMADD231PD  320(R8), Z7, Z5
+	VMOVUPD.Z    384(R8), K1, Z8
+	VFMADD231PD  Z8, Z7, Z6
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair120
+	JMP          finished123
+
+edge121:
+	JGT          paused122
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z7
+	VFMADD231PD  (R8), Z7, Z0
+	VFMADD231PD  64(R8), Z7, Z1
+	VFMADD231PD  128(R8), Z7, Z2
+	VFMADD231PD  192(R8), Z7, Z3
+	VFMADD231PD  256(R8), Z7, Z4
+	VFMADD231PD  320(R8), Z7, Z5
+	VMOVUPD.Z    384(R8), K1, Z8
+	VFMADD231PD  Z8, Z7, Z6
+	ADDQ         $0x18, R9
+	INCQ         R10
+
+paused122:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
+
+finished123:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	VMOVUPD Z6, K1, 384(AX)
+	MOVL    R10, (DX)
+
+next124:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row118
+	JMP  done68
+
+case75:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
+
+row125:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work126
+	CMPQ       CX, AX
+	JEQ        next131
+
+work126:
+	VMOVUPS   (CX), Z0
+	VMOVUPS   64(CX), Z1
+	VMOVUPS   128(CX), Z2
+	VMOVUPS   192(CX), Z3
+	VMOVUPS   256(CX), Z4
+	VMOVUPS   320(CX), Z5
+	VMOVUPS   384(CX), Z6
+	VMOVUPD.Z 448(CX), K1, Z7
+	CMPQ      R10, R11
+	JEQ       finished130
+
+pair127:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge128
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z8
+	VFMADD231PD  (R8), Z8, Z0
+	VFMADD231PD  64(R8), Z8, Z1
+	VFMADD231PD  128(R8), Z8, Z2
+	VFMADD231PD  192(R8), Z8, Z3
+	VFMADD231PD  256(R8), Z8, Z4
+	VFMADD231PD  320(R8), Z8, Z5
+	VFMADD231PD  384(R8), Z8, Z6
+	VMOVUPD.Z    448(R8), K1, Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Z8
+	VFMADD231PD  (R8), Z8, Z0
+	VFMADD231PD  64(R8), Z8, Z1
+	VFMADD231PD  128(R8), Z8, Z2
+	VFMADD231PD  192(R8), Z8, Z3
+	VFMADD231PD  256(R8), Z8, Z4
+	VFMADD231PD  320(R8), Z8, Z5
+	VFMADD231PD  384(R8), Z8, Z6
+	VMOVUPD.Z    448(R8), K1, Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair127
+	JMP          finished130
+
+edge128:
+	JGT          paused129
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Z8
+	VFMADD231PD  (R8), Z8, Z0
+	VFMADD231PD  64(R8), Z8, Z1
+	VFMADD231PD  128(R8), Z8, Z2
+	VFMADD231PD  192(R8), Z8, Z3
+	VFMADD231PD  256(R8), Z8, Z4
+	VFMADD231PD  320(R8), Z8, Z5
+	VFMADD231PD  384(R8), Z8, Z6
+	VMOVUPD.Z    448(R8), K1, Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         $0x18, R9
+	INCQ         R10
+
+paused129:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
+
+finished130:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	VMOVUPS Z6, 384(AX)
+	VMOVUPD Z7, K1, 448(AX)
+	MOVL    R10, (DX)
+
+next131:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row125
+
+done68:
 	VZEROUPPER
 	RET
 
@@ -13202,566 +14786,830 @@ case2:
 	VMOVUPS 32(CX)(DX*4), Y15
 	SHRQ    $0x03, AX
 	CMPQ    AX, $0x01
-	JEQ     case117
+	JEQ     case133
 	CMPQ    AX, $0x02
-	JEQ     case118
+	JEQ     case134
 	CMPQ    AX, $0x03
-	JEQ     case119
+	JEQ     case135
 	CMPQ    AX, $0x04
-	JEQ     case120
+	JEQ     case136
 	CMPQ    AX, $0x05
-	JEQ     case121
+	JEQ     case137
 	CMPQ    AX, $0x06
-	JEQ     case122
+	JEQ     case138
 	CMPQ    AX, $0x07
-	JEQ     case123
-	MOVQ    rows+8(FP), AX
-	MOVQ    c+24(FP), CX
-	MOVQ    base+40(FP), DX
-	MOVQ    entries+56(FP), BX
-	MOVQ    spans+64(FP), SI
-	MOVQ    limit+80(FP), DI
-	MOVQ    b+88(FP), R8
-	MOVQ    bStride+96(FP), R9
-	MOVQ    first+72(FP), R10
-	IMULQ   R9, R10
-	SUBQ    R10, R8
+	JEQ     case139
+	MOVQ    c+24(FP), AX
+	MOVQ    base+40(FP), CX
+	MOVQ    spans+64(FP), DX
+	MOVQ    b+88(FP), BX
+	MOVQ    bStride+96(FP), SI
+	MOVQ    first+72(FP), DI
+	IMULQ   SI, DI
+	SUBQ    DI, BX
+	MOVQ    last+80(FP), DI
+	MOVQ    pairs+56(FP), R8
+	MOVL    (DX), R13
+	MOVL    4(DX), R14
+	LEAQ    (R13)(R13*2), R12
+	LEAQ    (R8)(R12*4), R12
 
-row124:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work125
-	CMPQ DX, CX
-	JEQ  next129
-
-work125:
-	VMASKMOVPS (DX), Y15, Y0
+row140:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JEQ        finished128
+	JNE        work141
+	CMPQ       CX, AX
+	JEQ        next146
 
-entry126:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused127
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Y1
-	VMASKMOVPS   (R12), Y15, Y2
+work141:
+	VMASKMOVPS (CX), Y15, Y0
+	CMPQ       R10, R11
+	JEQ        finished145
+
+pair142:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge143
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y1
+	VMASKMOVPS   (R8), Y15, Y2
 	VFMADD231PS  Y2, Y1, Y0
-	ADDQ         $0x01, R10
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Y1
+	VMASKMOVPS   (R8), Y15, Y2
+	VFMADD231PS  Y2, Y1, Y0
+	PREFETCHT1   512(R9)
+	ADDQ         $0x0c, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry126
-	JMP          finished128
+	JNE          pair142
+	JMP          finished145
 
-paused127:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
+edge143:
+	JGT          paused144
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y1
+	VMASKMOVPS   (R8), Y15, Y2
+	VFMADD231PS  Y2, Y1, Y0
+	ADDQ         $0x0c, R9
+	INCQ         R10
 
-finished128:
-	VMASKMOVPS Y0, Y15, (CX)
-	MOVL       R10, (SI)
+paused144:
+finished145:
+	VMASKMOVPS Y0, Y15, (AX)
+	MOVL       R10, (DX)
 
-next129:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row124
-	JMP  done116
+next146:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row140
+	JMP  done132
 
-case117:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case133:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
 
-row130:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work131
-	CMPQ DX, CX
-	JEQ  next135
-
-work131:
-	VMOVUPS    (DX), Y0
-	VMASKMOVPS 32(DX), Y15, Y1
+row147:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JEQ        finished134
+	JNE        work148
+	CMPQ       CX, AX
+	JEQ        next153
 
-entry132:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused133
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Y2
-	VFMADD231PS  (R12), Y2, Y0
-	VMASKMOVPS   32(R12), Y15, Y3
-	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         $0x01, R10
-	CMPQ         R10, R11
-	JNE          entry132
-	JMP          finished134
-
-paused133:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-
-finished134:
-	VMOVUPS    Y0, (CX)
-	VMASKMOVPS Y1, Y15, 32(CX)
-	MOVL       R10, (SI)
-
-next135:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row130
-	JMP  done116
-
-case118:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
-
-row136:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work137
-	CMPQ DX, CX
-	JEQ  next141
-
-work137:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    32(DX), Y1
-	VMASKMOVPS 64(DX), Y15, Y2
-	CMPQ       R10, R11
-	JEQ        finished140
-
-entry138:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused139
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Y3
-	VFMADD231PS  (R12), Y3, Y0
-	VFMADD231PS  32(R12), Y3, Y1
-	VMASKMOVPS   64(R12), Y15, Y4
-	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         $0x01, R10
-	CMPQ         R10, R11
-	JNE          entry138
-	JMP          finished140
-
-paused139:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-
-finished140:
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMASKMOVPS Y2, Y15, 64(CX)
-	MOVL       R10, (SI)
-
-next141:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row136
-	JMP  done116
-
-case119:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
-
-row142:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work143
-	CMPQ DX, CX
-	JEQ  next147
-
-work143:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    32(DX), Y1
-	VMOVUPS    64(DX), Y2
-	VMASKMOVPS 96(DX), Y15, Y3
-	CMPQ       R10, R11
-	JEQ        finished146
-
-entry144:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused145
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Y4
-	VFMADD231PS  (R12), Y4, Y0
-	VFMADD231PS  32(R12), Y4, Y1
-	VFMADD231PS  64(R12), Y4, Y2
-	VMASKMOVPS   96(R12), Y15, Y5
-	VFMADD231PS  Y5, Y4, Y3
-	ADDQ         $0x01, R10
-	CMPQ         R10, R11
-	JNE          entry144
-	JMP          finished146
-
-paused145:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-
-finished146:
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
-	VMASKMOVPS Y3, Y15, 96(CX)
-	MOVL       R10, (SI)
-
-next147:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row142
-	JMP  done116
-
-case120:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
-
-row148:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work149
-	CMPQ DX, CX
-	JEQ  next153
-
-work149:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    32(DX), Y1
-	VMOVUPS    64(DX), Y2
-	VMOVUPS    96(DX), Y3
-	VMASKMOVPS 128(DX), Y15, Y4
+work148:
+	VMOVUPS    (CX), Y0
+	VMASKMOVPS 32(CX), Y15, Y1
 	CMPQ       R10, R11
 	JEQ        finished152
 
-entry150:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused151
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Y5
-	VFMADD231PS  (R12), Y5, Y0
-	VFMADD231PS  32(R12), Y5, Y1
-	VFMADD231PS  64(R12), Y5, Y2
-	VFMADD231PS  96(R12), Y5, Y3
-	VMASKMOVPS   128(R12), Y15, Y6
-	VFMADD231PS  Y6, Y5, Y4
-	ADDQ         $0x01, R10
+pair149:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge150
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y2
+	VFMADD231PS  (R8), Y2, Y0
+	VMASKMOVPS   32(R8), Y15, Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Y2
+	VFMADD231PS  (R8), Y2, Y0
+	VMASKMOVPS   32(R8), Y15, Y3
+	VFMADD231PS  Y3, Y2, Y1
+	PREFETCHT1   512(R9)
+	ADDQ         $0x0c, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry150
+	JNE          pair149
 	JMP          finished152
 
-paused151:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
+edge150:
+	JGT          paused151
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y2
+	VFMADD231PS  (R8), Y2, Y0
+	VMASKMOVPS   32(R8), Y15, Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         $0x0c, R9
+	INCQ         R10
 
+paused151:
 finished152:
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
-	VMOVUPS    Y3, 96(CX)
-	VMASKMOVPS Y4, Y15, 128(CX)
-	MOVL       R10, (SI)
+	VMOVUPS    Y0, (AX)
+	VMASKMOVPS Y1, Y15, 32(AX)
+	MOVL       R10, (DX)
 
 next153:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row148
-	JMP  done116
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row147
+	JMP  done132
 
-case121:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case134:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
 
 row154:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work155
-	CMPQ DX, CX
-	JEQ  next159
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work155
+	CMPQ       CX, AX
+	JEQ        next160
 
 work155:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    32(DX), Y1
-	VMOVUPS    64(DX), Y2
-	VMOVUPS    96(DX), Y3
-	VMOVUPS    128(DX), Y4
-	VMASKMOVPS 160(DX), Y15, Y5
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMASKMOVPS 64(CX), Y15, Y2
 	CMPQ       R10, R11
-	JEQ        finished158
+	JEQ        finished159
 
-entry156:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused157
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Y6
-	VFMADD231PS  (R12), Y6, Y0
-	VFMADD231PS  32(R12), Y6, Y1
-	VFMADD231PS  64(R12), Y6, Y2
-	VFMADD231PS  96(R12), Y6, Y3
-	VFMADD231PS  128(R12), Y6, Y4
-	VMASKMOVPS   160(R12), Y15, Y7
-	VFMADD231PS  Y7, Y6, Y5
-	ADDQ         $0x01, R10
+pair156:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge157
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y3
+	VFMADD231PS  (R8), Y3, Y0
+	VFMADD231PS  32(R8), Y3, Y1
+	VMASKMOVPS   64(R8), Y15, Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Y3
+	VFMADD231PS  (R8), Y3, Y0
+	VFMADD231PS  32(R8), Y3, Y1
+	VMASKMOVPS   64(R8), Y15, Y4
+	VFMADD231PS  Y4, Y3, Y2
+	PREFETCHT1   512(R9)
+	ADDQ         $0x0c, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry156
-	JMP          finished158
+	JNE          pair156
+	JMP          finished159
 
-paused157:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
+edge157:
+	JGT          paused158
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y3
+	VFMADD231PS  (R8), Y3, Y0
+	VFMADD231PS  32(R8), Y3, Y1
+	VMASKMOVPS   64(R8), Y15, Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         $0x0c, R9
+	INCQ         R10
 
-finished158:
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
-	VMOVUPS    Y3, 96(CX)
-	VMOVUPS    Y4, 128(CX)
-	VMASKMOVPS Y5, Y15, 160(CX)
-	MOVL       R10, (SI)
+paused158:
+finished159:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMASKMOVPS Y2, Y15, 64(AX)
+	MOVL       R10, (DX)
 
-next159:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
+next160:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
 	JNE  row154
-	JMP  done116
+	JMP  done132
 
-case122:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case135:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
 
-row160:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work161
-	CMPQ DX, CX
-	JEQ  next165
-
-work161:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    32(DX), Y1
-	VMOVUPS    64(DX), Y2
-	VMOVUPS    96(DX), Y3
-	VMOVUPS    128(DX), Y4
-	VMOVUPS    160(DX), Y5
-	VMASKMOVPS 192(DX), Y15, Y6
+row161:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JEQ        finished164
+	JNE        work162
+	CMPQ       CX, AX
+	JEQ        next167
 
-entry162:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused163
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Y7
-	VFMADD231PS  (R12), Y7, Y0
-	VFMADD231PS  32(R12), Y7, Y1
-	VFMADD231PS  64(R12), Y7, Y2
-	VFMADD231PS  96(R12), Y7, Y3
-	VFMADD231PS  128(R12), Y7, Y4
-	VFMADD231PS  160(R12), Y7, Y5
-	VMASKMOVPS   192(R12), Y15, Y8
+work162:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMASKMOVPS 96(CX), Y15, Y3
+	CMPQ       R10, R11
+	JEQ        finished166
+
+pair163:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge164
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y4
+	VFMADD231PS  (R8), Y4, Y0
+	VFMADD231PS  32(R8), Y4, Y1
+	VFMADD231PS  64(R8), Y4, Y2
+	VMASKMOVPS   96(R8), Y15, Y5
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Y4
+	VFMADD231PS  (R8), Y4, Y0
+	VFMADD231PS  32(R8), Y4, Y1
+	VFMADD231PS  64(R8), Y4, Y2
+	VMASKMOVPS   96(R8), Y15, Y5
+	VFMADD231PS  Y5, Y4, Y3
+	PREFETCHT1   512(R9)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair163
+	JMP          finished166
+
+edge164:
+	JGT          paused165
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y4
+	VFMADD231PS  (R8), Y4, Y0
+	VFMADD231PS  32(R8), Y4, Y1
+	VFMADD231PS  64(R8), Y4, Y2
+	VMASKMOVPS   96(R8), Y15, Y5
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         $0x0c, R9
+	INCQ         R10
+
+paused165:
+finished166:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMASKMOVPS Y3, Y15, 96(AX)
+	MOVL       R10, (DX)
+
+next167:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row161
+	JMP  done132
+
+case136:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
+
+row168:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work169
+	CMPQ       CX, AX
+	JEQ        next174
+
+work169:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMOVUPS    96(CX), Y3
+	VMASKMOVPS 128(CX), Y15, Y4
+	CMPQ       R10, R11
+	JEQ        finished173
+
+pair170:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge171
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y5
+	VFMADD231PS  (R8), Y5, Y0
+	VFMADD231PS  32(R8), Y5, Y1
+	VFMADD231PS  64(R8), Y5, Y2
+	VFMADD231PS  96(R8), Y5, Y3
+	VMASKMOVPS   128(R8), Y15, Y6
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Y5
+	VFMADD231PS  (R8), Y5, Y0
+	VFMADD231PS  32(R8), Y5, Y1
+	VFMADD231PS  64(R8), Y5, Y2
+	VFMADD231PS  96(R8), Y5, Y3
+	VMASKMOVPS   128(R8), Y15, Y6
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair170
+	JMP          finished173
+
+edge171:
+	JGT          paused172
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y5
+	VFMADD231PS  (R8), Y5, Y0
+	VFMADD231PS  32(R8), Y5, Y1
+	VFMADD231PS  64(R8), Y5, Y2
+	VFMADD231PS  96(R8), Y5, Y3
+	VMASKMOVPS   128(R8), Y15, Y6
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         $0x0c, R9
+	INCQ         R10
+
+paused172:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
+
+finished173:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMOVUPS    Y3, 96(AX)
+	VMASKMOVPS Y4, Y15, 128(AX)
+	MOVL       R10, (DX)
+
+next174:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row168
+	JMP  done132
+
+case137:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
+
+row175:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work176
+	CMPQ       CX, AX
+	JEQ        next181
+
+work176:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMOVUPS    96(CX), Y3
+	VMOVUPS    128(CX), Y4
+	VMASKMOVPS 160(CX), Y15, Y5
+	CMPQ       R10, R11
+	JEQ        finished180
+
+pair177:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge178
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y6
+	VFMADD231PS  (R8), Y6, Y0
+	VFMADD231PS  32(R8), Y6, Y1
+	VFMADD231PS  64(R8), Y6, Y2
+	VFMADD231PS  96(R8), Y6, Y3
+	VFMADD231PS  128(R8), Y6, Y4
+	VMASKMOVPS   160(R8), Y15, Y7
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Y6
+	VFMADD231PS  (R8), Y6, Y0
+	VFMADD231PS  32(R8), Y6, Y1
+	VFMADD231PS  64(R8), Y6, Y2
+	VFMADD231PS  96(R8), Y6, Y3
+	VFMADD231PS  128(R8), Y6, Y4
+	VMASKMOVPS   160(R8), Y15, Y7
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair177
+	JMP          finished180
+
+edge178:
+	JGT          paused179
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y6
+	VFMADD231PS  (R8), Y6, Y0
+	VFMADD231PS  32(R8), Y6, Y1
+	VFMADD231PS  64(R8), Y6, Y2
+	VFMADD231PS  96(R8), Y6, Y3
+	VFMADD231PS  128(R8), Y6, Y4
+	VMASKMOVPS   160(R8), Y15, Y7
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         $0x0c, R9
+	INCQ         R10
+
+paused179:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
+
+finished180:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMOVUPS    Y3, 96(AX)
+	VMOVUPS    Y4, 128(AX)
+	VMASKMOVPS Y5, Y15, 160(AX)
+	MOVL       R10, (DX)
+
+next181:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row175
+	JMP  done132
+
+case138:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
+
+row182:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work183
+	CMPQ       CX, AX
+	JEQ        next188
+
+work183:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMOVUPS    96(CX), Y3
+	VMOVUPS    128(CX), Y4
+	VMOVUPS    160(CX), Y5
+	VMASKMOVPS 192(CX), Y15, Y6
+	CMPQ       R10, R11
+	JEQ        finished187
+
+pair184:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge185
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y7
+	VFMADD231PS  (R8), Y7, Y0
+	VFMADD231PS  32(R8), Y7, Y1
+	VFMADD231PS  64(R8), Y7, Y2
+	VFMADD231PS  96(R8), Y7, Y3
+	VFMADD231PS  128(R8), Y7, Y4
+	VFMADD231PS  160(R8), Y7, Y5
+	VMASKMOVPS   192(R8), Y15, Y8
 	VFMADD231PS  Y8, Y7, Y6
-	ADDQ         $0x01, R10
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Y7
+	VFMADD231PS  (R8), Y7, Y0
+	VFMADD231PS  32(R8), Y7, Y1
+	VFMADD231PS  64(R8), Y7, Y2
+	VFMADD231PS  96(R8), Y7, Y3
+	VFMADD231PS  128(R8), Y7, Y4
+	VFMADD231PS  160(R8), Y7, Y5
+	VMASKMOVPS   192(R8), Y15, Y8
+	VFMADD231PS  Y8, Y7, Y6
+	ADDQ         $0x0c, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry162
-	JMP          finished164
+	JNE          pair184
+	JMP          finished187
 
-paused163:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
+edge185:
+	JGT          paused186
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y7
+	VFMADD231PS  (R8), Y7, Y0
+	VFMADD231PS  32(R8), Y7, Y1
+	VFMADD231PS  64(R8), Y7, Y2
+	VFMADD231PS  96(R8), Y7, Y3
+	VFMADD231PS  128(R8), Y7, Y4
+	VFMADD231PS  160(R8), Y7, Y5
+	VMASKMOVPS   192(R8), Y15, Y8
+	VFMADD231PS  Y8, Y7, Y6
+	ADDQ         $0x0c, R9
+	INCQ         R10
 
-finished164:
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
-	VMOVUPS    Y3, 96(CX)
-	VMOVUPS    Y4, 128(CX)
-	VMOVUPS    Y5, 160(CX)
-	VMASKMOVPS Y6, Y15, 192(CX)
-	MOVL       R10, (SI)
+paused186:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
 
-next165:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row160
-	JMP  done116
+finished187:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMOVUPS    Y3, 96(AX)
+	VMOVUPS    Y4, 128(AX)
+	VMOVUPS    Y5, 160(AX)
+	VMASKMOVPS Y6, Y15, 192(AX)
+	MOVL       R10, (DX)
 
-case123:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+next188:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row182
+	JMP  done132
 
-row166:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	CMPQ R10, R11
-	JNE  work167
-	CMPQ DX, CX
-	JEQ  next171
+case139:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*4), R12
 
-work167:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    32(DX), Y1
-	VMOVUPS    64(DX), Y2
-	VMOVUPS    96(DX), Y3
-	VMOVUPS    128(DX), Y4
-	VMOVUPS    160(DX), Y5
-	VMOVUPS    192(DX), Y6
-	VMASKMOVPS 224(DX), Y15, Y7
+row189:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*4), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JEQ        finished170
+	JNE        work190
+	CMPQ       CX, AX
+	JEQ        next195
 
-entry168:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused169
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSS 4(BX)(R10*8), Y8
-	VFMADD231PS  (R12), Y8, Y0
-	VFMADD231PS  32(R12), Y8, Y1
-	VFMADD231PS  64(R12), Y8, Y2
-	VFMADD231PS  96(R12), Y8, Y3
-	VFMADD231PS  128(R12), Y8, Y4
-	VFMADD231PS  160(R12), Y8, Y5
-	VFMADD231PS  192(R12), Y8, Y6
-	VMASKMOVPS   224(R12), Y15, Y9
+work190:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMOVUPS    96(CX), Y3
+	VMOVUPS    128(CX), Y4
+	VMOVUPS    160(CX), Y5
+	VMOVUPS    192(CX), Y6
+	VMASKMOVPS 224(CX), Y15, Y7
+	CMPQ       R10, R11
+	JEQ        finished194
+
+pair191:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge192
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y8
+	VFMADD231PS  (R8), Y8, Y0
+	VFMADD231PS  32(R8), Y8, Y1
+	VFMADD231PS  64(R8), Y8, Y2
+	VFMADD231PS  96(R8), Y8, Y3
+	VFMADD231PS  128(R8), Y8, Y4
+	VFMADD231PS  160(R8), Y8, Y5
+	VFMADD231PS  192(R8), Y8, Y6
+	VMASKMOVPS   224(R8), Y15, Y9
 	VFMADD231PS  Y9, Y8, Y7
-	ADDQ         $0x01, R10
+	ADDQ         SI, R8
+	VBROADCASTSS 8(R9), Y8
+	VFMADD231PS  (R8), Y8, Y0
+	VFMADD231PS  32(R8), Y8, Y1
+	VFMADD231PS  64(R8), Y8, Y2
+	VFMADD231PS  96(R8), Y8, Y3
+	VFMADD231PS  128(R8), Y8, Y4
+	VFMADD231PS  160(R8), Y8, Y5
+	VFMADD231PS  192(R8), Y8, Y6
+	VMASKMOVPS   224(R8), Y15, Y9
+	VFMADD231PS  Y9, Y8, Y7
+	ADDQ         $0x0c, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry168
-	JMP          finished170
+	JNE          pair191
+	JMP          finished194
 
-paused169:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
+edge192:
+	JGT          paused193
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSS 4(R9), Y8
+	VFMADD231PS  (R8), Y8, Y0
+	VFMADD231PS  32(R8), Y8, Y1
+	VFMADD231PS  64(R8), Y8, Y2
+	VFMADD231PS  96(R8), Y8, Y3
+	VFMADD231PS  128(R8), Y8, Y4
+	VFMADD231PS  160(R8), Y8, Y5
+	VFMADD231PS  192(R8), Y8, Y6
+	VMASKMOVPS   224(R8), Y15, Y9
+	VFMADD231PS  Y9, Y8, Y7
+	ADDQ         $0x0c, R9
+	INCQ         R10
 
-finished170:
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
-	VMOVUPS    Y3, 96(CX)
-	VMOVUPS    Y4, 128(CX)
-	VMOVUPS    Y5, 160(CX)
-	VMOVUPS    Y6, 192(CX)
-	VMASKMOVPS Y7, Y15, 224(CX)
-	MOVL       R10, (SI)
+paused193:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
 
-next171:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row166
+finished194:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMOVUPS    Y3, 96(AX)
+	VMOVUPS    Y4, 128(AX)
+	VMOVUPS    Y5, 160(AX)
+	VMOVUPS    Y6, 192(AX)
+	VMASKMOVPS Y7, Y15, 224(AX)
+	MOVL       R10, (DX)
 
-done116:
+next195:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row189
+
+done132:
 	VZEROUPPER
 	RET
 
@@ -13778,628 +15626,3808 @@ case3:
 	VMOVUPS 32(CX)(DX*8), Y15
 	SHRQ    $0x02, AX
 	CMPQ    AX, $0x01
-	JEQ     case173
+	JEQ     case197
 	CMPQ    AX, $0x02
-	JEQ     case174
+	JEQ     case198
 	CMPQ    AX, $0x03
-	JEQ     case175
+	JEQ     case199
 	CMPQ    AX, $0x04
-	JEQ     case176
+	JEQ     case200
 	CMPQ    AX, $0x05
-	JEQ     case177
+	JEQ     case201
 	CMPQ    AX, $0x06
-	JEQ     case178
+	JEQ     case202
 	CMPQ    AX, $0x07
-	JEQ     case179
-	MOVQ    rows+8(FP), AX
-	MOVQ    c+24(FP), CX
-	MOVQ    base+40(FP), DX
-	MOVQ    entries+56(FP), BX
-	MOVQ    spans+64(FP), SI
-	MOVQ    limit+80(FP), DI
-	MOVQ    b+88(FP), R8
-	MOVQ    bStride+96(FP), R9
-	MOVQ    first+72(FP), R10
-	IMULQ   R9, R10
-	SUBQ    R10, R8
+	JEQ     case203
+	MOVQ    c+24(FP), AX
+	MOVQ    base+40(FP), CX
+	MOVQ    spans+64(FP), DX
+	MOVQ    b+88(FP), BX
+	MOVQ    bStride+96(FP), SI
+	MOVQ    first+72(FP), DI
+	IMULQ   SI, DI
+	SUBQ    DI, BX
+	MOVQ    last+80(FP), DI
+	MOVQ    pairs+56(FP), R8
+	MOVL    (DX), R13
+	MOVL    4(DX), R14
+	LEAQ    (R13)(R13*2), R12
+	LEAQ    (R8)(R12*8), R12
 
-row180:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work181
-	CMPQ DX, CX
-	JEQ  next185
-
-work181:
-	VMASKMOVPS (DX), Y15, Y0
+row204:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JEQ        finished184
+	JNE        work205
+	CMPQ       CX, AX
+	JEQ        next210
 
-entry182:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused183
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Y1
-	VMASKMOVPS   (R12), Y15, Y2
+work205:
+	VMASKMOVPS (CX), Y15, Y0
+	CMPQ       R10, R11
+	JEQ        finished209
+
+pair206:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge207
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y1
+	VMASKMOVPS   (R8), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $0x02, R10
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Y1
+	VMASKMOVPS   (R8), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	PREFETCHT1   512(R9)
+	ADDQ         $0x18, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry182
-	JMP          finished184
+	JNE          pair206
+	JMP          finished209
 
-paused183:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
+edge207:
+	JGT          paused208
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y1
+	VMASKMOVPS   (R8), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         $0x18, R9
+	INCQ         R10
 
-finished184:
-	VMASKMOVPS Y0, Y15, (CX)
-	SHRQ       $0x01, R10
-	MOVL       R10, (SI)
+paused208:
+finished209:
+	VMASKMOVPS Y0, Y15, (AX)
+	MOVL       R10, (DX)
 
-next185:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row180
-	JMP  done172
+next210:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row204
+	JMP  done196
 
-case173:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case197:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
 
-row186:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work187
-	CMPQ DX, CX
-	JEQ  next191
-
-work187:
-	VMOVUPS    (DX), Y0
-	VMASKMOVPS 32(DX), Y15, Y1
+row211:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JEQ        finished190
+	JNE        work212
+	CMPQ       CX, AX
+	JEQ        next217
 
-entry188:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused189
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Y2
-	VFMADD231PD  (R12), Y2, Y0
-	VMASKMOVPS   32(R12), Y15, Y3
+work212:
+	VMOVUPS    (CX), Y0
+	VMASKMOVPS 32(CX), Y15, Y1
+	CMPQ       R10, R11
+	JEQ        finished216
+
+pair213:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge214
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VMASKMOVPS   32(R8), Y15, Y3
 	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         $0x02, R10
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VMASKMOVPS   32(R8), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	PREFETCHT1   512(R9)
+	ADDQ         $0x18, R9
+	INCQ         R10
 	CMPQ         R10, R11
-	JNE          entry188
-	JMP          finished190
+	JNE          pair213
+	JMP          finished216
 
-paused189:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
+edge214:
+	JGT          paused215
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VMASKMOVPS   32(R8), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         $0x18, R9
+	INCQ         R10
 
-finished190:
+paused215:
+finished216:
+	VMOVUPS    Y0, (AX)
+	VMASKMOVPS Y1, Y15, 32(AX)
+	MOVL       R10, (DX)
+
+next217:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row211
+	JMP  done196
+
+case198:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
+
+row218:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work219
+	CMPQ       CX, AX
+	JEQ        next224
+
+work219:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMASKMOVPS 64(CX), Y15, Y2
+	CMPQ       R10, R11
+	JEQ        finished223
+
+pair220:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge221
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y3
+	VFMADD231PD  (R8), Y3, Y0
+	VFMADD231PD  32(R8), Y3, Y1
+	VMASKMOVPS   64(R8), Y15, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Y3
+	VFMADD231PD  (R8), Y3, Y0
+	VFMADD231PD  32(R8), Y3, Y1
+	VMASKMOVPS   64(R8), Y15, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	PREFETCHT1   512(R9)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair220
+	JMP          finished223
+
+edge221:
+	JGT          paused222
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y3
+	VFMADD231PD  (R8), Y3, Y0
+	VFMADD231PD  32(R8), Y3, Y1
+	VMASKMOVPS   64(R8), Y15, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         $0x18, R9
+	INCQ         R10
+
+paused222:
+finished223:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMASKMOVPS Y2, Y15, 64(AX)
+	MOVL       R10, (DX)
+
+next224:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row218
+	JMP  done196
+
+case199:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
+
+row225:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work226
+	CMPQ       CX, AX
+	JEQ        next231
+
+work226:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMASKMOVPS 96(CX), Y15, Y3
+	CMPQ       R10, R11
+	JEQ        finished230
+
+pair227:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge228
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  64(R8), Y4, Y2
+	VMASKMOVPS   96(R8), Y15, Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  64(R8), Y4, Y2
+	VMASKMOVPS   96(R8), Y15, Y5
+	VFMADD231PD  Y5, Y4, Y3
+	PREFETCHT1   512(R9)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair227
+	JMP          finished230
+
+edge228:
+	JGT          paused229
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  64(R8), Y4, Y2
+	VMASKMOVPS   96(R8), Y15, Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         $0x18, R9
+	INCQ         R10
+
+paused229:
+finished230:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMASKMOVPS Y3, Y15, 96(AX)
+	MOVL       R10, (DX)
+
+next231:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row225
+	JMP  done196
+
+case200:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
+
+row232:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work233
+	CMPQ       CX, AX
+	JEQ        next238
+
+work233:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMOVUPS    96(CX), Y3
+	VMASKMOVPS 128(CX), Y15, Y4
+	CMPQ       R10, R11
+	JEQ        finished237
+
+pair234:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge235
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y5
+	VFMADD231PD  (R8), Y5, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y5, Y2
+	VFMADD231PD  96(R8), Y5, Y3
+	VMASKMOVPS   128(R8), Y15, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Y5
+	VFMADD231PD  (R8), Y5, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y5, Y2
+	VFMADD231PD  96(R8), Y5, Y3
+	VMASKMOVPS   128(R8), Y15, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair234
+	JMP          finished237
+
+edge235:
+	JGT          paused236
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y5
+	VFMADD231PD  (R8), Y5, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y5, Y2
+	VFMADD231PD  96(R8), Y5, Y3
+	VMASKMOVPS   128(R8), Y15, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         $0x18, R9
+	INCQ         R10
+
+paused236:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
+
+finished237:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMOVUPS    Y3, 96(AX)
+	VMASKMOVPS Y4, Y15, 128(AX)
+	MOVL       R10, (DX)
+
+next238:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row232
+	JMP  done196
+
+case201:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
+
+row239:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work240
+	CMPQ       CX, AX
+	JEQ        next245
+
+work240:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMOVUPS    96(CX), Y3
+	VMOVUPS    128(CX), Y4
+	VMASKMOVPS 160(CX), Y15, Y5
+	CMPQ       R10, R11
+	JEQ        finished244
+
+pair241:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge242
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y6
+	VFMADD231PD  (R8), Y6, Y0
+	VFMADD231PD  32(R8), Y6, Y1
+	VFMADD231PD  64(R8), Y6, Y2
+	VFMADD231PD  96(R8), Y6, Y3
+	VFMADD231PD  128(R8), Y6, Y4
+	VMASKMOVPS   160(R8), Y15, Y7
+	VFMADD231PD  Y7, Y6, Y5
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Y6
+	VFMADD231PD  (R8), Y6, Y0
+	VFMADD231PD  32(R8), Y6, Y1
+	VFMADD231PD  64(R8), Y6, Y2
+	VFMADD231PD  96(R8), Y6, Y3
+	VFMADD231PD  128(R8), Y6, Y4
+	VMASKMOVPS   160(R8), Y15, Y7
+	VFMADD231PD  Y7, Y6, Y5
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair241
+	JMP          finished244
+
+edge242:
+	JGT          paused243
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y6
+	VFMADD231PD  (R8), Y6, Y0
+	VFMADD231PD  32(R8), Y6, Y1
+	VFMADD231PD  64(R8), Y6, Y2
+	VFMADD231PD  96(R8), Y6, Y3
+	VFMADD231PD  128(R8), Y6, Y4
+	VMASKMOVPS   160(R8), Y15, Y7
+	VFMADD231PD  Y7, Y6, Y5
+	ADDQ         $0x18, R9
+	INCQ         R10
+
+paused243:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
+
+finished244:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMOVUPS    Y3, 96(AX)
+	VMOVUPS    Y4, 128(AX)
+	VMASKMOVPS Y5, Y15, 160(AX)
+	MOVL       R10, (DX)
+
+next245:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row239
+	JMP  done196
+
+case202:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
+
+row246:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work247
+	CMPQ       CX, AX
+	JEQ        next252
+
+work247:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMOVUPS    96(CX), Y3
+	VMOVUPS    128(CX), Y4
+	VMOVUPS    160(CX), Y5
+	VMASKMOVPS 192(CX), Y15, Y6
+	CMPQ       R10, R11
+	JEQ        finished251
+
+pair248:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge249
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y7
+	VFMADD231PD  (R8), Y7, Y0
+	VFMADD231PD  32(R8), Y7, Y1
+	VFMADD231PD  64(R8), Y7, Y2
+	VFMADD231PD  96(R8), Y7, Y3
+	VFMADD231PD  128(R8), Y7, Y4
+	VFMADD231PD  160(R8), Y7, Y5
+	VMASKMOVPS   192(R8), Y15, Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Y7
+	VFMADD231PD  (R8), Y7, Y0
+	VFMADD231PD  32(R8), Y7, Y1
+	VFMADD231PD  64(R8), Y7, Y2
+	VFMADD231PD  96(R8), Y7, Y3
+	VFMADD231PD  128(R8), Y7, Y4
+	VFMADD231PD  160(R8), Y7, Y5
+	VMASKMOVPS   192(R8), Y15, Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair248
+	JMP          finished251
+
+edge249:
+	JGT          paused250
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y7
+	VFMADD231PD  (R8), Y7, Y0
+	VFMADD231PD  32(R8), Y7, Y1
+	VFMADD231PD  64(R8), Y7, Y2
+	VFMADD231PD  96(R8), Y7, Y3
+	VFMADD231PD  128(R8), Y7, Y4
+	VFMADD231PD  160(R8), Y7, Y5
+	VMASKMOVPS   192(R8), Y15, Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         $0x18, R9
+	INCQ         R10
+
+paused250:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
+
+finished251:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMOVUPS    Y3, 96(AX)
+	VMOVUPS    Y4, 128(AX)
+	VMOVUPS    Y5, 160(AX)
+	VMASKMOVPS Y6, Y15, 192(AX)
+	MOVL       R10, (DX)
+
+next252:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row246
+	JMP  done196
+
+case203:
+	MOVQ  c+24(FP), AX
+	MOVQ  base+40(FP), CX
+	MOVQ  spans+64(FP), DX
+	MOVQ  b+88(FP), BX
+	MOVQ  bStride+96(FP), SI
+	MOVQ  first+72(FP), DI
+	IMULQ SI, DI
+	SUBQ  DI, BX
+	MOVQ  last+80(FP), DI
+	MOVQ  pairs+56(FP), R8
+	MOVL  (DX), R13
+	MOVL  4(DX), R14
+	LEAQ  (R13)(R13*2), R12
+	LEAQ  (R8)(R12*8), R12
+
+row253:
+	MOVQ       R12, R9
+	MOVQ       R13, R10
+	MOVQ       R14, R11
+	MOVQ       pairs+56(FP), R8
+	MOVL       8(DX), R13
+	MOVL       12(DX), R14
+	LEAQ       (R13)(R13*2), R12
+	LEAQ       (R8)(R12*8), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	CMPQ       R10, R11
+	JNE        work254
+	CMPQ       CX, AX
+	JEQ        next259
+
+work254:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMOVUPS    96(CX), Y3
+	VMOVUPS    128(CX), Y4
+	VMOVUPS    160(CX), Y5
+	VMOVUPS    192(CX), Y6
+	VMASKMOVPS 224(CX), Y15, Y7
+	CMPQ       R10, R11
+	JEQ        finished258
+
+pair255:
+	MOVL         (R9), R8
+	CMPQ         R8, DI
+	JGE          edge256
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y8
+	VFMADD231PD  (R8), Y8, Y0
+	VFMADD231PD  32(R8), Y8, Y1
+	VFMADD231PD  64(R8), Y8, Y2
+	VFMADD231PD  96(R8), Y8, Y3
+	VFMADD231PD  128(R8), Y8, Y4
+	VFMADD231PD  160(R8), Y8, Y5
+	VFMADD231PD  192(R8), Y8, Y6
+	VMASKMOVPS   224(R8), Y15, Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         SI, R8
+	VBROADCASTSD 16(R9), Y8
+	VFMADD231PD  (R8), Y8, Y0
+	VFMADD231PD  32(R8), Y8, Y1
+	VFMADD231PD  64(R8), Y8, Y2
+	VFMADD231PD  96(R8), Y8, Y3
+	VFMADD231PD  128(R8), Y8, Y4
+	VFMADD231PD  160(R8), Y8, Y5
+	VFMADD231PD  192(R8), Y8, Y6
+	VMASKMOVPS   224(R8), Y15, Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair255
+	JMP          finished258
+
+edge256:
+	JGT          paused257
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD 8(R9), Y8
+	VFMADD231PD  (R8), Y8, Y0
+	VFMADD231PD  32(R8), Y8, Y1
+	VFMADD231PD  64(R8), Y8, Y2
+	VFMADD231PD  96(R8), Y8, Y3
+	VFMADD231PD  128(R8), Y8, Y4
+	VFMADD231PD  160(R8), Y8, Y5
+	VFMADD231PD  192(R8), Y8, Y6
+	VMASKMOVPS   224(R8), Y15, Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         $0x18, R9
+	INCQ         R10
+
+paused257:
+	PREFETCHT1 64(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 384(R9)
+
+finished258:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMOVUPS    Y3, 96(AX)
+	VMOVUPS    Y4, 128(AX)
+	VMOVUPS    Y5, 160(AX)
+	VMOVUPS    Y6, 192(AX)
+	VMASKMOVPS Y7, Y15, 224(AX)
+	MOVL       R10, (DX)
+
+next259:
+	ADDQ cStride+32(FP), AX
+	ADDQ baseStride+48(FP), CX
+	ADDQ $0x08, DX
+	DECQ rows+8(FP)
+	JNE  row253
+
+done196:
+	VZEROUPPER
+	RET
+
+// func simdDeal(variant int, rows int, pairs *byte, spans *byte, first int, dealt *byte, columns *byte)
+// Requires: AVX
+TEXT ·simdDeal(SB), NOSPLIT, $0-56
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ   rows+8(FP), AX
+	MOVQ   pairs+16(FP), CX
+	MOVQ   spans+24(FP), DX
+	MOVQ   dealt+40(FP), BX
+	MOVQ   columns+48(FP), SI
+	MOVQ   first+32(FP), DI
+	IMUL3Q $0x04, DI, DI
+	SUBQ   DI, SI
+	XORQ   R10, R10
+
+row4:
+	MOVL (DX)(R10*8), R8
+	MOVL 4(DX)(R10*8), R9
+	LEAQ (R8)(R8*2), DI
+	LEAQ (CX)(DI*4), DI
+	CMPQ R8, R9
+	JEQ  next6
+
+pair5:
+	MOVL (DI), R11
+	MOVL 4(SI)(R11*4), R12
+	LEAQ (R12)(R12*2), R13
+	LEAQ (BX)(R13*4), R13
+	INCQ R12
+	MOVL R12, 4(SI)(R11*4)
+	MOVL R10, (R13)
+	MOVQ 4(DI), R12
+	MOVQ R12, 4(R13)
+	ADDQ $0x0c, DI
+	INCQ R8
+	CMPQ R8, R9
+	JNE  pair5
+
+next6:
+	INCQ R10
+	CMPQ R10, AX
+	JNE  row4
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ   rows+8(FP), AX
+	MOVQ   pairs+16(FP), CX
+	MOVQ   spans+24(FP), DX
+	MOVQ   dealt+40(FP), BX
+	MOVQ   columns+48(FP), SI
+	MOVQ   first+32(FP), DI
+	IMUL3Q $0x04, DI, DI
+	SUBQ   DI, SI
+	XORQ   R10, R10
+
+row7:
+	MOVL (DX)(R10*8), R8
+	MOVL 4(DX)(R10*8), R9
+	LEAQ (R8)(R8*2), DI
+	LEAQ (CX)(DI*8), DI
+	CMPQ R8, R9
+	JEQ  next9
+
+pair8:
+	MOVL (DI), R11
+	MOVL 4(SI)(R11*4), R12
+	LEAQ (R12)(R12*2), R13
+	LEAQ (BX)(R13*8), R13
+	INCQ R12
+	MOVL R12, 4(SI)(R11*4)
+	MOVL R10, (R13)
+	MOVQ 8(DI), R12
+	MOVQ R12, 8(R13)
+	MOVQ 16(DI), R12
+	MOVQ R12, 16(R13)
+	ADDQ $0x18, DI
+	INCQ R8
+	CMPQ R8, R9
+	JNE  pair8
+
+next9:
+	INCQ R10
+	CMPQ R10, AX
+	JNE  row7
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ   rows+8(FP), AX
+	MOVQ   pairs+16(FP), CX
+	MOVQ   spans+24(FP), DX
+	MOVQ   dealt+40(FP), BX
+	MOVQ   columns+48(FP), SI
+	MOVQ   first+32(FP), DI
+	IMUL3Q $0x04, DI, DI
+	SUBQ   DI, SI
+	XORQ   R10, R10
+
+row10:
+	MOVL (DX)(R10*8), R8
+	MOVL 4(DX)(R10*8), R9
+	LEAQ (R8)(R8*2), DI
+	LEAQ (CX)(DI*4), DI
+	CMPQ R8, R9
+	JEQ  next12
+
+pair11:
+	MOVL (DI), R11
+	MOVL 4(SI)(R11*4), R12
+	LEAQ (R12)(R12*2), R13
+	LEAQ (BX)(R13*4), R13
+	INCQ R12
+	MOVL R12, 4(SI)(R11*4)
+	MOVL R10, (R13)
+	MOVQ 4(DI), R12
+	MOVQ R12, 4(R13)
+	ADDQ $0x0c, DI
+	INCQ R8
+	CMPQ R8, R9
+	JNE  pair11
+
+next12:
+	INCQ R10
+	CMPQ R10, AX
+	JNE  row10
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ   rows+8(FP), AX
+	MOVQ   pairs+16(FP), CX
+	MOVQ   spans+24(FP), DX
+	MOVQ   dealt+40(FP), BX
+	MOVQ   columns+48(FP), SI
+	MOVQ   first+32(FP), DI
+	IMUL3Q $0x04, DI, DI
+	SUBQ   DI, SI
+	XORQ   R10, R10
+
+row13:
+	MOVL (DX)(R10*8), R8
+	MOVL 4(DX)(R10*8), R9
+	LEAQ (R8)(R8*2), DI
+	LEAQ (CX)(DI*8), DI
+	CMPQ R8, R9
+	JEQ  next15
+
+pair14:
+	MOVL (DI), R11
+	MOVL 4(SI)(R11*4), R12
+	LEAQ (R12)(R12*2), R13
+	LEAQ (BX)(R13*8), R13
+	INCQ R12
+	MOVL R12, 4(SI)(R11*4)
+	MOVL R10, (R13)
+	MOVQ 8(DI), R12
+	MOVQ R12, 8(R13)
+	MOVQ 16(DI), R12
+	MOVQ R12, 16(R13)
+	ADDQ $0x18, DI
+	INCQ R8
+	CMPQ R8, R9
+	JNE  pair14
+
+next15:
+	INCQ R10
+	CMPQ R10, AX
+	JNE  row13
+	VZEROUPPER
+	RET
+
+// func simdCollect(variant int, rows int, cols int, add int, c *byte, cStride int, pairs *byte, spans *byte, b *byte, bStride int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, FMA3, MMX+
+TEXT ·simdCollect(SB), NOSPLIT, $0-80
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x0f, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x04, AX
+	CMPQ  AX, $0x01
+	JEQ   case5
+	CMPQ  AX, $0x02
+	JEQ   case6
+	CMPQ  AX, $0x03
+	JEQ   case7
+	CMPQ  AX, $0x04
+	JEQ   case8
+	CMPQ  AX, $0x05
+	JEQ   case9
+	CMPQ  AX, $0x06
+	JEQ   case10
+	CMPQ  AX, $0x07
+	JEQ   case11
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+32(FP), CX
+	MOVQ  spans+56(FP), DX
+	MOVQ  b+64(FP), BX
+	MOVQ  bStride+72(FP), SI
+	MOVQ  pairs+48(FP), DI
+	MOVL  (DX), R11
+	MOVL  4(DX), R12
+	LEAQ  (R11)(R11*2), R10
+	LEAQ  (DI)(R10*4), R10
+
+row12:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh13
+	CMPQ       R8, R9
+	JEQ        next16
+	VMOVUPS.Z  (CX), K1, Z0
+	VMOVUPS.Z  (R13), K1, Z1
+	JMP        pair14
+
+fresh13:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	CMPQ   R8, R9
+	JEQ    finished15
+
+pair14:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Z2
+	VBROADCASTSS 8(DI), Z3
+	VMOVUPS.Z    (R14), K1, Z4
+	VFMADD231PS  Z4, Z2, Z0
+	VFMADD231PS  Z4, Z3, Z1
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair14
+
+finished15:
+	VMOVUPS Z1, K1, (R13)
+	VMOVUPS Z0, K1, (CX)
+
+next16:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row12
+	JMP  done4
+
+case5:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*4), R10
+
+row17:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh18
+	CMPQ       R8, R9
+	JEQ        next21
+	VMOVUPS    (CX), Z0
+	VMOVUPS.Z  64(CX), K1, Z1
+	VMOVUPS    (R13), Z2
+	VMOVUPS.Z  64(R13), K1, Z3
+	JMP        pair19
+
+fresh18:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	CMPQ   R8, R9
+	JEQ    finished20
+
+pair19:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Z4
+	VBROADCASTSS 8(DI), Z5
+	VMOVUPS      (R14), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z6, Z5, Z2
+	VMOVUPS.Z    64(R14), K1, Z6
+	VFMADD231PS  Z6, Z4, Z1
+	VFMADD231PS  Z6, Z5, Z3
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair19
+
+finished20:
+	VMOVUPS Z2, (R13)
+	VMOVUPS Z3, K1, 64(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, K1, 64(CX)
+
+next21:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row17
+	JMP  done4
+
+case6:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*4), R10
+
+row22:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh23
+	CMPQ       R8, R9
+	JEQ        next26
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VMOVUPS.Z  128(CX), K1, Z2
+	VMOVUPS    (R13), Z3
+	VMOVUPS    64(R13), Z4
+	VMOVUPS.Z  128(R13), K1, Z5
+	JMP        pair24
+
+fresh23:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	CMPQ   R8, R9
+	JEQ    finished25
+
+pair24:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Z6
+	VBROADCASTSS 8(DI), Z7
+	VMOVUPS      (R14), Z8
+	VFMADD231PS  Z8, Z6, Z0
+	VFMADD231PS  Z8, Z7, Z3
+	VMOVUPS      64(R14), Z8
+	VFMADD231PS  Z8, Z6, Z1
+	VFMADD231PS  Z8, Z7, Z4
+	VMOVUPS.Z    128(R14), K1, Z8
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z5
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair24
+
+finished25:
+	VMOVUPS Z3, (R13)
+	VMOVUPS Z4, 64(R13)
+	VMOVUPS Z5, K1, 128(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, K1, 128(CX)
+
+next26:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row22
+	JMP  done4
+
+case7:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*4), R10
+
+row27:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh28
+	CMPQ       R8, R9
+	JEQ        next31
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    128(CX), Z2
+	VMOVUPS.Z  192(CX), K1, Z3
+	VMOVUPS    (R13), Z4
+	VMOVUPS    64(R13), Z5
+	VMOVUPS    128(R13), Z6
+	VMOVUPS.Z  192(R13), K1, Z7
+	JMP        pair29
+
+fresh28:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	CMPQ   R8, R9
+	JEQ    finished30
+
+pair29:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Z8
+	VBROADCASTSS 8(DI), Z9
+	VMOVUPS      (R14), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z4
+	VMOVUPS      64(R14), Z10
+	VFMADD231PS  Z10, Z8, Z1
+	VFMADD231PS  Z10, Z9, Z5
+	VMOVUPS      128(R14), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z6
+	VMOVUPS.Z    192(R14), K1, Z10
+	VFMADD231PS  Z10, Z8, Z3
+	VFMADD231PS  Z10, Z9, Z7
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair29
+
+finished30:
+	VMOVUPS Z4, (R13)
+	VMOVUPS Z5, 64(R13)
+	VMOVUPS Z6, 128(R13)
+	VMOVUPS Z7, K1, 192(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, K1, 192(CX)
+
+next31:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row27
+	JMP  done4
+
+case8:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*4), R10
+
+row32:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh33
+	CMPQ       R8, R9
+	JEQ        next36
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    128(CX), Z2
+	VMOVUPS    192(CX), Z3
+	VMOVUPS.Z  256(CX), K1, Z4
+	VMOVUPS    (R13), Z5
+	VMOVUPS    64(R13), Z6
+	VMOVUPS    128(R13), Z7
+	VMOVUPS    192(R13), Z8
+	VMOVUPS.Z  256(R13), K1, Z9
+	JMP        pair34
+
+fresh33:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	CMPQ   R8, R9
+	JEQ    finished35
+
+pair34:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Z10
+	VBROADCASTSS 8(DI), Z11
+	VMOVUPS      (R14), Z12
+	VFMADD231PS  Z12, Z10, Z0
+	VFMADD231PS  Z12, Z11, Z5
+	VMOVUPS      64(R14), Z12
+	VFMADD231PS  Z12, Z10, Z1
+	VFMADD231PS  Z12, Z11, Z6
+	VMOVUPS      128(R14), Z12
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z7
+	VMOVUPS      192(R14), Z12
+	VFMADD231PS  Z12, Z10, Z3
+	VFMADD231PS  Z12, Z11, Z8
+	VMOVUPS.Z    256(R14), K1, Z12
+	VFMADD231PS  Z12, Z10, Z4
+	VFMADD231PS  Z12, Z11, Z9
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair34
+
+finished35:
+	VMOVUPS Z5, (R13)
+	VMOVUPS Z6, 64(R13)
+	VMOVUPS Z7, 128(R13)
+	VMOVUPS Z8, 192(R13)
+	VMOVUPS Z9, K1, 256(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, K1, 256(CX)
+
+next36:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row32
+	JMP  done4
+
+case9:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*4), R10
+
+row37:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh38
+	CMPQ       R8, R9
+	JEQ        next41
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    128(CX), Z2
+	VMOVUPS    192(CX), Z3
+	VMOVUPS    256(CX), Z4
+	VMOVUPS.Z  320(CX), K1, Z5
+	VMOVUPS    (R13), Z6
+	VMOVUPS    64(R13), Z7
+	VMOVUPS    128(R13), Z8
+	VMOVUPS    192(R13), Z9
+	VMOVUPS    256(R13), Z10
+	VMOVUPS.Z  320(R13), K1, Z11
+	JMP        pair39
+
+fresh38:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	CMPQ   R8, R9
+	JEQ    finished40
+
+pair39:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Z12
+	VBROADCASTSS 8(DI), Z13
+	VMOVUPS      (R14), Z14
+	VFMADD231PS  Z14, Z12, Z0
+	VFMADD231PS  Z14, Z13, Z6
+	VMOVUPS      64(R14), Z14
+	VFMADD231PS  Z14, Z12, Z1
+	VFMADD231PS  Z14, Z13, Z7
+	VMOVUPS      128(R14), Z14
+	VFMADD231PS  Z14, Z12, Z2
+	VFMADD231PS  Z14, Z13, Z8
+	VMOVUPS      192(R14), Z14
+	VFMADD231PS  Z14, Z12, Z3
+	VFMADD231PS  Z14, Z13, Z9
+	VMOVUPS      256(R14), Z14
+	VFMADD231PS  Z14, Z12, Z4
+	VFMADD231PS  Z14, Z13, Z10
+	VMOVUPS.Z    320(R14), K1, Z14
+	VFMADD231PS  Z14, Z12, Z5
+	VFMADD231PS  Z14, Z13, Z11
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair39
+
+finished40:
+	VMOVUPS Z6, (R13)
+	VMOVUPS Z7, 64(R13)
+	VMOVUPS Z8, 128(R13)
+	VMOVUPS Z9, 192(R13)
+	VMOVUPS Z10, 256(R13)
+	VMOVUPS Z11, K1, 320(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, K1, 320(CX)
+
+next41:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row37
+	JMP  done4
+
+case10:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*4), R10
+
+row42:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh43
+	CMPQ       R8, R9
+	JEQ        next46
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    128(CX), Z2
+	VMOVUPS    192(CX), Z3
+	VMOVUPS    256(CX), Z4
+	VMOVUPS    320(CX), Z5
+	VMOVUPS.Z  384(CX), K1, Z6
+	VMOVUPS    (R13), Z7
+	VMOVUPS    64(R13), Z8
+	VMOVUPS    128(R13), Z9
+	VMOVUPS    192(R13), Z10
+	VMOVUPS    256(R13), Z11
+	VMOVUPS    320(R13), Z12
+	VMOVUPS.Z  384(R13), K1, Z13
+	JMP        pair44
+
+fresh43:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	CMPQ   R8, R9
+	JEQ    finished45
+
+pair44:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Z14
+	VBROADCASTSS 8(DI), Z15
+	VMOVUPS      (R14), Z16
+	VFMADD231PS  Z16, Z14, Z0
+	VFMADD231PS  Z16, Z15, Z7
+	VMOVUPS      64(R14), Z16
+	VFMADD231PS  Z16, Z14, Z1
+	VFMADD231PS  Z16, Z15, Z8
+	VMOVUPS      128(R14), Z16
+	VFMADD231PS  Z16, Z14, Z2
+	VFMADD231PS  Z16, Z15, Z9
+	VMOVUPS      192(R14), Z16
+	VFMADD231PS  Z16, Z14, Z3
+	VFMADD231PS  Z16, Z15, Z10
+	VMOVUPS      256(R14), Z16
+	VFMADD231PS  Z16, Z14, Z4
+	VFMADD231PS  Z16, Z15, Z11
+	VMOVUPS      320(R14), Z16
+	VFMADD231PS  Z16, Z14, Z5
+	VFMADD231PS  Z16, Z15, Z12
+	VMOVUPS.Z    384(R14), K1, Z16
+	VFMADD231PS  Z16, Z14, Z6
+	VFMADD231PS  Z16, Z15, Z13
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair44
+
+finished45:
+	VMOVUPS Z7, (R13)
+	VMOVUPS Z8, 64(R13)
+	VMOVUPS Z9, 128(R13)
+	VMOVUPS Z10, 192(R13)
+	VMOVUPS Z11, 256(R13)
+	VMOVUPS Z12, 320(R13)
+	VMOVUPS Z13, K1, 384(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, K1, 384(CX)
+
+next46:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row42
+	JMP  done4
+
+case11:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*4), R10
+
+row47:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh48
+	CMPQ       R8, R9
+	JEQ        next51
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    128(CX), Z2
+	VMOVUPS    192(CX), Z3
+	VMOVUPS    256(CX), Z4
+	VMOVUPS    320(CX), Z5
+	VMOVUPS    384(CX), Z6
+	VMOVUPS.Z  448(CX), K1, Z7
+	VMOVUPS    (R13), Z8
+	VMOVUPS    64(R13), Z9
+	VMOVUPS    128(R13), Z10
+	VMOVUPS    192(R13), Z11
+	VMOVUPS    256(R13), Z12
+	VMOVUPS    320(R13), Z13
+	VMOVUPS    384(R13), Z14
+	VMOVUPS.Z  448(R13), K1, Z15
+	JMP        pair49
+
+fresh48:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	CMPQ   R8, R9
+	JEQ    finished50
+
+pair49:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Z16
+	VBROADCASTSS 8(DI), Z17
+	VMOVUPS      (R14), Z18
+	VFMADD231PS  Z18, Z16, Z0
+	VFMADD231PS  Z18, Z17, Z8
+	VMOVUPS      64(R14), Z18
+	VFMADD231PS  Z18, Z16, Z1
+	VFMADD231PS  Z18, Z17, Z9
+	VMOVUPS      128(R14), Z18
+	VFMADD231PS  Z18, Z16, Z2
+	VFMADD231PS  Z18, Z17, Z10
+	VMOVUPS      192(R14), Z18
+	VFMADD231PS  Z18, Z16, Z3
+	VFMADD231PS  Z18, Z17, Z11
+	VMOVUPS      256(R14), Z18
+	VFMADD231PS  Z18, Z16, Z4
+	VFMADD231PS  Z18, Z17, Z12
+	VMOVUPS      320(R14), Z18
+	VFMADD231PS  Z18, Z16, Z5
+	VFMADD231PS  Z18, Z17, Z13
+	VMOVUPS      384(R14), Z18
+	VFMADD231PS  Z18, Z16, Z6
+	VFMADD231PS  Z18, Z17, Z14
+	VMOVUPS.Z    448(R14), K1, Z18
+	VFMADD231PS  Z18, Z16, Z7
+	VFMADD231PS  Z18, Z17, Z15
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair49
+
+finished50:
+	VMOVUPS Z8, (R13)
+	VMOVUPS Z9, 64(R13)
+	VMOVUPS Z10, 128(R13)
+	VMOVUPS Z11, 192(R13)
+	VMOVUPS Z12, 256(R13)
+	VMOVUPS Z13, 320(R13)
+	VMOVUPS Z14, 384(R13)
+	VMOVUPS Z15, K1, 448(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPS Z7, K1, 448(CX)
+
+next51:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row47
+
+done4:
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x07, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x03, AX
+	CMPQ  AX, $0x01
+	JEQ   case53
+	CMPQ  AX, $0x02
+	JEQ   case54
+	CMPQ  AX, $0x03
+	JEQ   case55
+	CMPQ  AX, $0x04
+	JEQ   case56
+	CMPQ  AX, $0x05
+	JEQ   case57
+	CMPQ  AX, $0x06
+	JEQ   case58
+	CMPQ  AX, $0x07
+	JEQ   case59
+	MOVQ  rows+8(FP), AX
+	MOVQ  c+32(FP), CX
+	MOVQ  spans+56(FP), DX
+	MOVQ  b+64(FP), BX
+	MOVQ  bStride+72(FP), SI
+	MOVQ  pairs+48(FP), DI
+	MOVL  (DX), R11
+	MOVL  4(DX), R12
+	LEAQ  (R11)(R11*2), R10
+	LEAQ  (DI)(R10*8), R10
+
+row60:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh61
+	CMPQ       R8, R9
+	JEQ        next64
+	VMOVUPD.Z  (CX), K1, Z0
+	VMOVUPD.Z  (R13), K1, Z1
+	JMP        pair62
+
+fresh61:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	CMPQ   R8, R9
+	JEQ    finished63
+
+pair62:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Z2
+	VBROADCASTSD 16(DI), Z3
+	VMOVUPD.Z    (R14), K1, Z4
+	VFMADD231PD  Z4, Z2, Z0
+	VFMADD231PD  Z4, Z3, Z1
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair62
+
+finished63:
+	VMOVUPD Z1, K1, (R13)
+	VMOVUPD Z0, K1, (CX)
+
+next64:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row60
+	JMP  done52
+
+case53:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*8), R10
+
+row65:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh66
+	CMPQ       R8, R9
+	JEQ        next69
+	VMOVUPS    (CX), Z0
+	VMOVUPD.Z  64(CX), K1, Z1
+	VMOVUPS    (R13), Z2
+	VMOVUPD.Z  64(R13), K1, Z3
+	JMP        pair67
+
+fresh66:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	CMPQ   R8, R9
+	JEQ    finished68
+
+pair67:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Z4
+	VBROADCASTSD 16(DI), Z5
+	VMOVUPS      (R14), Z6
+	VFMADD231PD  Z6, Z4, Z0
+	VFMADD231PD  Z6, Z5, Z2
+	VMOVUPD.Z    64(R14), K1, Z6
+	VFMADD231PD  Z6, Z4, Z1
+	VFMADD231PD  Z6, Z5, Z3
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair67
+
+finished68:
+	VMOVUPS Z2, (R13)
+	VMOVUPD Z3, K1, 64(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+
+next69:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row65
+	JMP  done52
+
+case54:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*8), R10
+
+row70:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh71
+	CMPQ       R8, R9
+	JEQ        next74
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VMOVUPD.Z  128(CX), K1, Z2
+	VMOVUPS    (R13), Z3
+	VMOVUPS    64(R13), Z4
+	VMOVUPD.Z  128(R13), K1, Z5
+	JMP        pair72
+
+fresh71:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	CMPQ   R8, R9
+	JEQ    finished73
+
+pair72:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Z6
+	VBROADCASTSD 16(DI), Z7
+	VMOVUPS      (R14), Z8
+	VFMADD231PD  Z8, Z6, Z0
+	VFMADD231PD  Z8, Z7, Z3
+	VMOVUPS      64(R14), Z8
+	VFMADD231PD  Z8, Z6, Z1
+	VFMADD231PD  Z8, Z7, Z4
+	VMOVUPD.Z    128(R14), K1, Z8
+	VFMADD231PD  Z8, Z6, Z2
+	VFMADD231PD  Z8, Z7, Z5
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair72
+
+finished73:
+	VMOVUPS Z3, (R13)
+	VMOVUPS Z4, 64(R13)
+	VMOVUPD Z5, K1, 128(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+
+next74:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row70
+	JMP  done52
+
+case55:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*8), R10
+
+row75:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh76
+	CMPQ       R8, R9
+	JEQ        next79
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    128(CX), Z2
+	VMOVUPD.Z  192(CX), K1, Z3
+	VMOVUPS    (R13), Z4
+	VMOVUPS    64(R13), Z5
+	VMOVUPS    128(R13), Z6
+	VMOVUPD.Z  192(R13), K1, Z7
+	JMP        pair77
+
+fresh76:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	CMPQ   R8, R9
+	JEQ    finished78
+
+pair77:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Z8
+	VBROADCASTSD 16(DI), Z9
+	VMOVUPS      (R14), Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VFMADD231PD  Z10, Z9, Z4
+	VMOVUPS      64(R14), Z10
+	VFMADD231PD  Z10, Z8, Z1
+	VFMADD231PD  Z10, Z9, Z5
+	VMOVUPS      128(R14), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VFMADD231PD  Z10, Z9, Z6
+	VMOVUPD.Z    192(R14), K1, Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VFMADD231PD  Z10, Z9, Z7
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair77
+
+finished78:
+	VMOVUPS Z4, (R13)
+	VMOVUPS Z5, 64(R13)
+	VMOVUPS Z6, 128(R13)
+	VMOVUPD Z7, K1, 192(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+
+next79:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row75
+	JMP  done52
+
+case56:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*8), R10
+
+row80:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh81
+	CMPQ       R8, R9
+	JEQ        next84
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    128(CX), Z2
+	VMOVUPS    192(CX), Z3
+	VMOVUPD.Z  256(CX), K1, Z4
+	VMOVUPS    (R13), Z5
+	VMOVUPS    64(R13), Z6
+	VMOVUPS    128(R13), Z7
+	VMOVUPS    192(R13), Z8
+	VMOVUPD.Z  256(R13), K1, Z9
+	JMP        pair82
+
+fresh81:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	CMPQ   R8, R9
+	JEQ    finished83
+
+pair82:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Z10
+	VBROADCASTSD 16(DI), Z11
+	VMOVUPS      (R14), Z12
+	VFMADD231PD  Z12, Z10, Z0
+	VFMADD231PD  Z12, Z11, Z5
+	VMOVUPS      64(R14), Z12
+	VFMADD231PD  Z12, Z10, Z1
+	VFMADD231PD  Z12, Z11, Z6
+	VMOVUPS      128(R14), Z12
+	VFMADD231PD  Z12, Z10, Z2
+	VFMADD231PD  Z12, Z11, Z7
+	VMOVUPS      192(R14), Z12
+	VFMADD231PD  Z12, Z10, Z3
+	VFMADD231PD  Z12, Z11, Z8
+	VMOVUPD.Z    256(R14), K1, Z12
+	VFMADD231PD  Z12, Z10, Z4
+	VFMADD231PD  Z12, Z11, Z9
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair82
+
+finished83:
+	VMOVUPS Z5, (R13)
+	VMOVUPS Z6, 64(R13)
+	VMOVUPS Z7, 128(R13)
+	VMOVUPS Z8, 192(R13)
+	VMOVUPD Z9, K1, 256(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPD Z4, K1, 256(CX)
+
+next84:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row80
+	JMP  done52
+
+case57:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*8), R10
+
+row85:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh86
+	CMPQ       R8, R9
+	JEQ        next89
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    128(CX), Z2
+	VMOVUPS    192(CX), Z3
+	VMOVUPS    256(CX), Z4
+	VMOVUPD.Z  320(CX), K1, Z5
+	VMOVUPS    (R13), Z6
+	VMOVUPS    64(R13), Z7
+	VMOVUPS    128(R13), Z8
+	VMOVUPS    192(R13), Z9
+	VMOVUPS    256(R13), Z10
+	VMOVUPD.Z  320(R13), K1, Z11
+	JMP        pair87
+
+fresh86:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	CMPQ   R8, R9
+	JEQ    finished88
+
+pair87:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Z12
+	VBROADCASTSD 16(DI), Z13
+	VMOVUPS      (R14), Z14
+	VFMADD231PD  Z14, Z12, Z0
+	VFMADD231PD  Z14, Z13, Z6
+	VMOVUPS      64(R14), Z14
+	VFMADD231PD  Z14, Z12, Z1
+	VFMADD231PD  Z14, Z13, Z7
+	VMOVUPS      128(R14), Z14
+	VFMADD231PD  Z14, Z12, Z2
+	VFMADD231PD  Z14, Z13, Z8
+	VMOVUPS      192(R14), Z14
+	VFMADD231PD  Z14, Z12, Z3
+	VFMADD231PD  Z14, Z13, Z9
+	VMOVUPS      256(R14), Z14
+	VFMADD231PD  Z14, Z12, Z4
+	VFMADD231PD  Z14, Z13, Z10
+	VMOVUPD.Z    320(R14), K1, Z14
+	VFMADD231PD  Z14, Z12, Z5
+	VFMADD231PD  Z14, Z13, Z11
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair87
+
+finished88:
+	VMOVUPS Z6, (R13)
+	VMOVUPS Z7, 64(R13)
+	VMOVUPS Z8, 128(R13)
+	VMOVUPS Z9, 192(R13)
+	VMOVUPS Z10, 256(R13)
+	VMOVUPD Z11, K1, 320(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPD Z5, K1, 320(CX)
+
+next89:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row85
+	JMP  done52
+
+case58:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*8), R10
+
+row90:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh91
+	CMPQ       R8, R9
+	JEQ        next94
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    128(CX), Z2
+	VMOVUPS    192(CX), Z3
+	VMOVUPS    256(CX), Z4
+	VMOVUPS    320(CX), Z5
+	VMOVUPD.Z  384(CX), K1, Z6
+	VMOVUPS    (R13), Z7
+	VMOVUPS    64(R13), Z8
+	VMOVUPS    128(R13), Z9
+	VMOVUPS    192(R13), Z10
+	VMOVUPS    256(R13), Z11
+	VMOVUPS    320(R13), Z12
+	VMOVUPD.Z  384(R13), K1, Z13
+	JMP        pair92
+
+fresh91:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	CMPQ   R8, R9
+	JEQ    finished93
+
+pair92:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Z14
+	VBROADCASTSD 16(DI), Z15
+	VMOVUPS      (R14), Z16
+	VFMADD231PD  Z16, Z14, Z0
+	VFMADD231PD  Z16, Z15, Z7
+	VMOVUPS      64(R14), Z16
+	VFMADD231PD  Z16, Z14, Z1
+	VFMADD231PD  Z16, Z15, Z8
+	VMOVUPS      128(R14), Z16
+	VFMADD231PD  Z16, Z14, Z2
+	VFMADD231PD  Z16, Z15, Z9
+	VMOVUPS      192(R14), Z16
+	VFMADD231PD  Z16, Z14, Z3
+	VFMADD231PD  Z16, Z15, Z10
+	VMOVUPS      256(R14), Z16
+	VFMADD231PD  Z16, Z14, Z4
+	VFMADD231PD  Z16, Z15, Z11
+	VMOVUPS      320(R14), Z16
+	VFMADD231PD  Z16, Z14, Z5
+	VFMADD231PD  Z16, Z15, Z12
+	VMOVUPD.Z    384(R14), K1, Z16
+	VFMADD231PD  Z16, Z14, Z6
+	VFMADD231PD  Z16, Z15, Z13
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair92
+
+finished93:
+	VMOVUPS Z7, (R13)
+	VMOVUPS Z8, 64(R13)
+	VMOVUPS Z9, 128(R13)
+	VMOVUPS Z10, 192(R13)
+	VMOVUPS Z11, 256(R13)
+	VMOVUPS Z12, 320(R13)
+	VMOVUPD Z13, K1, 384(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPD Z6, K1, 384(CX)
+
+next94:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row90
+	JMP  done52
+
+case59:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*8), R10
+
+row95:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh96
+	CMPQ       R8, R9
+	JEQ        next99
+	VMOVUPS    (CX), Z0
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    128(CX), Z2
+	VMOVUPS    192(CX), Z3
+	VMOVUPS    256(CX), Z4
+	VMOVUPS    320(CX), Z5
+	VMOVUPS    384(CX), Z6
+	VMOVUPD.Z  448(CX), K1, Z7
+	VMOVUPS    (R13), Z8
+	VMOVUPS    64(R13), Z9
+	VMOVUPS    128(R13), Z10
+	VMOVUPS    192(R13), Z11
+	VMOVUPS    256(R13), Z12
+	VMOVUPS    320(R13), Z13
+	VMOVUPS    384(R13), Z14
+	VMOVUPD.Z  448(R13), K1, Z15
+	JMP        pair97
+
+fresh96:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	CMPQ   R8, R9
+	JEQ    finished98
+
+pair97:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Z16
+	VBROADCASTSD 16(DI), Z17
+	VMOVUPS      (R14), Z18
+	VFMADD231PD  Z18, Z16, Z0
+	VFMADD231PD  Z18, Z17, Z8
+	VMOVUPS      64(R14), Z18
+	VFMADD231PD  Z18, Z16, Z1
+	VFMADD231PD  Z18, Z17, Z9
+	VMOVUPS      128(R14), Z18
+	VFMADD231PD  Z18, Z16, Z2
+	VFMADD231PD  Z18, Z17, Z10
+	VMOVUPS      192(R14), Z18
+	VFMADD231PD  Z18, Z16, Z3
+	VFMADD231PD  Z18, Z17, Z11
+	VMOVUPS      256(R14), Z18
+	VFMADD231PD  Z18, Z16, Z4
+	VFMADD231PD  Z18, Z17, Z12
+	VMOVUPS      320(R14), Z18
+	VFMADD231PD  Z18, Z16, Z5
+	VFMADD231PD  Z18, Z17, Z13
+	VMOVUPS      384(R14), Z18
+	VFMADD231PD  Z18, Z16, Z6
+	VFMADD231PD  Z18, Z17, Z14
+	VMOVUPD.Z    448(R14), K1, Z18
+	VFMADD231PD  Z18, Z16, Z7
+	VFMADD231PD  Z18, Z17, Z15
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair97
+
+finished98:
+	VMOVUPS Z8, (R13)
+	VMOVUPS Z9, 64(R13)
+	VMOVUPS Z10, 128(R13)
+	VMOVUPS Z11, 192(R13)
+	VMOVUPS Z12, 256(R13)
+	VMOVUPS Z13, 320(R13)
+	VMOVUPS Z14, 384(R13)
+	VMOVUPD Z15, K1, 448(R13)
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPD Z7, K1, 448(CX)
+
+next99:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row95
+
+done52:
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x07, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*4), Y15
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x01
+	JEQ     case101
+	CMPQ    AX, $0x02
+	JEQ     case102
+	CMPQ    AX, $0x03
+	JEQ     case103
+	CMPQ    AX, $0x04
+	JEQ     case104
+	CMPQ    AX, $0x05
+	JEQ     case105
+	MOVQ    rows+8(FP), AX
+	MOVQ    c+32(FP), CX
+	MOVQ    spans+56(FP), DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bStride+72(FP), SI
+	MOVQ    pairs+48(FP), DI
+	MOVL    (DX), R11
+	MOVL    4(DX), R12
+	LEAQ    (R11)(R11*2), R10
+	LEAQ    (DI)(R10*4), R10
+
+row106:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh107
+	CMPQ       R8, R9
+	JEQ        next110
+	VMASKMOVPS (CX), Y15, Y0
+	VMASKMOVPS (R13), Y15, Y1
+	JMP        pair108
+
+fresh107:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	CMPQ   R8, R9
+	JEQ    finished109
+
+pair108:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Y2
+	VBROADCASTSS 8(DI), Y3
+	VMASKMOVPS   (R14), Y15, Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair108
+
+finished109:
+	VMASKMOVPS Y1, Y15, (R13)
+	VMASKMOVPS Y0, Y15, (CX)
+
+next110:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row106
+	JMP  done100
+
+case101:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*4), R10
+
+row111:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh112
+	CMPQ       R8, R9
+	JEQ        next115
+	VMOVUPS    (CX), Y0
+	VMASKMOVPS 32(CX), Y15, Y1
+	VMOVUPS    (R13), Y2
+	VMASKMOVPS 32(R13), Y15, Y3
+	JMP        pair113
+
+fresh112:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	CMPQ   R8, R9
+	JEQ    finished114
+
+pair113:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Y4
+	VBROADCASTSS 8(DI), Y5
+	VMOVUPS      (R14), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y2
+	VMASKMOVPS   32(R14), Y15, Y6
+	VFMADD231PS  Y6, Y4, Y1
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair113
+
+finished114:
+	VMOVUPS    Y2, (R13)
+	VMASKMOVPS Y3, Y15, 32(R13)
 	VMOVUPS    Y0, (CX)
 	VMASKMOVPS Y1, Y15, 32(CX)
-	SHRQ       $0x01, R10
-	MOVL       R10, (SI)
 
-next191:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row186
-	JMP  done172
+next115:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row111
+	JMP  done100
 
-case174:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case102:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*4), R10
 
-row192:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work193
-	CMPQ DX, CX
-	JEQ  next197
+row116:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh117
+	CMPQ       R8, R9
+	JEQ        next120
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMASKMOVPS 64(CX), Y15, Y2
+	VMOVUPS    (R13), Y3
+	VMOVUPS    32(R13), Y4
+	VMASKMOVPS 64(R13), Y15, Y5
+	JMP        pair118
 
-work193:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    32(DX), Y1
-	VMASKMOVPS 64(DX), Y15, Y2
-	CMPQ       R10, R11
-	JEQ        finished196
+fresh117:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	CMPQ   R8, R9
+	JEQ    finished119
 
-entry194:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused195
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Y3
-	VFMADD231PD  (R12), Y3, Y0
-	VFMADD231PD  32(R12), Y3, Y1
-	VMASKMOVPS   64(R12), Y15, Y4
-	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         $0x02, R10
-	CMPQ         R10, R11
-	JNE          entry194
-	JMP          finished196
+pair118:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Y6
+	VBROADCASTSS 8(DI), Y7
+	VMOVUPS      (R14), Y8
+	VFMADD231PS  Y8, Y6, Y0
+	VFMADD231PS  Y8, Y7, Y3
+	VMOVUPS      32(R14), Y8
+	VFMADD231PS  Y8, Y6, Y1
+	VFMADD231PS  Y8, Y7, Y4
+	VMASKMOVPS   64(R14), Y15, Y8
+	VFMADD231PS  Y8, Y6, Y2
+	VFMADD231PS  Y8, Y7, Y5
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair118
 
-paused195:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
-
-finished196:
+finished119:
+	VMOVUPS    Y3, (R13)
+	VMOVUPS    Y4, 32(R13)
+	VMASKMOVPS Y5, Y15, 64(R13)
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMASKMOVPS Y2, Y15, 64(CX)
-	SHRQ       $0x01, R10
-	MOVL       R10, (SI)
 
-next197:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row192
-	JMP  done172
+next120:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row116
+	JMP  done100
 
-case175:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case103:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*4), R10
 
-row198:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work199
-	CMPQ DX, CX
-	JEQ  next203
+row121:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh122
+	CMPQ       R8, R9
+	JEQ        next125
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMASKMOVPS 96(CX), Y15, Y3
+	VMOVUPS    (R13), Y4
+	VMOVUPS    32(R13), Y5
+	VMOVUPS    64(R13), Y6
+	VMASKMOVPS 96(R13), Y15, Y7
+	JMP        pair123
 
-work199:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    32(DX), Y1
-	VMOVUPS    64(DX), Y2
-	VMASKMOVPS 96(DX), Y15, Y3
-	CMPQ       R10, R11
-	JEQ        finished202
+fresh122:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	CMPQ   R8, R9
+	JEQ    finished124
 
-entry200:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused201
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Y4
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  64(R12), Y4, Y2
-	VMASKMOVPS   96(R12), Y15, Y5
-	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         $0x02, R10
-	CMPQ         R10, R11
-	JNE          entry200
-	JMP          finished202
+pair123:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Y8
+	VBROADCASTSS 8(DI), Y9
+	VMOVUPS      (R14), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y4
+	VMOVUPS      32(R14), Y10
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      64(R14), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y6
+	VMASKMOVPS   96(R14), Y15, Y10
+	VFMADD231PS  Y10, Y8, Y3
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair123
 
-paused201:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
-
-finished202:
+finished124:
+	VMOVUPS    Y4, (R13)
+	VMOVUPS    Y5, 32(R13)
+	VMOVUPS    Y6, 64(R13)
+	VMASKMOVPS Y7, Y15, 96(R13)
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    Y2, 64(CX)
 	VMASKMOVPS Y3, Y15, 96(CX)
-	SHRQ       $0x01, R10
-	MOVL       R10, (SI)
 
-next203:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row198
-	JMP  done172
+next125:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row121
+	JMP  done100
 
-case176:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case104:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*4), R10
 
-row204:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work205
-	CMPQ DX, CX
-	JEQ  next209
+row126:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh127
+	CMPQ       R8, R9
+	JEQ        next130
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMOVUPS    96(CX), Y3
+	VMASKMOVPS 128(CX), Y15, Y4
+	VMOVUPS    (R13), Y5
+	VMOVUPS    32(R13), Y6
+	VMOVUPS    64(R13), Y7
+	VMOVUPS    96(R13), Y8
+	VMASKMOVPS 128(R13), Y15, Y9
+	JMP        pair128
 
-work205:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    32(DX), Y1
-	VMOVUPS    64(DX), Y2
-	VMOVUPS    96(DX), Y3
-	VMASKMOVPS 128(DX), Y15, Y4
-	CMPQ       R10, R11
-	JEQ        finished208
+fresh127:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	CMPQ   R8, R9
+	JEQ    finished129
 
-entry206:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused207
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Y5
-	VFMADD231PD  (R12), Y5, Y0
-	VFMADD231PD  32(R12), Y5, Y1
-	VFMADD231PD  64(R12), Y5, Y2
-	VFMADD231PD  96(R12), Y5, Y3
-	VMASKMOVPS   128(R12), Y15, Y6
-	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         $0x02, R10
-	CMPQ         R10, R11
-	JNE          entry206
-	JMP          finished208
+pair128:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Y10
+	VBROADCASTSS 8(DI), Y11
+	VMOVUPS      (R14), Y12
+	VFMADD231PS  Y12, Y10, Y0
+	VFMADD231PS  Y12, Y11, Y5
+	VMOVUPS      32(R14), Y12
+	VFMADD231PS  Y12, Y10, Y1
+	VFMADD231PS  Y12, Y11, Y6
+	VMOVUPS      64(R14), Y12
+	VFMADD231PS  Y12, Y10, Y2
+	VFMADD231PS  Y12, Y11, Y7
+	VMOVUPS      96(R14), Y12
+	VFMADD231PS  Y12, Y10, Y3
+	VFMADD231PS  Y12, Y11, Y8
+	VMASKMOVPS   128(R14), Y15, Y12
+	VFMADD231PS  Y12, Y10, Y4
+	VFMADD231PS  Y12, Y11, Y9
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair128
 
-paused207:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
-
-finished208:
+finished129:
+	VMOVUPS    Y5, (R13)
+	VMOVUPS    Y6, 32(R13)
+	VMOVUPS    Y7, 64(R13)
+	VMOVUPS    Y8, 96(R13)
+	VMASKMOVPS Y9, Y15, 128(R13)
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    Y2, 64(CX)
 	VMOVUPS    Y3, 96(CX)
 	VMASKMOVPS Y4, Y15, 128(CX)
-	SHRQ       $0x01, R10
-	MOVL       R10, (SI)
 
-next209:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row204
-	JMP  done172
+next130:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row126
+	JMP  done100
 
-case177:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
+case105:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*4), R10
 
-row210:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work211
-	CMPQ DX, CX
-	JEQ  next215
+row131:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh132
+	CMPQ       R8, R9
+	JEQ        next135
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMOVUPS    96(CX), Y3
+	VMOVUPS    128(CX), Y4
+	VMASKMOVPS 160(CX), Y15, Y5
+	VMOVUPS    (R13), Y6
+	VMOVUPS    32(R13), Y7
+	VMOVUPS    64(R13), Y8
+	VMOVUPS    96(R13), Y9
+	VMOVUPS    128(R13), Y10
+	VMASKMOVPS 160(R13), Y15, Y11
+	JMP        pair133
 
-work211:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    32(DX), Y1
-	VMOVUPS    64(DX), Y2
-	VMOVUPS    96(DX), Y3
-	VMOVUPS    128(DX), Y4
-	VMASKMOVPS 160(DX), Y15, Y5
-	CMPQ       R10, R11
-	JEQ        finished214
+fresh132:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	CMPQ   R8, R9
+	JEQ    finished134
 
-entry212:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused213
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Y6
-	VFMADD231PD  (R12), Y6, Y0
-	VFMADD231PD  32(R12), Y6, Y1
-	VFMADD231PD  64(R12), Y6, Y2
-	VFMADD231PD  96(R12), Y6, Y3
-	VFMADD231PD  128(R12), Y6, Y4
-	VMASKMOVPS   160(R12), Y15, Y7
-	VFMADD231PD  Y7, Y6, Y5
-	ADDQ         $0x02, R10
-	CMPQ         R10, R11
-	JNE          entry212
-	JMP          finished214
+pair133:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSS 4(DI), Y12
+	VBROADCASTSS 8(DI), Y13
+	VMOVUPS      (R14), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y6
+	VMOVUPS      32(R14), Y14
+	VFMADD231PS  Y14, Y12, Y1
+	VFMADD231PS  Y14, Y13, Y7
+	VMOVUPS      64(R14), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y8
+	VMOVUPS      96(R14), Y14
+	VFMADD231PS  Y14, Y12, Y3
+	VFMADD231PS  Y14, Y13, Y9
+	VMOVUPS      128(R14), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y10
+	VMASKMOVPS   160(R14), Y15, Y14
+	VFMADD231PS  Y14, Y12, Y5
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair133
 
-paused213:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
-
-finished214:
+finished134:
+	VMOVUPS    Y6, (R13)
+	VMOVUPS    Y7, 32(R13)
+	VMOVUPS    Y8, 64(R13)
+	VMOVUPS    Y9, 96(R13)
+	VMOVUPS    Y10, 128(R13)
+	VMASKMOVPS Y11, Y15, 160(R13)
 	VMOVUPS    Y0, (CX)
 	VMOVUPS    Y1, 32(CX)
 	VMOVUPS    Y2, 64(CX)
 	VMOVUPS    Y3, 96(CX)
 	VMOVUPS    Y4, 128(CX)
 	VMASKMOVPS Y5, Y15, 160(CX)
-	SHRQ       $0x01, R10
-	MOVL       R10, (SI)
 
-next215:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row210
-	JMP  done172
+next135:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row131
 
-case178:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
-
-row216:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work217
-	CMPQ DX, CX
-	JEQ  next221
-
-work217:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    32(DX), Y1
-	VMOVUPS    64(DX), Y2
-	VMOVUPS    96(DX), Y3
-	VMOVUPS    128(DX), Y4
-	VMOVUPS    160(DX), Y5
-	VMASKMOVPS 192(DX), Y15, Y6
-	CMPQ       R10, R11
-	JEQ        finished220
-
-entry218:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused219
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Y7
-	VFMADD231PD  (R12), Y7, Y0
-	VFMADD231PD  32(R12), Y7, Y1
-	VFMADD231PD  64(R12), Y7, Y2
-	VFMADD231PD  96(R12), Y7, Y3
-	VFMADD231PD  128(R12), Y7, Y4
-	VFMADD231PD  160(R12), Y7, Y5
-	VMASKMOVPS   192(R12), Y15, Y8
-	VFMADD231PD  Y8, Y7, Y6
-	ADDQ         $0x02, R10
-	CMPQ         R10, R11
-	JNE          entry218
-	JMP          finished220
-
-paused219:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
-
-finished220:
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
-	VMOVUPS    Y3, 96(CX)
-	VMOVUPS    Y4, 128(CX)
-	VMOVUPS    Y5, 160(CX)
-	VMASKMOVPS Y6, Y15, 192(CX)
-	SHRQ       $0x01, R10
-	MOVL       R10, (SI)
-
-next221:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row216
-	JMP  done172
-
-case179:
-	MOVQ  rows+8(FP), AX
-	MOVQ  c+24(FP), CX
-	MOVQ  base+40(FP), DX
-	MOVQ  entries+56(FP), BX
-	MOVQ  spans+64(FP), SI
-	MOVQ  limit+80(FP), DI
-	MOVQ  b+88(FP), R8
-	MOVQ  bStride+96(FP), R9
-	MOVQ  first+72(FP), R10
-	IMULQ R9, R10
-	SUBQ  R10, R8
-
-row222:
-	MOVL (SI), R10
-	MOVL 4(SI), R11
-	ADDQ R10, R10
-	ADDQ R11, R11
-	CMPQ R10, R11
-	JNE  work223
-	CMPQ DX, CX
-	JEQ  next227
-
-work223:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    32(DX), Y1
-	VMOVUPS    64(DX), Y2
-	VMOVUPS    96(DX), Y3
-	VMOVUPS    128(DX), Y4
-	VMOVUPS    160(DX), Y5
-	VMOVUPS    192(DX), Y6
-	VMASKMOVPS 224(DX), Y15, Y7
-	CMPQ       R10, R11
-	JEQ        finished226
-
-entry224:
-	MOVL         (BX)(R10*8), R12
-	CMPQ         R12, DI
-	JGE          paused225
-	IMULQ        R9, R12
-	ADDQ         R8, R12
-	VBROADCASTSD 8(BX)(R10*8), Y8
-	VFMADD231PD  (R12), Y8, Y0
-	VFMADD231PD  32(R12), Y8, Y1
-	VFMADD231PD  64(R12), Y8, Y2
-	VFMADD231PD  96(R12), Y8, Y3
-	VFMADD231PD  128(R12), Y8, Y4
-	VFMADD231PD  160(R12), Y8, Y5
-	VFMADD231PD  192(R12), Y8, Y6
-	VMASKMOVPS   224(R12), Y15, Y9
-	VFMADD231PD  Y9, Y8, Y7
-	ADDQ         $0x02, R10
-	CMPQ         R10, R11
-	JNE          entry224
-	JMP          finished226
-
-paused225:
-	PREFETCHT1 64(BX)(R10*8)
-	PREFETCHT1 128(BX)(R10*8)
-	PREFETCHT1 192(BX)(R10*8)
-	PREFETCHT1 256(BX)(R10*8)
-	PREFETCHT1 320(BX)(R10*8)
-	PREFETCHT1 384(BX)(R10*8)
-	PREFETCHT1 448(BX)(R10*8)
-	PREFETCHT1 512(BX)(R10*8)
-
-finished226:
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
-	VMOVUPS    Y3, 96(CX)
-	VMOVUPS    Y4, 128(CX)
-	VMOVUPS    Y5, 160(CX)
-	VMOVUPS    Y6, 192(CX)
-	VMASKMOVPS Y7, Y15, 224(CX)
-	SHRQ       $0x01, R10
-	MOVL       R10, (SI)
-
-next227:
-	ADDQ cStride+32(FP), CX
-	ADDQ baseStride+48(FP), DX
-	ADDQ $0x08, SI
-	DECQ AX
-	JNE  row222
-
-done172:
+done100:
 	VZEROUPPER
 	RET
 
-// func simdScatter(variant int, rows int, cols int, c *byte, cStride int, entries *byte, spans *byte, b *byte, bStride int)
+case3:
+	// 4 lanes of float64
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x03, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*8), Y15
+	SHRQ    $0x02, AX
+	CMPQ    AX, $0x01
+	JEQ     case137
+	CMPQ    AX, $0x02
+	JEQ     case138
+	CMPQ    AX, $0x03
+	JEQ     case139
+	CMPQ    AX, $0x04
+	JEQ     case140
+	CMPQ    AX, $0x05
+	JEQ     case141
+	MOVQ    rows+8(FP), AX
+	MOVQ    c+32(FP), CX
+	MOVQ    spans+56(FP), DX
+	MOVQ    b+64(FP), BX
+	MOVQ    bStride+72(FP), SI
+	MOVQ    pairs+48(FP), DI
+	MOVL    (DX), R11
+	MOVL    4(DX), R12
+	LEAQ    (R11)(R11*2), R10
+	LEAQ    (DI)(R10*8), R10
+
+row142:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh143
+	CMPQ       R8, R9
+	JEQ        next146
+	VMASKMOVPS (CX), Y15, Y0
+	VMASKMOVPS (R13), Y15, Y1
+	JMP        pair144
+
+fresh143:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	CMPQ   R8, R9
+	JEQ    finished145
+
+pair144:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Y2
+	VBROADCASTSD 16(DI), Y3
+	VMASKMOVPS   (R14), Y15, Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair144
+
+finished145:
+	VMASKMOVPS Y1, Y15, (R13)
+	VMASKMOVPS Y0, Y15, (CX)
+
+next146:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row142
+	JMP  done136
+
+case137:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*8), R10
+
+row147:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh148
+	CMPQ       R8, R9
+	JEQ        next151
+	VMOVUPS    (CX), Y0
+	VMASKMOVPS 32(CX), Y15, Y1
+	VMOVUPS    (R13), Y2
+	VMASKMOVPS 32(R13), Y15, Y3
+	JMP        pair149
+
+fresh148:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	CMPQ   R8, R9
+	JEQ    finished150
+
+pair149:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Y4
+	VBROADCASTSD 16(DI), Y5
+	VMOVUPS      (R14), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y2
+	VMASKMOVPS   32(R14), Y15, Y6
+	VFMADD231PD  Y6, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair149
+
+finished150:
+	VMOVUPS    Y2, (R13)
+	VMASKMOVPS Y3, Y15, 32(R13)
+	VMOVUPS    Y0, (CX)
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+next151:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row147
+	JMP  done136
+
+case138:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*8), R10
+
+row152:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh153
+	CMPQ       R8, R9
+	JEQ        next156
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMASKMOVPS 64(CX), Y15, Y2
+	VMOVUPS    (R13), Y3
+	VMOVUPS    32(R13), Y4
+	VMASKMOVPS 64(R13), Y15, Y5
+	JMP        pair154
+
+fresh153:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	CMPQ   R8, R9
+	JEQ    finished155
+
+pair154:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Y6
+	VBROADCASTSD 16(DI), Y7
+	VMOVUPS      (R14), Y8
+	VFMADD231PD  Y8, Y6, Y0
+	VFMADD231PD  Y8, Y7, Y3
+	VMOVUPS      32(R14), Y8
+	VFMADD231PD  Y8, Y6, Y1
+	VFMADD231PD  Y8, Y7, Y4
+	VMASKMOVPS   64(R14), Y15, Y8
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  Y8, Y7, Y5
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair154
+
+finished155:
+	VMOVUPS    Y3, (R13)
+	VMOVUPS    Y4, 32(R13)
+	VMASKMOVPS Y5, Y15, 64(R13)
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMASKMOVPS Y2, Y15, 64(CX)
+
+next156:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row152
+	JMP  done136
+
+case139:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*8), R10
+
+row157:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh158
+	CMPQ       R8, R9
+	JEQ        next161
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMASKMOVPS 96(CX), Y15, Y3
+	VMOVUPS    (R13), Y4
+	VMOVUPS    32(R13), Y5
+	VMOVUPS    64(R13), Y6
+	VMASKMOVPS 96(R13), Y15, Y7
+	JMP        pair159
+
+fresh158:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	CMPQ   R8, R9
+	JEQ    finished160
+
+pair159:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Y8
+	VBROADCASTSD 16(DI), Y9
+	VMOVUPS      (R14), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y4
+	VMOVUPS      32(R14), Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y10, Y9, Y5
+	VMOVUPS      64(R14), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y6
+	VMASKMOVPS   96(R14), Y15, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair159
+
+finished160:
+	VMOVUPS    Y4, (R13)
+	VMOVUPS    Y5, 32(R13)
+	VMOVUPS    Y6, 64(R13)
+	VMASKMOVPS Y7, Y15, 96(R13)
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMASKMOVPS Y3, Y15, 96(CX)
+
+next161:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row157
+	JMP  done136
+
+case140:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*8), R10
+
+row162:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh163
+	CMPQ       R8, R9
+	JEQ        next166
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMOVUPS    96(CX), Y3
+	VMASKMOVPS 128(CX), Y15, Y4
+	VMOVUPS    (R13), Y5
+	VMOVUPS    32(R13), Y6
+	VMOVUPS    64(R13), Y7
+	VMOVUPS    96(R13), Y8
+	VMASKMOVPS 128(R13), Y15, Y9
+	JMP        pair164
+
+fresh163:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	CMPQ   R8, R9
+	JEQ    finished165
+
+pair164:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Y10
+	VBROADCASTSD 16(DI), Y11
+	VMOVUPS      (R14), Y12
+	VFMADD231PD  Y12, Y10, Y0
+	VFMADD231PD  Y12, Y11, Y5
+	VMOVUPS      32(R14), Y12
+	VFMADD231PD  Y12, Y10, Y1
+	VFMADD231PD  Y12, Y11, Y6
+	VMOVUPS      64(R14), Y12
+	VFMADD231PD  Y12, Y10, Y2
+	VFMADD231PD  Y12, Y11, Y7
+	VMOVUPS      96(R14), Y12
+	VFMADD231PD  Y12, Y10, Y3
+	VFMADD231PD  Y12, Y11, Y8
+	VMASKMOVPS   128(R14), Y15, Y12
+	VFMADD231PD  Y12, Y10, Y4
+	VFMADD231PD  Y12, Y11, Y9
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair164
+
+finished165:
+	VMOVUPS    Y5, (R13)
+	VMOVUPS    Y6, 32(R13)
+	VMOVUPS    Y7, 64(R13)
+	VMOVUPS    Y8, 96(R13)
+	VMASKMOVPS Y9, Y15, 128(R13)
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMASKMOVPS Y4, Y15, 128(CX)
+
+next166:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row162
+	JMP  done136
+
+case141:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ spans+56(FP), DX
+	MOVQ b+64(FP), BX
+	MOVQ bStride+72(FP), SI
+	MOVQ pairs+48(FP), DI
+	MOVL (DX), R11
+	MOVL 4(DX), R12
+	LEAQ (R11)(R11*2), R10
+	LEAQ (DI)(R10*8), R10
+
+row167:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	MOVQ       pairs+48(FP), R13
+	MOVL       8(DX), R11
+	MOVL       12(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	MOVQ       CX, R13
+	ADDQ       cStride+40(FP), R13
+	CMPQ       AX, $0x01
+	CMOVQEQ    CX, R13
+	CMPQ       add+24(FP), $0x00
+	JEQ        fresh168
+	CMPQ       R8, R9
+	JEQ        next171
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VMOVUPS    96(CX), Y3
+	VMOVUPS    128(CX), Y4
+	VMASKMOVPS 160(CX), Y15, Y5
+	VMOVUPS    (R13), Y6
+	VMOVUPS    32(R13), Y7
+	VMOVUPS    64(R13), Y8
+	VMOVUPS    96(R13), Y9
+	VMOVUPS    128(R13), Y10
+	VMASKMOVPS 160(R13), Y15, Y11
+	JMP        pair169
+
+fresh168:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	CMPQ   R8, R9
+	JEQ    finished170
+
+pair169:
+	MOVL         (DI), R14
+	IMULQ        SI, R14
+	ADDQ         BX, R14
+	VBROADCASTSD 8(DI), Y12
+	VBROADCASTSD 16(DI), Y13
+	VMOVUPS      (R14), Y14
+	VFMADD231PD  Y14, Y12, Y0
+	VFMADD231PD  Y14, Y13, Y6
+	VMOVUPS      32(R14), Y14
+	VFMADD231PD  Y14, Y12, Y1
+	VFMADD231PD  Y14, Y13, Y7
+	VMOVUPS      64(R14), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y8
+	VMOVUPS      96(R14), Y14
+	VFMADD231PD  Y14, Y12, Y3
+	VFMADD231PD  Y14, Y13, Y9
+	VMOVUPS      128(R14), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y10
+	VMASKMOVPS   160(R14), Y15, Y14
+	VFMADD231PD  Y14, Y12, Y5
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair169
+
+finished170:
+	VMOVUPS    Y6, (R13)
+	VMOVUPS    Y7, 32(R13)
+	VMOVUPS    Y8, 64(R13)
+	VMOVUPS    Y9, 96(R13)
+	VMOVUPS    Y10, 128(R13)
+	VMASKMOVPS Y11, Y15, 160(R13)
+	VMOVUPS    Y0, (CX)
+	VMOVUPS    Y1, 32(CX)
+	VMOVUPS    Y2, 64(CX)
+	VMOVUPS    Y3, 96(CX)
+	VMOVUPS    Y4, 128(CX)
+	VMASKMOVPS Y5, Y15, 160(CX)
+
+next171:
+	MOVQ R13, CX
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x08, DX
+	SUBQ $0x02, AX
+	JGT  row167
+
+done136:
+	VZEROUPPER
+	RET
+
+// func simdScatter(variant int, rows int, cols int, c *byte, cStride int, last int, pairs *byte, spans *byte, b *byte, bStride int)
 // Requires: AVX, AVX512F, BMI2, FMA3
-TEXT ·simdScatter(SB), NOSPLIT, $0-72
+TEXT ·simdScatter(SB), NOSPLIT, $0-80
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x01
 	JEQ  case1
@@ -14435,31 +19463,44 @@ TEXT ·simdScatter(SB), NOSPLIT, $0-72
 	MOVQ  rows+8(FP), AX
 	MOVQ  c+24(FP), CX
 	MOVQ  cStride+32(FP), DX
-	MOVQ  entries+40(FP), BX
-	MOVQ  spans+48(FP), SI
-	MOVQ  b+56(FP), DI
+	MOVQ  last+40(FP), BX
+	MOVQ  pairs+48(FP), SI
+	MOVQ  spans+56(FP), DI
+	MOVQ  b+64(FP), R8
 
 row12:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	VMOVUPS.Z (DI), K1, Z0
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*4), R9
+	VMOVUPS.Z (R8), K1, Z0
+	CMPQ      R10, R11
+	JEQ       next14
 
-entry13:
-	CMPQ         R8, R9
-	JEQ          next14
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Z1
-	VMOVUPS.Z    (R10), K1, Z2
+pair13:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Z1
+	VMOVUPS.Z    (R13), K1, Z2
 	VFMADD231PS  Z0, Z1, Z2
-	VMOVUPS      Z2, K1, (R10)
-	ADDQ         $0x01, R8
-	JMP          entry13
+	VMOVUPS      Z2, K1, (R13)
+	CMPQ         R12, BX
+	JEQ          next14
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Z1
+	VMOVUPS.Z    (R13), K1, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, K1, (R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair13
 
 next14:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row12
 	JMP  done4
@@ -14468,35 +19509,51 @@ case5:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row15:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS.Z 64(DI), K1, Z1
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*4), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS.Z 64(R8), K1, Z1
+	CMPQ      R10, R11
+	JEQ       next17
 
-entry16:
-	CMPQ         R8, R9
-	JEQ          next17
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Z2
-	VMOVUPS      (R10), Z3
+pair16:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Z2
+	VMOVUPS      (R13), Z3
 	VFMADD231PS  Z0, Z2, Z3
-	VMOVUPS      Z3, (R10)
-	VMOVUPS.Z    64(R10), K1, Z3
+	VMOVUPS      Z3, (R13)
+	VMOVUPS.Z    64(R13), K1, Z3
 	VFMADD231PS  Z1, Z2, Z3
-	VMOVUPS      Z3, K1, 64(R10)
-	ADDQ         $0x01, R8
-	JMP          entry16
+	VMOVUPS      Z3, K1, 64(R13)
+	CMPQ         R12, BX
+	JEQ          next17
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Z2
+	VMOVUPS      (R13), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R13)
+	VMOVUPS.Z    64(R13), K1, Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, K1, 64(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair16
 
 next17:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row15
 	JMP  done4
@@ -14505,39 +19562,58 @@ case6:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row18:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPS.Z 128(DI), K1, Z2
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*4), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS.Z 128(R8), K1, Z2
+	CMPQ      R10, R11
+	JEQ       next20
 
-entry19:
-	CMPQ         R8, R9
-	JEQ          next20
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Z3
-	VMOVUPS      (R10), Z4
+pair19:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Z3
+	VMOVUPS      (R13), Z4
 	VFMADD231PS  Z0, Z3, Z4
-	VMOVUPS      Z4, (R10)
-	VMOVUPS      64(R10), Z4
+	VMOVUPS      Z4, (R13)
+	VMOVUPS      64(R13), Z4
 	VFMADD231PS  Z1, Z3, Z4
-	VMOVUPS      Z4, 64(R10)
-	VMOVUPS.Z    128(R10), K1, Z4
+	VMOVUPS      Z4, 64(R13)
+	VMOVUPS.Z    128(R13), K1, Z4
 	VFMADD231PS  Z2, Z3, Z4
-	VMOVUPS      Z4, K1, 128(R10)
-	ADDQ         $0x01, R8
-	JMP          entry19
+	VMOVUPS      Z4, K1, 128(R13)
+	CMPQ         R12, BX
+	JEQ          next20
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Z3
+	VMOVUPS      (R13), Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVUPS      Z4, (R13)
+	VMOVUPS      64(R13), Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R13)
+	VMOVUPS.Z    128(R13), K1, Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VMOVUPS      Z4, K1, 128(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair19
 
 next20:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row18
 	JMP  done4
@@ -14546,43 +19622,65 @@ case7:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row21:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPS   128(DI), Z2
-	VMOVUPS.Z 192(DI), K1, Z3
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*4), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS.Z 192(R8), K1, Z3
+	CMPQ      R10, R11
+	JEQ       next23
 
-entry22:
-	CMPQ         R8, R9
-	JEQ          next23
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Z4
-	VMOVUPS      (R10), Z5
+pair22:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Z4
+	VMOVUPS      (R13), Z5
 	VFMADD231PS  Z0, Z4, Z5
-	VMOVUPS      Z5, (R10)
-	VMOVUPS      64(R10), Z5
+	VMOVUPS      Z5, (R13)
+	VMOVUPS      64(R13), Z5
 	VFMADD231PS  Z1, Z4, Z5
-	VMOVUPS      Z5, 64(R10)
-	VMOVUPS      128(R10), Z5
+	VMOVUPS      Z5, 64(R13)
+	VMOVUPS      128(R13), Z5
 	VFMADD231PS  Z2, Z4, Z5
-	VMOVUPS      Z5, 128(R10)
-	VMOVUPS.Z    192(R10), K1, Z5
+	VMOVUPS      Z5, 128(R13)
+	VMOVUPS.Z    192(R13), K1, Z5
 	VFMADD231PS  Z3, Z4, Z5
-	VMOVUPS      Z5, K1, 192(R10)
-	ADDQ         $0x01, R8
-	JMP          entry22
+	VMOVUPS      Z5, K1, 192(R13)
+	CMPQ         R12, BX
+	JEQ          next23
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Z4
+	VMOVUPS      (R13), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R13)
+	VMOVUPS      64(R13), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R13)
+	VMOVUPS      128(R13), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R13)
+	VMOVUPS.Z    192(R13), K1, Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, K1, 192(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair22
 
 next23:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row21
 	JMP  done4
@@ -14591,47 +19689,72 @@ case8:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row24:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPS   128(DI), Z2
-	VMOVUPS   192(DI), Z3
-	VMOVUPS.Z 256(DI), K1, Z4
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*4), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS.Z 256(R8), K1, Z4
+	CMPQ      R10, R11
+	JEQ       next26
 
-entry25:
-	CMPQ         R8, R9
-	JEQ          next26
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Z5
-	VMOVUPS      (R10), Z6
+pair25:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Z5
+	VMOVUPS      (R13), Z6
 	VFMADD231PS  Z0, Z5, Z6
-	VMOVUPS      Z6, (R10)
-	VMOVUPS      64(R10), Z6
+	VMOVUPS      Z6, (R13)
+	VMOVUPS      64(R13), Z6
 	VFMADD231PS  Z1, Z5, Z6
-	VMOVUPS      Z6, 64(R10)
-	VMOVUPS      128(R10), Z6
+	VMOVUPS      Z6, 64(R13)
+	VMOVUPS      128(R13), Z6
 	VFMADD231PS  Z2, Z5, Z6
-	VMOVUPS      Z6, 128(R10)
-	VMOVUPS      192(R10), Z6
+	VMOVUPS      Z6, 128(R13)
+	VMOVUPS      192(R13), Z6
 	VFMADD231PS  Z3, Z5, Z6
-	VMOVUPS      Z6, 192(R10)
-	VMOVUPS.Z    256(R10), K1, Z6
+	VMOVUPS      Z6, 192(R13)
+	VMOVUPS.Z    256(R13), K1, Z6
 	VFMADD231PS  Z4, Z5, Z6
-	VMOVUPS      Z6, K1, 256(R10)
-	ADDQ         $0x01, R8
-	JMP          entry25
+	VMOVUPS      Z6, K1, 256(R13)
+	CMPQ         R12, BX
+	JEQ          next26
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Z5
+	VMOVUPS      (R13), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VMOVUPS      Z6, (R13)
+	VMOVUPS      64(R13), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VMOVUPS      Z6, 64(R13)
+	VMOVUPS      128(R13), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VMOVUPS      Z6, 128(R13)
+	VMOVUPS      192(R13), Z6
+	VFMADD231PS  Z3, Z5, Z6
+	VMOVUPS      Z6, 192(R13)
+	VMOVUPS.Z    256(R13), K1, Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VMOVUPS      Z6, K1, 256(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair25
 
 next26:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row24
 	JMP  done4
@@ -14640,51 +19763,79 @@ case9:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row27:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPS   128(DI), Z2
-	VMOVUPS   192(DI), Z3
-	VMOVUPS   256(DI), Z4
-	VMOVUPS.Z 320(DI), K1, Z5
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*4), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS   256(R8), Z4
+	VMOVUPS.Z 320(R8), K1, Z5
+	CMPQ      R10, R11
+	JEQ       next29
 
-entry28:
-	CMPQ         R8, R9
-	JEQ          next29
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Z6
-	VMOVUPS      (R10), Z7
+pair28:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Z6
+	VMOVUPS      (R13), Z7
 	VFMADD231PS  Z0, Z6, Z7
-	VMOVUPS      Z7, (R10)
-	VMOVUPS      64(R10), Z7
+	VMOVUPS      Z7, (R13)
+	VMOVUPS      64(R13), Z7
 	VFMADD231PS  Z1, Z6, Z7
-	VMOVUPS      Z7, 64(R10)
-	VMOVUPS      128(R10), Z7
+	VMOVUPS      Z7, 64(R13)
+	VMOVUPS      128(R13), Z7
 	VFMADD231PS  Z2, Z6, Z7
-	VMOVUPS      Z7, 128(R10)
-	VMOVUPS      192(R10), Z7
+	VMOVUPS      Z7, 128(R13)
+	VMOVUPS      192(R13), Z7
 	VFMADD231PS  Z3, Z6, Z7
-	VMOVUPS      Z7, 192(R10)
-	VMOVUPS      256(R10), Z7
+	VMOVUPS      Z7, 192(R13)
+	VMOVUPS      256(R13), Z7
 	VFMADD231PS  Z4, Z6, Z7
-	VMOVUPS      Z7, 256(R10)
-	VMOVUPS.Z    320(R10), K1, Z7
+	VMOVUPS      Z7, 256(R13)
+	VMOVUPS.Z    320(R13), K1, Z7
 	VFMADD231PS  Z5, Z6, Z7
-	VMOVUPS      Z7, K1, 320(R10)
-	ADDQ         $0x01, R8
-	JMP          entry28
+	VMOVUPS      Z7, K1, 320(R13)
+	CMPQ         R12, BX
+	JEQ          next29
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Z6
+	VMOVUPS      (R13), Z7
+	VFMADD231PS  Z0, Z6, Z7
+	VMOVUPS      Z7, (R13)
+	VMOVUPS      64(R13), Z7
+	VFMADD231PS  Z1, Z6, Z7
+	VMOVUPS      Z7, 64(R13)
+	VMOVUPS      128(R13), Z7
+	VFMADD231PS  Z2, Z6, Z7
+	VMOVUPS      Z7, 128(R13)
+	VMOVUPS      192(R13), Z7
+	VFMADD231PS  Z3, Z6, Z7
+	VMOVUPS      Z7, 192(R13)
+	VMOVUPS      256(R13), Z7
+	VFMADD231PS  Z4, Z6, Z7
+	VMOVUPS      Z7, 256(R13)
+	VMOVUPS.Z    320(R13), K1, Z7
+	VFMADD231PS  Z5, Z6, Z7
+	VMOVUPS      Z7, K1, 320(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair28
 
 next29:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row27
 	JMP  done4
@@ -14693,55 +19844,86 @@ case10:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row30:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPS   128(DI), Z2
-	VMOVUPS   192(DI), Z3
-	VMOVUPS   256(DI), Z4
-	VMOVUPS   320(DI), Z5
-	VMOVUPS.Z 384(DI), K1, Z6
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*4), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS   256(R8), Z4
+	VMOVUPS   320(R8), Z5
+	VMOVUPS.Z 384(R8), K1, Z6
+	CMPQ      R10, R11
+	JEQ       next32
 
-entry31:
-	CMPQ         R8, R9
-	JEQ          next32
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Z7
-	VMOVUPS      (R10), Z8
+pair31:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Z7
+	VMOVUPS      (R13), Z8
 	VFMADD231PS  Z0, Z7, Z8
-	VMOVUPS      Z8, (R10)
-	VMOVUPS      64(R10), Z8
+	VMOVUPS      Z8, (R13)
+	VMOVUPS      64(R13), Z8
 	VFMADD231PS  Z1, Z7, Z8
-	VMOVUPS      Z8, 64(R10)
-	VMOVUPS      128(R10), Z8
+	VMOVUPS      Z8, 64(R13)
+	VMOVUPS      128(R13), Z8
 	VFMADD231PS  Z2, Z7, Z8
-	VMOVUPS      Z8, 128(R10)
-	VMOVUPS      192(R10), Z8
+	VMOVUPS      Z8, 128(R13)
+	VMOVUPS      192(R13), Z8
 	VFMADD231PS  Z3, Z7, Z8
-	VMOVUPS      Z8, 192(R10)
-	VMOVUPS      256(R10), Z8
+	VMOVUPS      Z8, 192(R13)
+	VMOVUPS      256(R13), Z8
 	VFMADD231PS  Z4, Z7, Z8
-	VMOVUPS      Z8, 256(R10)
-	VMOVUPS      320(R10), Z8
+	VMOVUPS      Z8, 256(R13)
+	VMOVUPS      320(R13), Z8
 	VFMADD231PS  Z5, Z7, Z8
-	VMOVUPS      Z8, 320(R10)
-	VMOVUPS.Z    384(R10), K1, Z8
+	VMOVUPS      Z8, 320(R13)
+	VMOVUPS.Z    384(R13), K1, Z8
 	VFMADD231PS  Z6, Z7, Z8
-	VMOVUPS      Z8, K1, 384(R10)
-	ADDQ         $0x01, R8
-	JMP          entry31
+	VMOVUPS      Z8, K1, 384(R13)
+	CMPQ         R12, BX
+	JEQ          next32
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Z7
+	VMOVUPS      (R13), Z8
+	VFMADD231PS  Z0, Z7, Z8
+	VMOVUPS      Z8, (R13)
+	VMOVUPS      64(R13), Z8
+	VFMADD231PS  Z1, Z7, Z8
+	VMOVUPS      Z8, 64(R13)
+	VMOVUPS      128(R13), Z8
+	VFMADD231PS  Z2, Z7, Z8
+	VMOVUPS      Z8, 128(R13)
+	VMOVUPS      192(R13), Z8
+	VFMADD231PS  Z3, Z7, Z8
+	VMOVUPS      Z8, 192(R13)
+	VMOVUPS      256(R13), Z8
+	VFMADD231PS  Z4, Z7, Z8
+	VMOVUPS      Z8, 256(R13)
+	VMOVUPS      320(R13), Z8
+	VFMADD231PS  Z5, Z7, Z8
+	VMOVUPS      Z8, 320(R13)
+	VMOVUPS.Z    384(R13), K1, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VMOVUPS      Z8, K1, 384(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair31
 
 next32:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row30
 	JMP  done4
@@ -14750,59 +19932,93 @@ case11:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row33:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPS   128(DI), Z2
-	VMOVUPS   192(DI), Z3
-	VMOVUPS   256(DI), Z4
-	VMOVUPS   320(DI), Z5
-	VMOVUPS   384(DI), Z6
-	VMOVUPS.Z 448(DI), K1, Z7
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*4), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS   256(R8), Z4
+	VMOVUPS   320(R8), Z5
+	VMOVUPS   384(R8), Z6
+	VMOVUPS.Z 448(R8), K1, Z7
+	CMPQ      R10, R11
+	JEQ       next35
 
-entry34:
-	CMPQ         R8, R9
-	JEQ          next35
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Z8
-	VMOVUPS      (R10), Z9
+pair34:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Z8
+	VMOVUPS      (R13), Z9
 	VFMADD231PS  Z0, Z8, Z9
-	VMOVUPS      Z9, (R10)
-	VMOVUPS      64(R10), Z9
+	VMOVUPS      Z9, (R13)
+	VMOVUPS      64(R13), Z9
 	VFMADD231PS  Z1, Z8, Z9
-	VMOVUPS      Z9, 64(R10)
-	VMOVUPS      128(R10), Z9
+	VMOVUPS      Z9, 64(R13)
+	VMOVUPS      128(R13), Z9
 	VFMADD231PS  Z2, Z8, Z9
-	VMOVUPS      Z9, 128(R10)
-	VMOVUPS      192(R10), Z9
+	VMOVUPS      Z9, 128(R13)
+	VMOVUPS      192(R13), Z9
 	VFMADD231PS  Z3, Z8, Z9
-	VMOVUPS      Z9, 192(R10)
-	VMOVUPS      256(R10), Z9
+	VMOVUPS      Z9, 192(R13)
+	VMOVUPS      256(R13), Z9
 	VFMADD231PS  Z4, Z8, Z9
-	VMOVUPS      Z9, 256(R10)
-	VMOVUPS      320(R10), Z9
+	VMOVUPS      Z9, 256(R13)
+	VMOVUPS      320(R13), Z9
 	VFMADD231PS  Z5, Z8, Z9
-	VMOVUPS      Z9, 320(R10)
-	VMOVUPS      384(R10), Z9
+	VMOVUPS      Z9, 320(R13)
+	VMOVUPS      384(R13), Z9
 	VFMADD231PS  Z6, Z8, Z9
-	VMOVUPS      Z9, 384(R10)
-	VMOVUPS.Z    448(R10), K1, Z9
+	VMOVUPS      Z9, 384(R13)
+	VMOVUPS.Z    448(R13), K1, Z9
 	VFMADD231PS  Z7, Z8, Z9
-	VMOVUPS      Z9, K1, 448(R10)
-	ADDQ         $0x01, R8
-	JMP          entry34
+	VMOVUPS      Z9, K1, 448(R13)
+	CMPQ         R12, BX
+	JEQ          next35
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Z8
+	VMOVUPS      (R13), Z9
+	VFMADD231PS  Z0, Z8, Z9
+	VMOVUPS      Z9, (R13)
+	VMOVUPS      64(R13), Z9
+	VFMADD231PS  Z1, Z8, Z9
+	VMOVUPS      Z9, 64(R13)
+	VMOVUPS      128(R13), Z9
+	VFMADD231PS  Z2, Z8, Z9
+	VMOVUPS      Z9, 128(R13)
+	VMOVUPS      192(R13), Z9
+	VFMADD231PS  Z3, Z8, Z9
+	VMOVUPS      Z9, 192(R13)
+	VMOVUPS      256(R13), Z9
+	VFMADD231PS  Z4, Z8, Z9
+	VMOVUPS      Z9, 256(R13)
+	VMOVUPS      320(R13), Z9
+	VFMADD231PS  Z5, Z8, Z9
+	VMOVUPS      Z9, 320(R13)
+	VMOVUPS      384(R13), Z9
+	VFMADD231PS  Z6, Z8, Z9
+	VMOVUPS      Z9, 384(R13)
+	VMOVUPS.Z    448(R13), K1, Z9
+	VFMADD231PS  Z7, Z8, Z9
+	VMOVUPS      Z9, K1, 448(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair34
 
 next35:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row33
 
@@ -14838,33 +20054,44 @@ case1:
 	MOVQ  rows+8(FP), AX
 	MOVQ  c+24(FP), CX
 	MOVQ  cStride+32(FP), DX
-	MOVQ  entries+40(FP), BX
-	MOVQ  spans+48(FP), SI
-	MOVQ  b+56(FP), DI
+	MOVQ  last+40(FP), BX
+	MOVQ  pairs+48(FP), SI
+	MOVQ  spans+56(FP), DI
+	MOVQ  b+64(FP), R8
 
 row44:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	ADDQ      R8, R8
-	ADDQ      R9, R9
-	VMOVUPD.Z (DI), K1, Z0
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*8), R9
+	VMOVUPD.Z (R8), K1, Z0
+	CMPQ      R10, R11
+	JEQ       next46
 
-entry45:
-	CMPQ         R8, R9
-	JEQ          next46
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Z1
-	VMOVUPD.Z    (R10), K1, Z2
+pair45:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Z1
+	VMOVUPD.Z    (R13), K1, Z2
 	VFMADD231PD  Z0, Z1, Z2
-	VMOVUPD      Z2, K1, (R10)
-	ADDQ         $0x02, R8
-	JMP          entry45
+	VMOVUPD      Z2, K1, (R13)
+	CMPQ         R12, BX
+	JEQ          next46
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Z1
+	VMOVUPD.Z    (R13), K1, Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, K1, (R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair45
 
 next46:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row44
 	JMP  done36
@@ -14873,37 +20100,51 @@ case37:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row47:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	ADDQ      R8, R8
-	ADDQ      R9, R9
-	VMOVUPS   (DI), Z0
-	VMOVUPD.Z 64(DI), K1, Z1
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*8), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPD.Z 64(R8), K1, Z1
+	CMPQ      R10, R11
+	JEQ       next49
 
-entry48:
-	CMPQ         R8, R9
-	JEQ          next49
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Z2
-	VMOVUPS      (R10), Z3
+pair48:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Z2
+	VMOVUPS      (R13), Z3
 	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPS      Z3, (R10)
-	VMOVUPD.Z    64(R10), K1, Z3
+	VMOVUPS      Z3, (R13)
+	VMOVUPD.Z    64(R13), K1, Z3
 	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPD      Z3, K1, 64(R10)
-	ADDQ         $0x02, R8
-	JMP          entry48
+	VMOVUPD      Z3, K1, 64(R13)
+	CMPQ         R12, BX
+	JEQ          next49
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Z2
+	VMOVUPS      (R13), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPS      Z3, (R13)
+	VMOVUPD.Z    64(R13), K1, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, K1, 64(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair48
 
 next49:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row47
 	JMP  done36
@@ -14912,41 +20153,58 @@ case38:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row50:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	ADDQ      R8, R8
-	ADDQ      R9, R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPD.Z 128(DI), K1, Z2
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*8), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPD.Z 128(R8), K1, Z2
+	CMPQ      R10, R11
+	JEQ       next52
 
-entry51:
-	CMPQ         R8, R9
-	JEQ          next52
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Z3
-	VMOVUPS      (R10), Z4
+pair51:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Z3
+	VMOVUPS      (R13), Z4
 	VFMADD231PD  Z0, Z3, Z4
-	VMOVUPS      Z4, (R10)
-	VMOVUPS      64(R10), Z4
+	VMOVUPS      Z4, (R13)
+	VMOVUPS      64(R13), Z4
 	VFMADD231PD  Z1, Z3, Z4
-	VMOVUPS      Z4, 64(R10)
-	VMOVUPD.Z    128(R10), K1, Z4
+	VMOVUPS      Z4, 64(R13)
+	VMOVUPD.Z    128(R13), K1, Z4
 	VFMADD231PD  Z2, Z3, Z4
-	VMOVUPD      Z4, K1, 128(R10)
-	ADDQ         $0x02, R8
-	JMP          entry51
+	VMOVUPD      Z4, K1, 128(R13)
+	CMPQ         R12, BX
+	JEQ          next52
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Z3
+	VMOVUPS      (R13), Z4
+	VFMADD231PD  Z0, Z3, Z4
+	VMOVUPS      Z4, (R13)
+	VMOVUPS      64(R13), Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R13)
+	VMOVUPD.Z    128(R13), K1, Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VMOVUPD      Z4, K1, 128(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair51
 
 next52:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row50
 	JMP  done36
@@ -14955,45 +20213,65 @@ case39:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row53:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	ADDQ      R8, R8
-	ADDQ      R9, R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPS   128(DI), Z2
-	VMOVUPD.Z 192(DI), K1, Z3
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*8), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPD.Z 192(R8), K1, Z3
+	CMPQ      R10, R11
+	JEQ       next55
 
-entry54:
-	CMPQ         R8, R9
-	JEQ          next55
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Z4
-	VMOVUPS      (R10), Z5
+pair54:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Z4
+	VMOVUPS      (R13), Z5
 	VFMADD231PD  Z0, Z4, Z5
-	VMOVUPS      Z5, (R10)
-	VMOVUPS      64(R10), Z5
+	VMOVUPS      Z5, (R13)
+	VMOVUPS      64(R13), Z5
 	VFMADD231PD  Z1, Z4, Z5
-	VMOVUPS      Z5, 64(R10)
-	VMOVUPS      128(R10), Z5
+	VMOVUPS      Z5, 64(R13)
+	VMOVUPS      128(R13), Z5
 	VFMADD231PD  Z2, Z4, Z5
-	VMOVUPS      Z5, 128(R10)
-	VMOVUPD.Z    192(R10), K1, Z5
+	VMOVUPS      Z5, 128(R13)
+	VMOVUPD.Z    192(R13), K1, Z5
 	VFMADD231PD  Z3, Z4, Z5
-	VMOVUPD      Z5, K1, 192(R10)
-	ADDQ         $0x02, R8
-	JMP          entry54
+	VMOVUPD      Z5, K1, 192(R13)
+	CMPQ         R12, BX
+	JEQ          next55
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Z4
+	VMOVUPS      (R13), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPS      Z5, (R13)
+	VMOVUPS      64(R13), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R13)
+	VMOVUPS      128(R13), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R13)
+	VMOVUPD.Z    192(R13), K1, Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, K1, 192(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair54
 
 next55:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row53
 	JMP  done36
@@ -15002,49 +20280,72 @@ case40:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row56:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	ADDQ      R8, R8
-	ADDQ      R9, R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPS   128(DI), Z2
-	VMOVUPS   192(DI), Z3
-	VMOVUPD.Z 256(DI), K1, Z4
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*8), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPD.Z 256(R8), K1, Z4
+	CMPQ      R10, R11
+	JEQ       next58
 
-entry57:
-	CMPQ         R8, R9
-	JEQ          next58
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Z5
-	VMOVUPS      (R10), Z6
+pair57:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Z5
+	VMOVUPS      (R13), Z6
 	VFMADD231PD  Z0, Z5, Z6
-	VMOVUPS      Z6, (R10)
-	VMOVUPS      64(R10), Z6
+	VMOVUPS      Z6, (R13)
+	VMOVUPS      64(R13), Z6
 	VFMADD231PD  Z1, Z5, Z6
-	VMOVUPS      Z6, 64(R10)
-	VMOVUPS      128(R10), Z6
+	VMOVUPS      Z6, 64(R13)
+	VMOVUPS      128(R13), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VMOVUPS      Z6, 128(R10)
-	VMOVUPS      192(R10), Z6
+	VMOVUPS      Z6, 128(R13)
+	VMOVUPS      192(R13), Z6
 	VFMADD231PD  Z3, Z5, Z6
-	VMOVUPS      Z6, 192(R10)
-	VMOVUPD.Z    256(R10), K1, Z6
+	VMOVUPS      Z6, 192(R13)
+	VMOVUPD.Z    256(R13), K1, Z6
 	VFMADD231PD  Z4, Z5, Z6
-	VMOVUPD      Z6, K1, 256(R10)
-	ADDQ         $0x02, R8
-	JMP          entry57
+	VMOVUPD      Z6, K1, 256(R13)
+	CMPQ         R12, BX
+	JEQ          next58
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Z5
+	VMOVUPS      (R13), Z6
+	VFMADD231PD  Z0, Z5, Z6
+	VMOVUPS      Z6, (R13)
+	VMOVUPS      64(R13), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VMOVUPS      Z6, 64(R13)
+	VMOVUPS      128(R13), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMOVUPS      Z6, 128(R13)
+	VMOVUPS      192(R13), Z6
+	VFMADD231PD  Z3, Z5, Z6
+	VMOVUPS      Z6, 192(R13)
+	VMOVUPD.Z    256(R13), K1, Z6
+	VFMADD231PD  Z4, Z5, Z6
+	VMOVUPD      Z6, K1, 256(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair57
 
 next58:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row56
 	JMP  done36
@@ -15053,53 +20354,79 @@ case41:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row59:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	ADDQ      R8, R8
-	ADDQ      R9, R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPS   128(DI), Z2
-	VMOVUPS   192(DI), Z3
-	VMOVUPS   256(DI), Z4
-	VMOVUPD.Z 320(DI), K1, Z5
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*8), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS   256(R8), Z4
+	VMOVUPD.Z 320(R8), K1, Z5
+	CMPQ      R10, R11
+	JEQ       next61
 
-entry60:
-	CMPQ         R8, R9
-	JEQ          next61
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Z6
-	VMOVUPS      (R10), Z7
+pair60:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Z6
+	VMOVUPS      (R13), Z7
 	VFMADD231PD  Z0, Z6, Z7
-	VMOVUPS      Z7, (R10)
-	VMOVUPS      64(R10), Z7
+	VMOVUPS      Z7, (R13)
+	VMOVUPS      64(R13), Z7
 	VFMADD231PD  Z1, Z6, Z7
-	VMOVUPS      Z7, 64(R10)
-	VMOVUPS      128(R10), Z7
+	VMOVUPS      Z7, 64(R13)
+	VMOVUPS      128(R13), Z7
 	VFMADD231PD  Z2, Z6, Z7
-	VMOVUPS      Z7, 128(R10)
-	VMOVUPS      192(R10), Z7
+	VMOVUPS      Z7, 128(R13)
+	VMOVUPS      192(R13), Z7
 	VFMADD231PD  Z3, Z6, Z7
-	VMOVUPS      Z7, 192(R10)
-	VMOVUPS      256(R10), Z7
+	VMOVUPS      Z7, 192(R13)
+	VMOVUPS      256(R13), Z7
 	VFMADD231PD  Z4, Z6, Z7
-	VMOVUPS      Z7, 256(R10)
-	VMOVUPD.Z    320(R10), K1, Z7
+	VMOVUPS      Z7, 256(R13)
+	VMOVUPD.Z    320(R13), K1, Z7
 	VFMADD231PD  Z5, Z6, Z7
-	VMOVUPD      Z7, K1, 320(R10)
-	ADDQ         $0x02, R8
-	JMP          entry60
+	VMOVUPD      Z7, K1, 320(R13)
+	CMPQ         R12, BX
+	JEQ          next61
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Z6
+	VMOVUPS      (R13), Z7
+	VFMADD231PD  Z0, Z6, Z7
+	VMOVUPS      Z7, (R13)
+	VMOVUPS      64(R13), Z7
+	VFMADD231PD  Z1, Z6, Z7
+	VMOVUPS      Z7, 64(R13)
+	VMOVUPS      128(R13), Z7
+	VFMADD231PD  Z2, Z6, Z7
+	VMOVUPS      Z7, 128(R13)
+	VMOVUPS      192(R13), Z7
+	VFMADD231PD  Z3, Z6, Z7
+	VMOVUPS      Z7, 192(R13)
+	VMOVUPS      256(R13), Z7
+	VFMADD231PD  Z4, Z6, Z7
+	VMOVUPS      Z7, 256(R13)
+	VMOVUPD.Z    320(R13), K1, Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VMOVUPD      Z7, K1, 320(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair60
 
 next61:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row59
 	JMP  done36
@@ -15108,57 +20435,86 @@ case42:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row62:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	ADDQ      R8, R8
-	ADDQ      R9, R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPS   128(DI), Z2
-	VMOVUPS   192(DI), Z3
-	VMOVUPS   256(DI), Z4
-	VMOVUPS   320(DI), Z5
-	VMOVUPD.Z 384(DI), K1, Z6
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*8), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS   256(R8), Z4
+	VMOVUPS   320(R8), Z5
+	VMOVUPD.Z 384(R8), K1, Z6
+	CMPQ      R10, R11
+	JEQ       next64
 
-entry63:
-	CMPQ         R8, R9
-	JEQ          next64
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Z7
-	VMOVUPS      (R10), Z8
+pair63:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Z7
+	VMOVUPS      (R13), Z8
 	VFMADD231PD  Z0, Z7, Z8
-	VMOVUPS      Z8, (R10)
-	VMOVUPS      64(R10), Z8
+	VMOVUPS      Z8, (R13)
+	VMOVUPS      64(R13), Z8
 	VFMADD231PD  Z1, Z7, Z8
-	VMOVUPS      Z8, 64(R10)
-	VMOVUPS      128(R10), Z8
+	VMOVUPS      Z8, 64(R13)
+	VMOVUPS      128(R13), Z8
 	VFMADD231PD  Z2, Z7, Z8
-	VMOVUPS      Z8, 128(R10)
-	VMOVUPS      192(R10), Z8
+	VMOVUPS      Z8, 128(R13)
+	VMOVUPS      192(R13), Z8
 	VFMADD231PD  Z3, Z7, Z8
-	VMOVUPS      Z8, 192(R10)
-	VMOVUPS      256(R10), Z8
+	VMOVUPS      Z8, 192(R13)
+	VMOVUPS      256(R13), Z8
 	VFMADD231PD  Z4, Z7, Z8
-	VMOVUPS      Z8, 256(R10)
-	VMOVUPS      320(R10), Z8
+	VMOVUPS      Z8, 256(R13)
+	VMOVUPS      320(R13), Z8
 	VFMADD231PD  Z5, Z7, Z8
-	VMOVUPS      Z8, 320(R10)
-	VMOVUPD.Z    384(R10), K1, Z8
+	VMOVUPS      Z8, 320(R13)
+	VMOVUPD.Z    384(R13), K1, Z8
 	VFMADD231PD  Z6, Z7, Z8
-	VMOVUPD      Z8, K1, 384(R10)
-	ADDQ         $0x02, R8
-	JMP          entry63
+	VMOVUPD      Z8, K1, 384(R13)
+	CMPQ         R12, BX
+	JEQ          next64
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Z7
+	VMOVUPS      (R13), Z8
+	VFMADD231PD  Z0, Z7, Z8
+	VMOVUPS      Z8, (R13)
+	VMOVUPS      64(R13), Z8
+	VFMADD231PD  Z1, Z7, Z8
+	VMOVUPS      Z8, 64(R13)
+	VMOVUPS      128(R13), Z8
+	VFMADD231PD  Z2, Z7, Z8
+	VMOVUPS      Z8, 128(R13)
+	VMOVUPS      192(R13), Z8
+	VFMADD231PD  Z3, Z7, Z8
+	VMOVUPS      Z8, 192(R13)
+	VMOVUPS      256(R13), Z8
+	VFMADD231PD  Z4, Z7, Z8
+	VMOVUPS      Z8, 256(R13)
+	VMOVUPS      320(R13), Z8
+	VFMADD231PD  Z5, Z7, Z8
+	VMOVUPS      Z8, 320(R13)
+	VMOVUPD.Z    384(R13), K1, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VMOVUPD      Z8, K1, 384(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair63
 
 next64:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row62
 	JMP  done36
@@ -15167,61 +20523,93 @@ case43:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row65:
-	MOVL      (SI), R8
-	MOVL      4(SI), R9
-	ADDQ      R8, R8
-	ADDQ      R9, R9
-	VMOVUPS   (DI), Z0
-	VMOVUPS   64(DI), Z1
-	VMOVUPS   128(DI), Z2
-	VMOVUPS   192(DI), Z3
-	VMOVUPS   256(DI), Z4
-	VMOVUPS   320(DI), Z5
-	VMOVUPS   384(DI), Z6
-	VMOVUPD.Z 448(DI), K1, Z7
+	MOVL      (DI), R10
+	MOVL      4(DI), R11
+	LEAQ      (R10)(R10*2), R9
+	LEAQ      (SI)(R9*8), R9
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS   192(R8), Z3
+	VMOVUPS   256(R8), Z4
+	VMOVUPS   320(R8), Z5
+	VMOVUPS   384(R8), Z6
+	VMOVUPD.Z 448(R8), K1, Z7
+	CMPQ      R10, R11
+	JEQ       next67
 
-entry66:
-	CMPQ         R8, R9
-	JEQ          next67
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Z8
-	VMOVUPS      (R10), Z9
+pair66:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Z8
+	VMOVUPS      (R13), Z9
 	VFMADD231PD  Z0, Z8, Z9
-	VMOVUPS      Z9, (R10)
-	VMOVUPS      64(R10), Z9
+	VMOVUPS      Z9, (R13)
+	VMOVUPS      64(R13), Z9
 	VFMADD231PD  Z1, Z8, Z9
-	VMOVUPS      Z9, 64(R10)
-	VMOVUPS      128(R10), Z9
+	VMOVUPS      Z9, 64(R13)
+	VMOVUPS      128(R13), Z9
 	VFMADD231PD  Z2, Z8, Z9
-	VMOVUPS      Z9, 128(R10)
-	VMOVUPS      192(R10), Z9
+	VMOVUPS      Z9, 128(R13)
+	VMOVUPS      192(R13), Z9
 	VFMADD231PD  Z3, Z8, Z9
-	VMOVUPS      Z9, 192(R10)
-	VMOVUPS      256(R10), Z9
+	VMOVUPS      Z9, 192(R13)
+	VMOVUPS      256(R13), Z9
 	VFMADD231PD  Z4, Z8, Z9
-	VMOVUPS      Z9, 256(R10)
-	VMOVUPS      320(R10), Z9
+	VMOVUPS      Z9, 256(R13)
+	VMOVUPS      320(R13), Z9
 	VFMADD231PD  Z5, Z8, Z9
-	VMOVUPS      Z9, 320(R10)
-	VMOVUPS      384(R10), Z9
+	VMOVUPS      Z9, 320(R13)
+	VMOVUPS      384(R13), Z9
 	VFMADD231PD  Z6, Z8, Z9
-	VMOVUPS      Z9, 384(R10)
-	VMOVUPD.Z    448(R10), K1, Z9
+	VMOVUPS      Z9, 384(R13)
+	VMOVUPD.Z    448(R13), K1, Z9
 	VFMADD231PD  Z7, Z8, Z9
-	VMOVUPD      Z9, K1, 448(R10)
-	ADDQ         $0x02, R8
-	JMP          entry66
+	VMOVUPD      Z9, K1, 448(R13)
+	CMPQ         R12, BX
+	JEQ          next67
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Z8
+	VMOVUPS      (R13), Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMOVUPS      Z9, (R13)
+	VMOVUPS      64(R13), Z9
+	VFMADD231PD  Z1, Z8, Z9
+	VMOVUPS      Z9, 64(R13)
+	VMOVUPS      128(R13), Z9
+	VFMADD231PD  Z2, Z8, Z9
+	VMOVUPS      Z9, 128(R13)
+	VMOVUPS      192(R13), Z9
+	VFMADD231PD  Z3, Z8, Z9
+	VMOVUPS      Z9, 192(R13)
+	VMOVUPS      256(R13), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPS      Z9, 256(R13)
+	VMOVUPS      320(R13), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPS      Z9, 320(R13)
+	VMOVUPS      384(R13), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPS      Z9, 384(R13)
+	VMOVUPD.Z    448(R13), K1, Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VMOVUPD      Z9, K1, 448(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair66
 
 next67:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row65
 
@@ -15258,31 +20646,44 @@ case2:
 	MOVQ    rows+8(FP), AX
 	MOVQ    c+24(FP), CX
 	MOVQ    cStride+32(FP), DX
-	MOVQ    entries+40(FP), BX
-	MOVQ    spans+48(FP), SI
-	MOVQ    b+56(FP), DI
+	MOVQ    last+40(FP), BX
+	MOVQ    pairs+48(FP), SI
+	MOVQ    spans+56(FP), DI
+	MOVQ    b+64(FP), R8
 
 row76:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	VMASKMOVPS (DI), Y15, Y0
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*4), R9
+	VMASKMOVPS (R8), Y15, Y0
+	CMPQ       R10, R11
+	JEQ        next78
 
-entry77:
-	CMPQ         R8, R9
-	JEQ          next78
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Y1
-	VMASKMOVPS   (R10), Y15, Y2
+pair77:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Y1
+	VMASKMOVPS   (R13), Y15, Y2
 	VFMADD231PS  Y0, Y1, Y2
-	VMASKMOVPS   Y2, Y15, (R10)
-	ADDQ         $0x01, R8
-	JMP          entry77
+	VMASKMOVPS   Y2, Y15, (R13)
+	CMPQ         R12, BX
+	JEQ          next78
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Y1
+	VMASKMOVPS   (R13), Y15, Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMASKMOVPS   Y2, Y15, (R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair77
 
 next78:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row76
 	JMP  done68
@@ -15291,35 +20692,51 @@ case69:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row79:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	VMOVUPS    (DI), Y0
-	VMASKMOVPS 32(DI), Y15, Y1
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*4), R9
+	VMOVUPS    (R8), Y0
+	VMASKMOVPS 32(R8), Y15, Y1
+	CMPQ       R10, R11
+	JEQ        next81
 
-entry80:
-	CMPQ         R8, R9
-	JEQ          next81
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Y2
-	VMOVUPS      (R10), Y3
+pair80:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Y2
+	VMOVUPS      (R13), Y3
 	VFMADD231PS  Y0, Y2, Y3
-	VMOVUPS      Y3, (R10)
-	VMASKMOVPS   32(R10), Y15, Y3
+	VMOVUPS      Y3, (R13)
+	VMASKMOVPS   32(R13), Y15, Y3
 	VFMADD231PS  Y1, Y2, Y3
-	VMASKMOVPS   Y3, Y15, 32(R10)
-	ADDQ         $0x01, R8
-	JMP          entry80
+	VMASKMOVPS   Y3, Y15, 32(R13)
+	CMPQ         R12, BX
+	JEQ          next81
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Y2
+	VMOVUPS      (R13), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (R13)
+	VMASKMOVPS   32(R13), Y15, Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y15, 32(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair80
 
 next81:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row79
 	JMP  done68
@@ -15328,39 +20745,58 @@ case70:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row82:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	VMASKMOVPS 64(DI), Y15, Y2
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*4), R9
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMASKMOVPS 64(R8), Y15, Y2
+	CMPQ       R10, R11
+	JEQ        next84
 
-entry83:
-	CMPQ         R8, R9
-	JEQ          next84
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Y3
-	VMOVUPS      (R10), Y4
+pair83:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Y3
+	VMOVUPS      (R13), Y4
 	VFMADD231PS  Y0, Y3, Y4
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      32(R10), Y4
+	VMOVUPS      Y4, (R13)
+	VMOVUPS      32(R13), Y4
 	VFMADD231PS  Y1, Y3, Y4
-	VMOVUPS      Y4, 32(R10)
-	VMASKMOVPS   64(R10), Y15, Y4
+	VMOVUPS      Y4, 32(R13)
+	VMASKMOVPS   64(R13), Y15, Y4
 	VFMADD231PS  Y2, Y3, Y4
-	VMASKMOVPS   Y4, Y15, 64(R10)
-	ADDQ         $0x01, R8
-	JMP          entry83
+	VMASKMOVPS   Y4, Y15, 64(R13)
+	CMPQ         R12, BX
+	JEQ          next84
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Y3
+	VMOVUPS      (R13), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, (R13)
+	VMOVUPS      32(R13), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(R13)
+	VMASKMOVPS   64(R13), Y15, Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y15, 64(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair83
 
 next84:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row82
 	JMP  done68
@@ -15369,43 +20805,65 @@ case71:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row85:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	VMOVUPS    64(DI), Y2
-	VMASKMOVPS 96(DI), Y15, Y3
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*4), R9
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	VMASKMOVPS 96(R8), Y15, Y3
+	CMPQ       R10, R11
+	JEQ        next87
 
-entry86:
-	CMPQ         R8, R9
-	JEQ          next87
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Y4
-	VMOVUPS      (R10), Y5
+pair86:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Y4
+	VMOVUPS      (R13), Y5
 	VFMADD231PS  Y0, Y4, Y5
-	VMOVUPS      Y5, (R10)
-	VMOVUPS      32(R10), Y5
+	VMOVUPS      Y5, (R13)
+	VMOVUPS      32(R13), Y5
 	VFMADD231PS  Y1, Y4, Y5
-	VMOVUPS      Y5, 32(R10)
-	VMOVUPS      64(R10), Y5
+	VMOVUPS      Y5, 32(R13)
+	VMOVUPS      64(R13), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VMOVUPS      Y5, 64(R10)
-	VMASKMOVPS   96(R10), Y15, Y5
+	VMOVUPS      Y5, 64(R13)
+	VMASKMOVPS   96(R13), Y15, Y5
 	VFMADD231PS  Y3, Y4, Y5
-	VMASKMOVPS   Y5, Y15, 96(R10)
-	ADDQ         $0x01, R8
-	JMP          entry86
+	VMASKMOVPS   Y5, Y15, 96(R13)
+	CMPQ         R12, BX
+	JEQ          next87
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Y4
+	VMOVUPS      (R13), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (R13)
+	VMOVUPS      32(R13), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R13)
+	VMOVUPS      64(R13), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R13)
+	VMASKMOVPS   96(R13), Y15, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y15, 96(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair86
 
 next87:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row85
 	JMP  done68
@@ -15414,47 +20872,72 @@ case72:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row88:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	VMOVUPS    64(DI), Y2
-	VMOVUPS    96(DI), Y3
-	VMASKMOVPS 128(DI), Y15, Y4
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*4), R9
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	VMOVUPS    96(R8), Y3
+	VMASKMOVPS 128(R8), Y15, Y4
+	CMPQ       R10, R11
+	JEQ        next90
 
-entry89:
-	CMPQ         R8, R9
-	JEQ          next90
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Y5
-	VMOVUPS      (R10), Y6
+pair89:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Y5
+	VMOVUPS      (R13), Y6
 	VFMADD231PS  Y0, Y5, Y6
-	VMOVUPS      Y6, (R10)
-	VMOVUPS      32(R10), Y6
+	VMOVUPS      Y6, (R13)
+	VMOVUPS      32(R13), Y6
 	VFMADD231PS  Y1, Y5, Y6
-	VMOVUPS      Y6, 32(R10)
-	VMOVUPS      64(R10), Y6
+	VMOVUPS      Y6, 32(R13)
+	VMOVUPS      64(R13), Y6
 	VFMADD231PS  Y2, Y5, Y6
-	VMOVUPS      Y6, 64(R10)
-	VMOVUPS      96(R10), Y6
+	VMOVUPS      Y6, 64(R13)
+	VMOVUPS      96(R13), Y6
 	VFMADD231PS  Y3, Y5, Y6
-	VMOVUPS      Y6, 96(R10)
-	VMASKMOVPS   128(R10), Y15, Y6
+	VMOVUPS      Y6, 96(R13)
+	VMASKMOVPS   128(R13), Y15, Y6
 	VFMADD231PS  Y4, Y5, Y6
-	VMASKMOVPS   Y6, Y15, 128(R10)
-	ADDQ         $0x01, R8
-	JMP          entry89
+	VMASKMOVPS   Y6, Y15, 128(R13)
+	CMPQ         R12, BX
+	JEQ          next90
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Y5
+	VMOVUPS      (R13), Y6
+	VFMADD231PS  Y0, Y5, Y6
+	VMOVUPS      Y6, (R13)
+	VMOVUPS      32(R13), Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      Y6, 32(R13)
+	VMOVUPS      64(R13), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMOVUPS      Y6, 64(R13)
+	VMOVUPS      96(R13), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, 96(R13)
+	VMASKMOVPS   128(R13), Y15, Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y15, 128(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair89
 
 next90:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row88
 	JMP  done68
@@ -15463,51 +20946,79 @@ case73:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row91:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	VMOVUPS    64(DI), Y2
-	VMOVUPS    96(DI), Y3
-	VMOVUPS    128(DI), Y4
-	VMASKMOVPS 160(DI), Y15, Y5
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*4), R9
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	VMOVUPS    96(R8), Y3
+	VMOVUPS    128(R8), Y4
+	VMASKMOVPS 160(R8), Y15, Y5
+	CMPQ       R10, R11
+	JEQ        next93
 
-entry92:
-	CMPQ         R8, R9
-	JEQ          next93
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Y6
-	VMOVUPS      (R10), Y7
+pair92:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Y6
+	VMOVUPS      (R13), Y7
 	VFMADD231PS  Y0, Y6, Y7
-	VMOVUPS      Y7, (R10)
-	VMOVUPS      32(R10), Y7
+	VMOVUPS      Y7, (R13)
+	VMOVUPS      32(R13), Y7
 	VFMADD231PS  Y1, Y6, Y7
-	VMOVUPS      Y7, 32(R10)
-	VMOVUPS      64(R10), Y7
+	VMOVUPS      Y7, 32(R13)
+	VMOVUPS      64(R13), Y7
 	VFMADD231PS  Y2, Y6, Y7
-	VMOVUPS      Y7, 64(R10)
-	VMOVUPS      96(R10), Y7
+	VMOVUPS      Y7, 64(R13)
+	VMOVUPS      96(R13), Y7
 	VFMADD231PS  Y3, Y6, Y7
-	VMOVUPS      Y7, 96(R10)
-	VMOVUPS      128(R10), Y7
+	VMOVUPS      Y7, 96(R13)
+	VMOVUPS      128(R13), Y7
 	VFMADD231PS  Y4, Y6, Y7
-	VMOVUPS      Y7, 128(R10)
-	VMASKMOVPS   160(R10), Y15, Y7
+	VMOVUPS      Y7, 128(R13)
+	VMASKMOVPS   160(R13), Y15, Y7
 	VFMADD231PS  Y5, Y6, Y7
-	VMASKMOVPS   Y7, Y15, 160(R10)
-	ADDQ         $0x01, R8
-	JMP          entry92
+	VMASKMOVPS   Y7, Y15, 160(R13)
+	CMPQ         R12, BX
+	JEQ          next93
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Y6
+	VMOVUPS      (R13), Y7
+	VFMADD231PS  Y0, Y6, Y7
+	VMOVUPS      Y7, (R13)
+	VMOVUPS      32(R13), Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VMOVUPS      Y7, 32(R13)
+	VMOVUPS      64(R13), Y7
+	VFMADD231PS  Y2, Y6, Y7
+	VMOVUPS      Y7, 64(R13)
+	VMOVUPS      96(R13), Y7
+	VFMADD231PS  Y3, Y6, Y7
+	VMOVUPS      Y7, 96(R13)
+	VMOVUPS      128(R13), Y7
+	VFMADD231PS  Y4, Y6, Y7
+	VMOVUPS      Y7, 128(R13)
+	VMASKMOVPS   160(R13), Y15, Y7
+	VFMADD231PS  Y5, Y6, Y7
+	VMASKMOVPS   Y7, Y15, 160(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair92
 
 next93:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row91
 	JMP  done68
@@ -15516,55 +21027,86 @@ case74:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row94:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	VMOVUPS    64(DI), Y2
-	VMOVUPS    96(DI), Y3
-	VMOVUPS    128(DI), Y4
-	VMOVUPS    160(DI), Y5
-	VMASKMOVPS 192(DI), Y15, Y6
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*4), R9
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	VMOVUPS    96(R8), Y3
+	VMOVUPS    128(R8), Y4
+	VMOVUPS    160(R8), Y5
+	VMASKMOVPS 192(R8), Y15, Y6
+	CMPQ       R10, R11
+	JEQ        next96
 
-entry95:
-	CMPQ         R8, R9
-	JEQ          next96
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Y7
-	VMOVUPS      (R10), Y8
+pair95:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Y7
+	VMOVUPS      (R13), Y8
 	VFMADD231PS  Y0, Y7, Y8
-	VMOVUPS      Y8, (R10)
-	VMOVUPS      32(R10), Y8
+	VMOVUPS      Y8, (R13)
+	VMOVUPS      32(R13), Y8
 	VFMADD231PS  Y1, Y7, Y8
-	VMOVUPS      Y8, 32(R10)
-	VMOVUPS      64(R10), Y8
+	VMOVUPS      Y8, 32(R13)
+	VMOVUPS      64(R13), Y8
 	VFMADD231PS  Y2, Y7, Y8
-	VMOVUPS      Y8, 64(R10)
-	VMOVUPS      96(R10), Y8
+	VMOVUPS      Y8, 64(R13)
+	VMOVUPS      96(R13), Y8
 	VFMADD231PS  Y3, Y7, Y8
-	VMOVUPS      Y8, 96(R10)
-	VMOVUPS      128(R10), Y8
+	VMOVUPS      Y8, 96(R13)
+	VMOVUPS      128(R13), Y8
 	VFMADD231PS  Y4, Y7, Y8
-	VMOVUPS      Y8, 128(R10)
-	VMOVUPS      160(R10), Y8
+	VMOVUPS      Y8, 128(R13)
+	VMOVUPS      160(R13), Y8
 	VFMADD231PS  Y5, Y7, Y8
-	VMOVUPS      Y8, 160(R10)
-	VMASKMOVPS   192(R10), Y15, Y8
+	VMOVUPS      Y8, 160(R13)
+	VMASKMOVPS   192(R13), Y15, Y8
 	VFMADD231PS  Y6, Y7, Y8
-	VMASKMOVPS   Y8, Y15, 192(R10)
-	ADDQ         $0x01, R8
-	JMP          entry95
+	VMASKMOVPS   Y8, Y15, 192(R13)
+	CMPQ         R12, BX
+	JEQ          next96
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Y7
+	VMOVUPS      (R13), Y8
+	VFMADD231PS  Y0, Y7, Y8
+	VMOVUPS      Y8, (R13)
+	VMOVUPS      32(R13), Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VMOVUPS      Y8, 32(R13)
+	VMOVUPS      64(R13), Y8
+	VFMADD231PS  Y2, Y7, Y8
+	VMOVUPS      Y8, 64(R13)
+	VMOVUPS      96(R13), Y8
+	VFMADD231PS  Y3, Y7, Y8
+	VMOVUPS      Y8, 96(R13)
+	VMOVUPS      128(R13), Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 128(R13)
+	VMOVUPS      160(R13), Y8
+	VFMADD231PS  Y5, Y7, Y8
+	VMOVUPS      Y8, 160(R13)
+	VMASKMOVPS   192(R13), Y15, Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VMASKMOVPS   Y8, Y15, 192(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair95
 
 next96:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row94
 	JMP  done68
@@ -15573,59 +21115,93 @@ case75:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row97:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	VMOVUPS    64(DI), Y2
-	VMOVUPS    96(DI), Y3
-	VMOVUPS    128(DI), Y4
-	VMOVUPS    160(DI), Y5
-	VMOVUPS    192(DI), Y6
-	VMASKMOVPS 224(DI), Y15, Y7
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*4), R9
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	VMOVUPS    96(R8), Y3
+	VMOVUPS    128(R8), Y4
+	VMOVUPS    160(R8), Y5
+	VMOVUPS    192(R8), Y6
+	VMASKMOVPS 224(R8), Y15, Y7
+	CMPQ       R10, R11
+	JEQ        next99
 
-entry98:
-	CMPQ         R8, R9
-	JEQ          next99
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSS 4(BX)(R8*8), Y8
-	VMOVUPS      (R10), Y9
+pair98:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSS 4(R9), Y8
+	VMOVUPS      (R13), Y9
 	VFMADD231PS  Y0, Y8, Y9
-	VMOVUPS      Y9, (R10)
-	VMOVUPS      32(R10), Y9
+	VMOVUPS      Y9, (R13)
+	VMOVUPS      32(R13), Y9
 	VFMADD231PS  Y1, Y8, Y9
-	VMOVUPS      Y9, 32(R10)
-	VMOVUPS      64(R10), Y9
+	VMOVUPS      Y9, 32(R13)
+	VMOVUPS      64(R13), Y9
 	VFMADD231PS  Y2, Y8, Y9
-	VMOVUPS      Y9, 64(R10)
-	VMOVUPS      96(R10), Y9
+	VMOVUPS      Y9, 64(R13)
+	VMOVUPS      96(R13), Y9
 	VFMADD231PS  Y3, Y8, Y9
-	VMOVUPS      Y9, 96(R10)
-	VMOVUPS      128(R10), Y9
+	VMOVUPS      Y9, 96(R13)
+	VMOVUPS      128(R13), Y9
 	VFMADD231PS  Y4, Y8, Y9
-	VMOVUPS      Y9, 128(R10)
-	VMOVUPS      160(R10), Y9
+	VMOVUPS      Y9, 128(R13)
+	VMOVUPS      160(R13), Y9
 	VFMADD231PS  Y5, Y8, Y9
-	VMOVUPS      Y9, 160(R10)
-	VMOVUPS      192(R10), Y9
+	VMOVUPS      Y9, 160(R13)
+	VMOVUPS      192(R13), Y9
 	VFMADD231PS  Y6, Y8, Y9
-	VMOVUPS      Y9, 192(R10)
-	VMASKMOVPS   224(R10), Y15, Y9
+	VMOVUPS      Y9, 192(R13)
+	VMASKMOVPS   224(R13), Y15, Y9
 	VFMADD231PS  Y7, Y8, Y9
-	VMASKMOVPS   Y9, Y15, 224(R10)
-	ADDQ         $0x01, R8
-	JMP          entry98
+	VMASKMOVPS   Y9, Y15, 224(R13)
+	CMPQ         R12, BX
+	JEQ          next99
+	ADDQ         DX, R13
+	VBROADCASTSS 8(R9), Y8
+	VMOVUPS      (R13), Y9
+	VFMADD231PS  Y0, Y8, Y9
+	VMOVUPS      Y9, (R13)
+	VMOVUPS      32(R13), Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VMOVUPS      Y9, 32(R13)
+	VMOVUPS      64(R13), Y9
+	VFMADD231PS  Y2, Y8, Y9
+	VMOVUPS      Y9, 64(R13)
+	VMOVUPS      96(R13), Y9
+	VFMADD231PS  Y3, Y8, Y9
+	VMOVUPS      Y9, 96(R13)
+	VMOVUPS      128(R13), Y9
+	VFMADD231PS  Y4, Y8, Y9
+	VMOVUPS      Y9, 128(R13)
+	VMOVUPS      160(R13), Y9
+	VFMADD231PS  Y5, Y8, Y9
+	VMOVUPS      Y9, 160(R13)
+	VMOVUPS      192(R13), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VMOVUPS      Y9, 192(R13)
+	VMASKMOVPS   224(R13), Y15, Y9
+	VFMADD231PS  Y7, Y8, Y9
+	VMASKMOVPS   Y9, Y15, 224(R13)
+	ADDQ         $0x0c, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair98
 
 next99:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row97
 
@@ -15662,33 +21238,44 @@ case3:
 	MOVQ    rows+8(FP), AX
 	MOVQ    c+24(FP), CX
 	MOVQ    cStride+32(FP), DX
-	MOVQ    entries+40(FP), BX
-	MOVQ    spans+48(FP), SI
-	MOVQ    b+56(FP), DI
+	MOVQ    last+40(FP), BX
+	MOVQ    pairs+48(FP), SI
+	MOVQ    spans+56(FP), DI
+	MOVQ    b+64(FP), R8
 
 row108:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	ADDQ       R8, R8
-	ADDQ       R9, R9
-	VMASKMOVPS (DI), Y15, Y0
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*8), R9
+	VMASKMOVPS (R8), Y15, Y0
+	CMPQ       R10, R11
+	JEQ        next110
 
-entry109:
-	CMPQ         R8, R9
-	JEQ          next110
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Y1
-	VMASKMOVPS   (R10), Y15, Y2
+pair109:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Y1
+	VMASKMOVPS   (R13), Y15, Y2
 	VFMADD231PD  Y0, Y1, Y2
-	VMASKMOVPS   Y2, Y15, (R10)
-	ADDQ         $0x02, R8
-	JMP          entry109
+	VMASKMOVPS   Y2, Y15, (R13)
+	CMPQ         R12, BX
+	JEQ          next110
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Y1
+	VMASKMOVPS   (R13), Y15, Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMASKMOVPS   Y2, Y15, (R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair109
 
 next110:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row108
 	JMP  done100
@@ -15697,37 +21284,51 @@ case101:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row111:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	ADDQ       R8, R8
-	ADDQ       R9, R9
-	VMOVUPS    (DI), Y0
-	VMASKMOVPS 32(DI), Y15, Y1
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*8), R9
+	VMOVUPS    (R8), Y0
+	VMASKMOVPS 32(R8), Y15, Y1
+	CMPQ       R10, R11
+	JEQ        next113
 
-entry112:
-	CMPQ         R8, R9
-	JEQ          next113
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Y2
-	VMOVUPS      (R10), Y3
+pair112:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Y2
+	VMOVUPS      (R13), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPS      Y3, (R10)
-	VMASKMOVPS   32(R10), Y15, Y3
+	VMOVUPS      Y3, (R13)
+	VMASKMOVPS   32(R13), Y15, Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMASKMOVPS   Y3, Y15, 32(R10)
-	ADDQ         $0x02, R8
-	JMP          entry112
+	VMASKMOVPS   Y3, Y15, 32(R13)
+	CMPQ         R12, BX
+	JEQ          next113
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Y2
+	VMOVUPS      (R13), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPS      Y3, (R13)
+	VMASKMOVPS   32(R13), Y15, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y15, 32(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair112
 
 next113:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row111
 	JMP  done100
@@ -15736,41 +21337,58 @@ case102:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row114:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	ADDQ       R8, R8
-	ADDQ       R9, R9
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	VMASKMOVPS 64(DI), Y15, Y2
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*8), R9
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMASKMOVPS 64(R8), Y15, Y2
+	CMPQ       R10, R11
+	JEQ        next116
 
-entry115:
-	CMPQ         R8, R9
-	JEQ          next116
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Y3
-	VMOVUPS      (R10), Y4
+pair115:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Y3
+	VMOVUPS      (R13), Y4
 	VFMADD231PD  Y0, Y3, Y4
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      32(R10), Y4
+	VMOVUPS      Y4, (R13)
+	VMOVUPS      32(R13), Y4
 	VFMADD231PD  Y1, Y3, Y4
-	VMOVUPS      Y4, 32(R10)
-	VMASKMOVPS   64(R10), Y15, Y4
+	VMOVUPS      Y4, 32(R13)
+	VMASKMOVPS   64(R13), Y15, Y4
 	VFMADD231PD  Y2, Y3, Y4
-	VMASKMOVPS   Y4, Y15, 64(R10)
-	ADDQ         $0x02, R8
-	JMP          entry115
+	VMASKMOVPS   Y4, Y15, 64(R13)
+	CMPQ         R12, BX
+	JEQ          next116
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Y3
+	VMOVUPS      (R13), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPS      Y4, (R13)
+	VMOVUPS      32(R13), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(R13)
+	VMASKMOVPS   64(R13), Y15, Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y15, 64(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair115
 
 next116:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row114
 	JMP  done100
@@ -15779,45 +21397,65 @@ case103:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row117:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	ADDQ       R8, R8
-	ADDQ       R9, R9
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	VMOVUPS    64(DI), Y2
-	VMASKMOVPS 96(DI), Y15, Y3
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*8), R9
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	VMASKMOVPS 96(R8), Y15, Y3
+	CMPQ       R10, R11
+	JEQ        next119
 
-entry118:
-	CMPQ         R8, R9
-	JEQ          next119
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Y4
-	VMOVUPS      (R10), Y5
+pair118:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Y4
+	VMOVUPS      (R13), Y5
 	VFMADD231PD  Y0, Y4, Y5
-	VMOVUPS      Y5, (R10)
-	VMOVUPS      32(R10), Y5
+	VMOVUPS      Y5, (R13)
+	VMOVUPS      32(R13), Y5
 	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPS      Y5, 32(R10)
-	VMOVUPS      64(R10), Y5
+	VMOVUPS      Y5, 32(R13)
+	VMOVUPS      64(R13), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPS      Y5, 64(R10)
-	VMASKMOVPS   96(R10), Y15, Y5
+	VMOVUPS      Y5, 64(R13)
+	VMASKMOVPS   96(R13), Y15, Y5
 	VFMADD231PD  Y3, Y4, Y5
-	VMASKMOVPS   Y5, Y15, 96(R10)
-	ADDQ         $0x02, R8
-	JMP          entry118
+	VMASKMOVPS   Y5, Y15, 96(R13)
+	CMPQ         R12, BX
+	JEQ          next119
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Y4
+	VMOVUPS      (R13), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPS      Y5, (R13)
+	VMOVUPS      32(R13), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R13)
+	VMOVUPS      64(R13), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R13)
+	VMASKMOVPS   96(R13), Y15, Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y15, 96(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair118
 
 next119:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row117
 	JMP  done100
@@ -15826,49 +21464,72 @@ case104:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row120:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	ADDQ       R8, R8
-	ADDQ       R9, R9
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	VMOVUPS    64(DI), Y2
-	VMOVUPS    96(DI), Y3
-	VMASKMOVPS 128(DI), Y15, Y4
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*8), R9
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	VMOVUPS    96(R8), Y3
+	VMASKMOVPS 128(R8), Y15, Y4
+	CMPQ       R10, R11
+	JEQ        next122
 
-entry121:
-	CMPQ         R8, R9
-	JEQ          next122
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Y5
-	VMOVUPS      (R10), Y6
+pair121:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Y5
+	VMOVUPS      (R13), Y6
 	VFMADD231PD  Y0, Y5, Y6
-	VMOVUPS      Y6, (R10)
-	VMOVUPS      32(R10), Y6
+	VMOVUPS      Y6, (R13)
+	VMOVUPS      32(R13), Y6
 	VFMADD231PD  Y1, Y5, Y6
-	VMOVUPS      Y6, 32(R10)
-	VMOVUPS      64(R10), Y6
+	VMOVUPS      Y6, 32(R13)
+	VMOVUPS      64(R13), Y6
 	VFMADD231PD  Y2, Y5, Y6
-	VMOVUPS      Y6, 64(R10)
-	VMOVUPS      96(R10), Y6
+	VMOVUPS      Y6, 64(R13)
+	VMOVUPS      96(R13), Y6
 	VFMADD231PD  Y3, Y5, Y6
-	VMOVUPS      Y6, 96(R10)
-	VMASKMOVPS   128(R10), Y15, Y6
+	VMOVUPS      Y6, 96(R13)
+	VMASKMOVPS   128(R13), Y15, Y6
 	VFMADD231PD  Y4, Y5, Y6
-	VMASKMOVPS   Y6, Y15, 128(R10)
-	ADDQ         $0x02, R8
-	JMP          entry121
+	VMASKMOVPS   Y6, Y15, 128(R13)
+	CMPQ         R12, BX
+	JEQ          next122
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Y5
+	VMOVUPS      (R13), Y6
+	VFMADD231PD  Y0, Y5, Y6
+	VMOVUPS      Y6, (R13)
+	VMOVUPS      32(R13), Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VMOVUPS      Y6, 32(R13)
+	VMOVUPS      64(R13), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPS      Y6, 64(R13)
+	VMOVUPS      96(R13), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPS      Y6, 96(R13)
+	VMASKMOVPS   128(R13), Y15, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y15, 128(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair121
 
 next122:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row120
 	JMP  done100
@@ -15877,53 +21538,79 @@ case105:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row123:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	ADDQ       R8, R8
-	ADDQ       R9, R9
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	VMOVUPS    64(DI), Y2
-	VMOVUPS    96(DI), Y3
-	VMOVUPS    128(DI), Y4
-	VMASKMOVPS 160(DI), Y15, Y5
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*8), R9
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	VMOVUPS    96(R8), Y3
+	VMOVUPS    128(R8), Y4
+	VMASKMOVPS 160(R8), Y15, Y5
+	CMPQ       R10, R11
+	JEQ        next125
 
-entry124:
-	CMPQ         R8, R9
-	JEQ          next125
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Y6
-	VMOVUPS      (R10), Y7
+pair124:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Y6
+	VMOVUPS      (R13), Y7
 	VFMADD231PD  Y0, Y6, Y7
-	VMOVUPS      Y7, (R10)
-	VMOVUPS      32(R10), Y7
+	VMOVUPS      Y7, (R13)
+	VMOVUPS      32(R13), Y7
 	VFMADD231PD  Y1, Y6, Y7
-	VMOVUPS      Y7, 32(R10)
-	VMOVUPS      64(R10), Y7
+	VMOVUPS      Y7, 32(R13)
+	VMOVUPS      64(R13), Y7
 	VFMADD231PD  Y2, Y6, Y7
-	VMOVUPS      Y7, 64(R10)
-	VMOVUPS      96(R10), Y7
+	VMOVUPS      Y7, 64(R13)
+	VMOVUPS      96(R13), Y7
 	VFMADD231PD  Y3, Y6, Y7
-	VMOVUPS      Y7, 96(R10)
-	VMOVUPS      128(R10), Y7
+	VMOVUPS      Y7, 96(R13)
+	VMOVUPS      128(R13), Y7
 	VFMADD231PD  Y4, Y6, Y7
-	VMOVUPS      Y7, 128(R10)
-	VMASKMOVPS   160(R10), Y15, Y7
+	VMOVUPS      Y7, 128(R13)
+	VMASKMOVPS   160(R13), Y15, Y7
 	VFMADD231PD  Y5, Y6, Y7
-	VMASKMOVPS   Y7, Y15, 160(R10)
-	ADDQ         $0x02, R8
-	JMP          entry124
+	VMASKMOVPS   Y7, Y15, 160(R13)
+	CMPQ         R12, BX
+	JEQ          next125
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Y6
+	VMOVUPS      (R13), Y7
+	VFMADD231PD  Y0, Y6, Y7
+	VMOVUPS      Y7, (R13)
+	VMOVUPS      32(R13), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VMOVUPS      Y7, 32(R13)
+	VMOVUPS      64(R13), Y7
+	VFMADD231PD  Y2, Y6, Y7
+	VMOVUPS      Y7, 64(R13)
+	VMOVUPS      96(R13), Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VMOVUPS      Y7, 96(R13)
+	VMOVUPS      128(R13), Y7
+	VFMADD231PD  Y4, Y6, Y7
+	VMOVUPS      Y7, 128(R13)
+	VMASKMOVPS   160(R13), Y15, Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VMASKMOVPS   Y7, Y15, 160(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair124
 
 next125:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row123
 	JMP  done100
@@ -15932,57 +21619,86 @@ case106:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row126:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	ADDQ       R8, R8
-	ADDQ       R9, R9
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	VMOVUPS    64(DI), Y2
-	VMOVUPS    96(DI), Y3
-	VMOVUPS    128(DI), Y4
-	VMOVUPS    160(DI), Y5
-	VMASKMOVPS 192(DI), Y15, Y6
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*8), R9
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	VMOVUPS    96(R8), Y3
+	VMOVUPS    128(R8), Y4
+	VMOVUPS    160(R8), Y5
+	VMASKMOVPS 192(R8), Y15, Y6
+	CMPQ       R10, R11
+	JEQ        next128
 
-entry127:
-	CMPQ         R8, R9
-	JEQ          next128
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Y7
-	VMOVUPS      (R10), Y8
+pair127:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Y7
+	VMOVUPS      (R13), Y8
 	VFMADD231PD  Y0, Y7, Y8
-	VMOVUPS      Y8, (R10)
-	VMOVUPS      32(R10), Y8
+	VMOVUPS      Y8, (R13)
+	VMOVUPS      32(R13), Y8
 	VFMADD231PD  Y1, Y7, Y8
-	VMOVUPS      Y8, 32(R10)
-	VMOVUPS      64(R10), Y8
+	VMOVUPS      Y8, 32(R13)
+	VMOVUPS      64(R13), Y8
 	VFMADD231PD  Y2, Y7, Y8
-	VMOVUPS      Y8, 64(R10)
-	VMOVUPS      96(R10), Y8
+	VMOVUPS      Y8, 64(R13)
+	VMOVUPS      96(R13), Y8
 	VFMADD231PD  Y3, Y7, Y8
-	VMOVUPS      Y8, 96(R10)
-	VMOVUPS      128(R10), Y8
+	VMOVUPS      Y8, 96(R13)
+	VMOVUPS      128(R13), Y8
 	VFMADD231PD  Y4, Y7, Y8
-	VMOVUPS      Y8, 128(R10)
-	VMOVUPS      160(R10), Y8
+	VMOVUPS      Y8, 128(R13)
+	VMOVUPS      160(R13), Y8
 	VFMADD231PD  Y5, Y7, Y8
-	VMOVUPS      Y8, 160(R10)
-	VMASKMOVPS   192(R10), Y15, Y8
+	VMOVUPS      Y8, 160(R13)
+	VMASKMOVPS   192(R13), Y15, Y8
 	VFMADD231PD  Y6, Y7, Y8
-	VMASKMOVPS   Y8, Y15, 192(R10)
-	ADDQ         $0x02, R8
-	JMP          entry127
+	VMASKMOVPS   Y8, Y15, 192(R13)
+	CMPQ         R12, BX
+	JEQ          next128
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Y7
+	VMOVUPS      (R13), Y8
+	VFMADD231PD  Y0, Y7, Y8
+	VMOVUPS      Y8, (R13)
+	VMOVUPS      32(R13), Y8
+	VFMADD231PD  Y1, Y7, Y8
+	VMOVUPS      Y8, 32(R13)
+	VMOVUPS      64(R13), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VMOVUPS      Y8, 64(R13)
+	VMOVUPS      96(R13), Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VMOVUPS      Y8, 96(R13)
+	VMOVUPS      128(R13), Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPS      Y8, 128(R13)
+	VMOVUPS      160(R13), Y8
+	VFMADD231PD  Y5, Y7, Y8
+	VMOVUPS      Y8, 160(R13)
+	VMASKMOVPS   192(R13), Y15, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VMASKMOVPS   Y8, Y15, 192(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair127
 
 next128:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row126
 	JMP  done100
@@ -15991,61 +21707,93 @@ case107:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
-	MOVQ entries+40(FP), BX
-	MOVQ spans+48(FP), SI
-	MOVQ b+56(FP), DI
+	MOVQ last+40(FP), BX
+	MOVQ pairs+48(FP), SI
+	MOVQ spans+56(FP), DI
+	MOVQ b+64(FP), R8
 
 row129:
-	MOVL       (SI), R8
-	MOVL       4(SI), R9
-	ADDQ       R8, R8
-	ADDQ       R9, R9
-	VMOVUPS    (DI), Y0
-	VMOVUPS    32(DI), Y1
-	VMOVUPS    64(DI), Y2
-	VMOVUPS    96(DI), Y3
-	VMOVUPS    128(DI), Y4
-	VMOVUPS    160(DI), Y5
-	VMOVUPS    192(DI), Y6
-	VMASKMOVPS 224(DI), Y15, Y7
+	MOVL       (DI), R10
+	MOVL       4(DI), R11
+	LEAQ       (R10)(R10*2), R9
+	LEAQ       (SI)(R9*8), R9
+	VMOVUPS    (R8), Y0
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	VMOVUPS    96(R8), Y3
+	VMOVUPS    128(R8), Y4
+	VMOVUPS    160(R8), Y5
+	VMOVUPS    192(R8), Y6
+	VMASKMOVPS 224(R8), Y15, Y7
+	CMPQ       R10, R11
+	JEQ        next131
 
-entry130:
-	CMPQ         R8, R9
-	JEQ          next131
-	MOVL         (BX)(R8*8), R10
-	IMULQ        DX, R10
-	ADDQ         CX, R10
-	VBROADCASTSD 8(BX)(R8*8), Y8
-	VMOVUPS      (R10), Y9
+pair130:
+	MOVL         (R9), R12
+	MOVQ         R12, R13
+	IMULQ        DX, R13
+	ADDQ         CX, R13
+	VBROADCASTSD 8(R9), Y8
+	VMOVUPS      (R13), Y9
 	VFMADD231PD  Y0, Y8, Y9
-	VMOVUPS      Y9, (R10)
-	VMOVUPS      32(R10), Y9
+	VMOVUPS      Y9, (R13)
+	VMOVUPS      32(R13), Y9
 	VFMADD231PD  Y1, Y8, Y9
-	VMOVUPS      Y9, 32(R10)
-	VMOVUPS      64(R10), Y9
+	VMOVUPS      Y9, 32(R13)
+	VMOVUPS      64(R13), Y9
 	VFMADD231PD  Y2, Y8, Y9
-	VMOVUPS      Y9, 64(R10)
-	VMOVUPS      96(R10), Y9
+	VMOVUPS      Y9, 64(R13)
+	VMOVUPS      96(R13), Y9
 	VFMADD231PD  Y3, Y8, Y9
-	VMOVUPS      Y9, 96(R10)
-	VMOVUPS      128(R10), Y9
+	VMOVUPS      Y9, 96(R13)
+	VMOVUPS      128(R13), Y9
 	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPS      Y9, 128(R10)
-	VMOVUPS      160(R10), Y9
+	VMOVUPS      Y9, 128(R13)
+	VMOVUPS      160(R13), Y9
 	VFMADD231PD  Y5, Y8, Y9
-	VMOVUPS      Y9, 160(R10)
-	VMOVUPS      192(R10), Y9
+	VMOVUPS      Y9, 160(R13)
+	VMOVUPS      192(R13), Y9
 	VFMADD231PD  Y6, Y8, Y9
-	VMOVUPS      Y9, 192(R10)
-	VMASKMOVPS   224(R10), Y15, Y9
+	VMOVUPS      Y9, 192(R13)
+	VMASKMOVPS   224(R13), Y15, Y9
 	VFMADD231PD  Y7, Y8, Y9
-	VMASKMOVPS   Y9, Y15, 224(R10)
-	ADDQ         $0x02, R8
-	JMP          entry130
+	VMASKMOVPS   Y9, Y15, 224(R13)
+	CMPQ         R12, BX
+	JEQ          next131
+	ADDQ         DX, R13
+	VBROADCASTSD 16(R9), Y8
+	VMOVUPS      (R13), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPS      Y9, (R13)
+	VMOVUPS      32(R13), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPS      Y9, 32(R13)
+	VMOVUPS      64(R13), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPS      Y9, 64(R13)
+	VMOVUPS      96(R13), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPS      Y9, 96(R13)
+	VMOVUPS      128(R13), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPS      Y9, 128(R13)
+	VMOVUPS      160(R13), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPS      Y9, 160(R13)
+	VMOVUPS      192(R13), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPS      Y9, 192(R13)
+	VMASKMOVPS   224(R13), Y15, Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMASKMOVPS   Y9, Y15, 224(R13)
+	ADDQ         $0x18, R9
+	INCQ         R10
+	CMPQ         R10, R11
+	JNE          pair130
 
 next131:
-	ADDQ bStride+64(FP), DI
-	ADDQ $0x08, SI
+	ADDQ bStride+72(FP), R8
+	ADDQ $0x08, DI
 	DECQ AX
 	JNE  row129
 
@@ -16053,7 +21801,7 @@ done100:
 	VZEROUPPER
 	RET
 
-// func simdPrefetch(variant int, rows int, entries *byte, spans *byte)
+// func simdPrefetch(variant int, rows int, pairs *byte, spans *byte)
 // Requires: AVX, MMX+
 TEXT ·simdPrefetch(SB), NOSPLIT, $0-32
 	MOVQ variant+0(FP), AX
@@ -16066,15 +21814,19 @@ TEXT ·simdPrefetch(SB), NOSPLIT, $0-32
 
 	// 16 lanes of float32
 	MOVQ rows+8(FP), AX
-	MOVQ entries+16(FP), CX
+	MOVQ pairs+16(FP), CX
 	MOVQ spans+24(FP), DX
 
 row4:
 	MOVL       (DX), BX
 	MOVL       4(DX), SI
-	PREFETCHT1 (CX)(BX*8)
-	PREFETCHT1 64(CX)(BX*8)
-	PREFETCHT1 128(CX)(BX*8)
+	LEAQ       (BX)(BX*2), BX
+	LEAQ       (CX)(BX*4), BX
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 128(BX)
+	PREFETCHT1 192(BX)
+	PREFETCHT1 256(BX)
 	ADDQ       $0x08, DX
 	DECQ       AX
 	JNE        row4
@@ -16084,17 +21836,19 @@ row4:
 case1:
 	// 8 lanes of float64
 	MOVQ rows+8(FP), AX
-	MOVQ entries+16(FP), CX
+	MOVQ pairs+16(FP), CX
 	MOVQ spans+24(FP), DX
 
 row5:
 	MOVL       (DX), BX
 	MOVL       4(DX), SI
-	ADDQ       BX, BX
-	ADDQ       SI, SI
-	PREFETCHT1 (CX)(BX*8)
-	PREFETCHT1 64(CX)(BX*8)
-	PREFETCHT1 128(CX)(BX*8)
+	LEAQ       (BX)(BX*2), BX
+	LEAQ       (CX)(BX*8), BX
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 128(BX)
+	PREFETCHT1 192(BX)
+	PREFETCHT1 256(BX)
 	ADDQ       $0x08, DX
 	DECQ       AX
 	JNE        row5
@@ -16104,15 +21858,19 @@ row5:
 case2:
 	// 8 lanes of float32
 	MOVQ rows+8(FP), AX
-	MOVQ entries+16(FP), CX
+	MOVQ pairs+16(FP), CX
 	MOVQ spans+24(FP), DX
 
 row6:
 	MOVL       (DX), BX
 	MOVL       4(DX), SI
-	PREFETCHT1 (CX)(BX*8)
-	PREFETCHT1 64(CX)(BX*8)
-	PREFETCHT1 128(CX)(BX*8)
+	LEAQ       (BX)(BX*2), BX
+	LEAQ       (CX)(BX*4), BX
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 128(BX)
+	PREFETCHT1 192(BX)
+	PREFETCHT1 256(BX)
 	ADDQ       $0x08, DX
 	DECQ       AX
 	JNE        row6
@@ -16122,17 +21880,19 @@ row6:
 case3:
 	// 4 lanes of float64
 	MOVQ rows+8(FP), AX
-	MOVQ entries+16(FP), CX
+	MOVQ pairs+16(FP), CX
 	MOVQ spans+24(FP), DX
 
 row7:
 	MOVL       (DX), BX
 	MOVL       4(DX), SI
-	ADDQ       BX, BX
-	ADDQ       SI, SI
-	PREFETCHT1 (CX)(BX*8)
-	PREFETCHT1 64(CX)(BX*8)
-	PREFETCHT1 128(CX)(BX*8)
+	LEAQ       (BX)(BX*2), BX
+	LEAQ       (CX)(BX*8), BX
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 128(BX)
+	PREFETCHT1 192(BX)
+	PREFETCHT1 256(BX)
 	ADDQ       $0x08, DX
 	DECQ       AX
 	JNE        row7

@@ -16,10 +16,6 @@ func simdScale(variant int, n int, zData *byte, a float64, xData *byte) {
 	panic("kernel: no assembly for this architecture")
 }
 
-func simdAdd(variant int, n int, zData *byte, xData *byte, yData *byte) {
-	panic("kernel: no assembly for this architecture")
-}
-
 func simdSub(variant int, n int, zData *byte, xData *byte, yData *byte) {
 	panic("kernel: no assembly for this architecture")
 }
@@ -52,7 +48,7 @@ func simdMomentum(variant int, n int, wData *byte, vData *byte, gData *byte, lr 
 	panic("kernel: no assembly for this architecture")
 }
 
-func simdAdam(variant int, n int, wData *byte, mData *byte, vData *byte, gData *byte, rate float64, keep1 float64, gain1 float64, keep2 float64, gain2 float64, unbias float64, eps float64, penalty float64, shrink float64) {
+func simdAdam(variant int, n int, wData *byte, mData *byte, vData *byte, gData *byte, rate float64, keep1 float64, gain1 float64, keep2 float64, gain2 float64, eps float64, penalty float64, shrink float64) {
 	panic("kernel: no assembly for this architecture")
 }
 
@@ -64,11 +60,19 @@ func simdExp(variant int, n int, zData *byte, xData *byte) {
 	panic("kernel: no assembly for this architecture")
 }
 
-func simdDecay(variant int, n int, zData *byte, xData *byte) {
+func simdLogistic(variant int, n int, lossData *byte, slopeData *byte, marginData *byte) {
 	panic("kernel: no assembly for this architecture")
 }
 
-func simdLogistic(variant int, n int, lossData *byte, slopeData *byte, marginData *byte) {
+func simdLead(variant int, n int, bestData *byte, leaderData *byte, scoreData *byte, class float64) {
+	panic("kernel: no assembly for this architecture")
+}
+
+func simdOdds(variant int, n int, scoreData *byte, totalData *byte, bestData *byte) {
+	panic("kernel: no assembly for this architecture")
+}
+
+func simdCrossEntropy(variant int, n int, lossData *byte, factorData *byte, scoreData *byte, bestData *byte, othersData *byte, weight float64) {
 	panic("kernel: no assembly for this architecture")
 }
 
@@ -102,14 +106,22 @@ func simdTranspose(variant int, blocks int, to *byte, toStride int, from *byte, 
 	panic("kernel: no assembly for this architecture")
 }
 
-func simdSparse(variant int, rows, cols int, c *byte, cStride int, base *byte, baseStride int, entries, spans *byte, first, limit int, b *byte, bStride int) {
+func simdSparse(variant int, rows, cols int, c *byte, cStride int, base *byte, baseStride int, pairs, spans *byte, first, last int, b *byte, bStride int) {
 	panic("kernel: no assembly for this architecture")
 }
 
-func simdScatter(variant int, rows, cols int, c *byte, cStride int, entries, spans *byte, b *byte, bStride int) {
+func simdDeal(variant int, rows int, pairs, spans *byte, first int, dealt, columns *byte) {
 	panic("kernel: no assembly for this architecture")
 }
 
-func simdPrefetch(variant int, rows int, entries, spans *byte) {
+func simdCollect(variant int, rows, cols, add int, c *byte, cStride int, pairs, spans *byte, b *byte, bStride int) {
+	panic("kernel: no assembly for this architecture")
+}
+
+func simdScatter(variant int, rows, cols int, c *byte, cStride, last int, pairs, spans *byte, b *byte, bStride int) {
+	panic("kernel: no assembly for this architecture")
+}
+
+func simdPrefetch(variant int, rows int, pairs, spans *byte) {
 	panic("kernel: no assembly for this architecture")
 }

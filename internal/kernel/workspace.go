@@ -1,6 +1,10 @@
 package kernel
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/klauspost/cpuid/v2"
+)
 
 // A Workspace computes matrix products for one goroutine.
 //
@@ -13,15 +17,17 @@ type Workspace[T Float] struct {
 	panel   []T
 	zeros   []T
 	cursors []Span
-	columns Sparse[T]
+	dealt   Sparse[T]
 }
 
 const (
-	panelBytes    = 32 << 10
 	sparseVectors = 8 // in a strip, as in the generator
 	// packUses is how often a row of b must be read before an aligned copy pays.
 	packUses = 6
 )
+
+// panelBytes leaves a little of the first-level cache to the operands that stream through it.
+var panelBytes = min(max(cpuid.CPU.Cache.L1D, 32<<10), 64<<10) * 7 / 8
 
 // NewWorkspace returns a workspace, which grows to fit the first sparse products that it meets.
 func NewWorkspace[T Float]() *Workspace[T] {
@@ -39,9 +45,11 @@ func lanes[T Float]() int { return vectorBytes() / sizeOf[T]() }
 
 // stripWidth splits cols into equal strips of at most so many vectors.
 func stripWidth[T Float](cols, vectors int) int {
-	all := ceilDiv(cols, lanes[T]())
-	return ceilDiv(all, ceilDiv(all, vectors)) * lanes[T]()
+	return evenPart(ceilDiv(cols, lanes[T]()), vectors) * lanes[T]()
 }
+
+// evenPart is the size of the fewest equal parts of n that are no larger than most.
+func evenPart(n, most int) int { return ceilDiv(n, ceilDiv(n, most)) }
 
 // panelRows is the number of rows of a strip that the first-level cache holds.
 func panelRows[T Float](width int) int { return panelBytes / (width * sizeOf[T]()) }

@@ -15,50 +15,70 @@ type Data[T vec.Float] struct {
 
 	dense  kernel.Matrix[T]
 	sparse kernel.Sparse[T]
-	before []int // for each column and the end, the nonzeros to its left; nil for dense data
+	before []int // for each two columns and the end, the pairs to their left; nil for dense data
 }
 
-// sparseBelow is the density under which skipping zeros is faster. Either way gives the same sums.
-const sparseBelow = 0.55
+// sparseBelow is the share of pairs of columns in use under which skipping the others is faster.
+// Either way gives the same sums.
+const sparseBelow = 0.7
 
 // NewData converts a table whose rows have these classes.
 func NewData[T vec.Float](table *dataset.Table, classes []int32) *Data[T] {
-	return newData[T](table, classes, table.Density() < sparseBelow)
+	return newData[T](table, classes, sparseBelow)
 }
 
-func newData[T vec.Float](table *dataset.Table, classes []int32, sparse bool) *Data[T] {
-	d := &Data[T]{classes: classes, squares: make([]float64, table.Rows())}
-	if sparse {
-		d.sparse = kernel.NewSparse[T](table.Rows(), table.Width(), table.Nonzeros())
-		d.before = make([]int, table.Width()+1)
+func newData[T vec.Float](table *dataset.Table, classes []int32, sparseBelow float64) *Data[T] {
+	rows, width := table.Rows(), table.Width()
+	d := &Data[T]{classes: classes, squares: make([]float64, rows)}
+	before := pairsBefore(table)
+	if pairs := before[len(before)-1]; 2*float64(pairs) < sparseBelow*float64(rows)*float64(width) {
+		d.before = before
+		d.sparse = kernel.Sparse[T]{Pairs: make([]kernel.Pair[T], pairs), Rows: make([]kernel.Span, rows), Cols: width}
 	} else {
-		d.dense = kernel.NewMatrix[T](table.Rows(), table.Width())
+		d.dense = kernel.NewMatrix[T](rows, width)
 	}
 	var row []dataset.Entry
-	stored := 0
-	for i := range table.Rows() {
+	var stored uint32
+	for i := range rows {
 		row = table.Row(i, row)
 		var square float64
-		for k, e := range row {
-			x := T(e.Value)
-			square += float64(float64(x) * float64(x))
-			if sparse {
-				d.sparse.Entries[stored+k] = kernel.Entry[T]{Index: e.Index, Value: x}
-				d.before[e.Index+1]++
-			} else {
-				d.dense.Row(i)[e.Index] = x
-			}
+		for _, e := range row {
+			x := float64(T(e.Value))
+			square += float64(x * x)
 		}
 		d.squares[i] = square
-		if sparse {
-			d.sparse.Rows[i] = kernel.Span{From: uint32(stored), To: uint32(stored + len(row))}
-			stored += len(row)
+		if !d.isSparse() {
+			for _, e := range row {
+				d.dense.Row(i)[e.Index] = T(e.Value)
+			}
+			continue
 		}
-	}
-	for k := 1; k < len(d.before); k++ {
-		d.before[k] += d.before[k-1]
+		from, previous := stored, int32(-1)
+		for _, e := range row {
+			stored += uint32(min(1, e.Index/2-previous))
+			pair := &d.sparse.Pairs[stored-1]
+			pair.Index, pair.Values[e.Index&1], previous = e.Index&^1, T(e.Value), e.Index/2
+		}
+		d.sparse.Rows[i] = kernel.Span{From: from, To: stored}
 	}
 	return d
+}
+
+func pairsBefore(table *dataset.Table) []int {
+	before := make([]int, (table.Width()+1)/2+1)
+	var row []dataset.Entry
+	for i := range table.Rows() {
+		previous := int32(-1)
+		row = table.Row(i, row)
+		for _, e := range row {
+			before[e.Index/2+1] += int(min(1, e.Index/2-previous))
+			previous = e.Index / 2
+		}
+	}
+	for k := 1; k < len(before); k++ {
+		before[k] += before[k-1]
+	}
+	return before
 }
 
 // Rows is the number of rows.
@@ -66,14 +86,14 @@ func (d *Data[T]) Rows() int { return len(d.classes) }
 
 func (d *Data[T]) isSparse() bool { return d.before != nil }
 
-// columnShare splits the columns of sparse data so that workers get equally many nonzeros.
+// columnShare splits the columns of sparse data so that workers get equally many pairs.
 func (d *Data[T]) columnShare(worker, workers int) (from, to int) {
 	edge := func(worker int) int {
 		if worker == workers {
 			return d.sparse.Cols
 		}
-		k, _ := slices.BinarySearch(d.before, len(d.sparse.Entries)*worker/workers)
-		return k
+		k, _ := slices.BinarySearch(d.before, len(d.sparse.Pairs)*worker/workers)
+		return min(2*k, d.sparse.Cols)
 	}
 	return edge(worker), edge(worker + 1)
 }

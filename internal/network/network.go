@@ -20,6 +20,7 @@ type Network[T vec.Float] struct {
 	activation activation[T]
 	team       *team.Team
 	workspaces []*kernel.Workspace[T] // one for each worker
+	heads      []head[T]              // likewise
 	transposed []kernel.Matrix[T]     // the weights of every layer but the first
 	one        []T
 
@@ -34,7 +35,7 @@ type Network[T vec.Float] struct {
 }
 
 // rowsPerWorker keeps a worker's part of a block within its second-level cache.
-var rowsPerWorker = 128
+const rowsPerWorker = 256
 
 // New returns a network that splits its work over a team, which may be nil.
 func New[T vec.Float](shape Shape, workers *team.Team) *Network[T] {
@@ -46,6 +47,7 @@ func New[T vec.Float](shape Shape, workers *team.Team) *Network[T] {
 			n.transposed[l] = kernel.NewMatrix[T](shape.Widths[l+1], shape.Widths[l])
 		}
 	}
+	n.heads = make([]head[T], workers.Size())
 	for range workers.Size() {
 		n.workspaces = append(n.workspaces, kernel.NewWorkspace[T]())
 	}

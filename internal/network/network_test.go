@@ -19,6 +19,9 @@ var shapes = []Shape{
 	{Widths: []int{200, 7}},
 }
 
+// threshold forces data to be stored as sparse, or as dense.
+var threshold = map[bool]float64{true: 2, false: 0}
+
 // randomTable has rows that are 80% zeros, and their classes.
 func randomTable(t testing.TB, shape Shape, rows int) (*dataset.Table, []int32) {
 	stream, classes := random.New("test rows"), make([]int32, rows)
@@ -55,7 +58,7 @@ func testSameBits[T vec.Float](t *testing.T) {
 		outcome := func(workers int, sparse bool) (all []T) {
 			crew := team.New(workers)
 			defer crew.Close()
-			n, data, g := New[T](shape, crew), newData[T](table, classes, sparse), randomVector[T]("stale", len(w))
+			n, data, g := New[T](shape, crew), newData[T](table, classes, threshold[sparse]), randomVector[T]("stale", len(w))
 			for _, batch := range []int{1, 2, 50, 700} {
 				rows := random.New("batch").Permutation(700)[:batch]
 				loss := n.Gradient(w, data, rows, g, true)
@@ -117,7 +120,7 @@ func TestNaNWeightsGiveNaNLossAndNoCorrectRow(t *testing.T) {
 func TestRepeatedCallsDoNotAllocate(t *testing.T) {
 	table, classes := randomTable(t, shapes[0], 300)
 	for _, sparse := range []bool{false, true} {
-		n, data, rows := New[float32](shapes[0], nil), newData[float32](table, classes, sparse), random.Indices(300)
+		n, data, rows := New[float32](shapes[0], nil), newData[float32](table, classes, threshold[sparse]), random.Indices(300)
 		w, g := randomVector[float32]("weights", shapes[0].Dim()), make([]float32, shapes[0].Dim())
 		if allocations := testing.AllocsPerRun(2, func() {
 			n.Forget()

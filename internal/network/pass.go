@@ -1,8 +1,6 @@
 package network
 
 import (
-	"math"
-
 	"example.com/optbench/internal/kernel"
 	"example.com/optbench/internal/team"
 	"example.com/optbench/vec"
@@ -26,7 +24,7 @@ func (job *passJob[T]) Work(worker, workers int) {
 			n.activation.apply(output.Flat())
 		}
 	}
-	n.crossEntropy(from, to)
+	n.heads[worker].run(b, n.inputs.data.classes, from, to, n.g != nil)
 	for l := last; l > 0 && n.g != nil; l-- {
 		delta := b.deltas[l-1].Slice(from, to)
 		space.Product(delta, kernel.Matrix[T]{}, b.deltas[l].Slice(from, to), n.transposed[l])
@@ -50,51 +48,6 @@ func (n *Network[T]) denseInputs(l int) kernel.Matrix[T] {
 		return n.inputs.dense
 	}
 	return n.block.outputs[l-1]
-}
-
-// crossEntropy turns the last layer's outputs z into the loss ln Σ exp(zₖ) − z_class, and into the
-// deltas (softmax(z) − onehot(class))/batch.
-func (n *Network[T]) crossEntropy(from, to int) {
-	b, classes := n.block, n.inputs.data.classes
-	scores, deltas := b.outputs[len(n.layers)-1], b.deltas[len(n.layers)-1]
-	for i := from; i < to; i++ {
-		z := scores.Row(i)
-		largest := z[0]
-		for _, v := range z[1:] {
-			largest = max(largest, v)
-		}
-		for k := range z {
-			z[k] -= largest
-		}
-	}
-	kernel.Decay(deltas.Slice(from, to).Flat(), scores.Slice(from, to).Flat())
-	for i := from; i < to; i++ {
-		class, z, delta := classes[b.rows[i]], scores.Row(i), deltas.Row(i)
-		// Summing the other classes apart keeps the precision of a confident row's small delta.
-		own := float64(delta[class])
-		delta[class] = 0
-		var others float64
-		for _, e := range delta {
-			others += float64(e)
-		}
-		b.values[i] = vec.Log(own+others) - float64(z[class])
-		b.wrong[i] = !predicts(z, class) || math.IsNaN(others)
-		delta[class] = T(-others)
-		scale := T(1 / ((own + others) * float64(b.batch)))
-		for k := range delta {
-			delta[k] *= scale
-		}
-	}
-}
-
-// predicts reports whether class is the first with the highest score, which is 0.
-func predicts[T vec.Float](z []T, class int32) bool {
-	for _, v := range z[:class] {
-		if v == 0 {
-			return false
-		}
-	}
-	return z[class] == 0
 }
 
 // gradientJob adds the block's inputsᵀ·deltas to each worker's rows of every layer's gradient.

@@ -52,7 +52,10 @@ func dense() {
 			rows := argument("rows")
 			tile := denseTile{t, vectors, argument("c"), argument("base"), argument("a"),
 				argument("aStride"), argument("aStep"), argument("bStride")}
-			for _, height := range []int{6, 2, 1} {
+			for _, height := range []int{12, 6, 2, 1} {
+				if height == 12 && vectors > 1 { // only one vector needs so many rows to hide latency
+					continue
+				}
 				again, next := newLabel("tile"), newLabel("next")
 				place(again)
 				CMPQ(rows, U8(height))

@@ -34,10 +34,11 @@ func elementwise(single, double formula) {
 type loop struct {
 	target
 	formula
-	index    reg.Register
-	pointers map[string]reg.Register
-	scalars  map[string]reg.Register
-	reserved int // vector registers that hold partial sums and scalars
+	index     reg.Register
+	pointers  map[string]reg.Register
+	scalars   map[string]reg.Register
+	constants map[float64]reg.Register
+	reserved  int // vector registers that hold partial sums, scalars and constants
 }
 
 func (l *loop) emit() {
@@ -49,6 +50,7 @@ func (l *loop) emit() {
 		}
 	}
 	l.loadArguments()
+	l.loadConstants()
 	left := argument("n")
 	l.index = GP64()
 	XORQ(l.index, l.index)
@@ -101,6 +103,30 @@ func (l *loop) loadArguments() {
 	}
 }
 
+// loadConstants keeps as many constants in registers as leaves room to compute.
+func (l *loop) loadConstants() {
+	const room = 10
+	l.constants = map[float64]reg.Register{}
+	for _, v := range l.steps() {
+		if v.op == "constant" && l.constants[v.constant] == nil && l.reserved+room < l.registers() {
+			l.constants[v.constant] = l.vector(l.reserved)
+			l.operation(v, nil, l.constants[v.constant])
+			l.reserved++
+		}
+	}
+}
+
+// resident returns the register that holds v throughout the loop, or nil.
+func (l *loop) resident(v *value) reg.Register {
+	switch v.op {
+	case "scalar":
+		return l.scalars[v.name]
+	case "constant":
+		return l.constants[v.constant]
+	}
+	return nil
+}
+
 // body computes the i-th vector from the loop's index.
 func (l *loop) body(i int, masked bool) {
 	at := func(name string) Mem { return l.element(l.pointers[name], l.index).Offset(i * l.width) }
@@ -111,7 +137,7 @@ func (l *loop) body(i int, masked bool) {
 	steps, held := l.steps(), map[*value]reg.Register{}
 	release := func(values, later []*value) {
 		for _, v := range values {
-			needed := v.op == "scalar" || slices.Contains(l.results(), v) ||
+			needed := l.resident(v) != nil || slices.Contains(l.results(), v) ||
 				slices.ContainsFunc(later, func(step *value) bool { return slices.Contains(step.args, v) })
 			if r, ok := held[v]; ok && !needed {
 				free = append(free, r)
@@ -120,8 +146,7 @@ func (l *loop) body(i int, masked bool) {
 		}
 	}
 	for n, v := range steps {
-		if v.op == "scalar" {
-			held[v] = l.scalars[v.name]
+		if held[v] = l.resident(v); held[v] != nil {
 			continue
 		}
 		var args []reg.Register
@@ -172,6 +197,9 @@ func (t target) operation(v *value, args []reg.Register, out reg.Register) {
 		pick(t, VSQRTPS, VSQRTPD)(args[0], out)
 	case "toExponent":
 		pick(t, VPSLLD, VPSLLQ)(pick[U8](t, 23, 52), args[0], out)
+	case "fromExponent":
+		pick(t, VPSRLD, VPSRLQ)(pick[U8](t, 23, 52), args[0], out)
+		VORPS(args[1], out, out)
 	case "choose":
 		if t.avx512() {
 			pick(t, VCMPPS, VCMPPD)(lessThan, args[1], args[0], reg.K2)

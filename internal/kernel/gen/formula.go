@@ -101,7 +101,7 @@ type inliner struct {
 type scope map[string]*value
 
 func (in inliner) kernel(fn *ast.FuncDecl) formula {
-	f := formula{name: fn.Name.Name, doc: fn.Doc.Text()}
+	f := formula{name: fn.Name.Name, doc: formulaSource[fn.Doc.Pos()-1 : fn.Doc.End()-1]}
 	names := scope{}
 	for _, field := range fn.Type.Params.List {
 		kind := field.Type.(*ast.Ident).Name
@@ -175,6 +175,9 @@ func (in inliner) call(name string, args []*value) *value {
 			sum = binary("+", binary("*", sum, x), c)
 		}
 		return sum
+	case "exponent": // put into the low bits of a number whose last place is 1
+		unit := constant([]float64{0x1p23, 0x1p52}[in.size/8])
+		return binary("-", &value{op: "fromExponent", args: []*value{args[0], unit}}, unit)
 	case "choose":
 		if args[0].op != "<" {
 			log.Fatal("formulas.txt: choose needs a condition a < b")

@@ -29,6 +29,8 @@ func main() {
 	pack()
 	transpose()
 	sparse()
+	deal()
+	collect()
 	scatter()
 	prefetch()
 	build.Generate()

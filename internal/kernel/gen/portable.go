@@ -38,7 +38,7 @@ func (f formula) list(vector, scalar string) string {
 
 // writeEntry writes the exported function, which checks lengths and chooses a variant.
 func writeEntry(w io.Writer, f formula) {
-	fmt.Fprintf(w, "\n// %sfunc %s[T Float](%s) %s {\n", f.doc, f.name, f.list("%s []T", "%s float64"), f.resultType())
+	fmt.Fprintf(w, "\n%s\nfunc %s[T Float](%s) %s {\n", f.doc, f.name, f.list("%s []T", "%s float64"), f.resultType())
 	vectors := f.vectors()
 	for _, name := range vectors[1:] {
 		fmt.Fprintf(w, "sameLength(len(%s), len(%s))\n", vectors[0], name)
@@ -98,8 +98,8 @@ func goExpression(v *value, args []string, bits int) string {
 		return fmt.Sprintf("math.Abs(float64(%s))", args[0])
 	case "sqrt":
 		return fmt.Sprintf("math.Sqrt(float64(%s))", args[0])
-	case "toExponent":
-		return fmt.Sprintf("toExponent%d(%s)", bits, args[0])
+	case "toExponent", "fromExponent":
+		return fmt.Sprintf("%s%d(%s)", v.op, bits, strings.Join(args, ", "))
 	case "min":
 		return fmt.Sprintf("choose(%[1]s < %[2]s, %[1]s, %[2]s)", args[0], args[1])
 	case "max":

@@ -6,151 +6,149 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+// These routines read the kernel package's Pair and Span. A pair is a 32-bit index and two values,
+// each in the space of one element. A span is two 32-bit positions in a list of pairs.
+// Every routine needs at least one row.
+const spanBytes = 8
+
 // sparseVectors is the width of a sparse strip: enough chains to keep two multipliers busy.
 const sparseVectors = 8
 
-// An entry is a 32-bit index and a value, each in the space of one element.
-// A span is two 32-bit positions in the entries.
-const spanBytes = 8
-
-// entryAt is the address of an entry whose position is held as by loadSpan.
-func entryAt(entries, position reg.Register) Mem {
-	return Mem{Base: entries, Index: position, Scale: 8}
+// A cursor walks the pairs of one span.
+type cursor struct {
+	target
+	pair, position, end reg.GPVirtual
 }
 
-// loadSpan reads the ends of a span, in units of 8 bytes.
-func (t target) loadSpan(span Mem) (from, to reg.GPVirtual) {
-	from, to = GP64(), GP64()
-	MOVL(span, from.As32())
-	MOVL(span.Offset(4), to.As32())
-	if t.size == 8 {
-		ADDQ(from, from)
-		ADDQ(to, to)
+func (t target) newCursor() cursor { return cursor{t, GP64(), GP64(), GP64()} }
+
+// locate sets pair to the address of a position.
+func (t target) locate(pair, pairs, position reg.Register) {
+	LEAQ(Mem{Base: position, Index: position, Scale: 2}, pair)
+	LEAQ(t.element(pairs, pair), pair)
+}
+
+func (c cursor) open(pairs reg.Register, span Mem) {
+	MOVL(span, c.position.As32())
+	MOVL(span.Offset(4), c.end.As32())
+	c.locate(c.pair, pairs, c.position)
+}
+
+func (c cursor) set(other cursor) {
+	MOVQ(other.pair, c.pair)
+	MOVQ(other.position, c.position)
+	MOVQ(other.end, c.end)
+}
+
+func (c cursor) index(r reg.GPVirtual) { MOVL(Mem{Base: c.pair}, r.As32()) }
+func (c cursor) value(i int) Mem       { return Mem{Base: c.pair, Disp: (1 + i) * c.size} }
+
+func (c cursor) step() {
+	ADDQ(U8(3*c.size), c.pair)
+	INCQ(c.position)
+}
+
+// prefetch asks for some of the cache lines ahead.
+func (c cursor) prefetch(hint func(Op), from, to int) {
+	for line := from; line < to; line++ {
+		hint(Mem{Base: c.pair, Disp: 64 * line})
 	}
-	return from, to
 }
 
-// sparse emits c = base + a b over the entries of each span whose index is below limit, and moves
-// the span past them. Row 0 of b belongs to the index first. There is at least one row.
+// jump compares the position with the end.
+func (c cursor) jump(condition func(Op), to LabelRef) {
+	CMPQ(c.position, c.end)
+	condition(to)
+}
+
+// sparse emits c = base + a b over the pairs of each span up to the index last, and moves the span
+// past them. Row 0 of b belongs to the index first. A spare span must follow the rows.
 func sparse() {
 	const parameters = "rows, cols int, c *byte, cStride int, base *byte, baseStride int, " +
-		"entries, spans *byte, first, limit int, b *byte, bStride int"
-	routine("simdSparse", parameters, "", func(t target) {
-		t.byColumns(sparseVectors, t.sparseRows)
-	})
+		"pairs, spans *byte, first, last int, b *byte, bStride int"
+	routine("simdSparse", parameters, "", func(t target) { t.byColumns(sparseVectors, t.sparseRows) })
 }
 
 func (t target) sparseRows(vectors int) {
-	rows, c, base := argument("rows"), argument("c"), argument("base")
-	entries, spans, limit := argument("entries"), argument("spans"), argument("limit")
+	c, base, spans := argument("c"), argument("base"), argument("spans")
 	b, stride, skipped := argument("b"), argument("bStride"), argument("first")
 	IMULQ(stride, skipped)
 	SUBQ(skipped, b)
-	factor, last := t.vector(vectors), t.vector(vectors+1)
-	row, work, entry, paused, finished, next := newLabel("row"), newLabel("work"), newLabel("entry"),
-		newLabel("paused"), newLabel("finished"), newLabel("next")
+	last, p := argument("last"), GP64()
+	at, ahead := t.newCursor(), t.newCursor()
+	factor, part := t.vector(vectors), t.vector(vectors+1)
+	narrow := vectors <= sparseVectors/2 // so that a load slot is free for every pair
+	addRow := func(i int) {
+		t.broadcast(at.value(i), factor)
+		for j := range vectors - 1 {
+			t.multiplyAdd(Mem{Base: p, Disp: j * t.width}, factor, t.vector(j))
+		}
+		t.load(Mem{Base: p, Disp: (vectors - 1) * t.width}, part, true)
+		t.multiplyAdd(part, factor, t.vector(vectors-1))
+	}
+	row, work, pair, edge := newLabel("row"), newLabel("work"), newLabel("pair"), newLabel("edge")
+	paused, finished, next := newLabel("paused"), newLabel("finished"), newLabel("next")
 
+	// The end of a row is rarely predicted. Opening spans a row ahead shortens the restart.
+	ahead.open(argument("pairs"), Mem{Base: spans})
 	place(row)
-	position, end := t.loadSpan(Mem{Base: spans})
-	at := entryAt(entries, position)
-	CMPQ(position, end)
-	JNE(work)
+	at.set(ahead)
+	ahead.open(argument("pairs"), Mem{Base: spans, Disp: spanBytes})
+	ahead.prefetch(PREFETCHT0, 0, 3)
+	at.jump(JNE, work)
 	CMPQ(base, c)
 	JEQ(next)
 	place(work)
 	t.loadRow(base, 0, vectors)
-	CMPQ(position, end)
-	JEQ(finished)
+	at.jump(JEQ, finished)
 
-	place(entry)
-	p := GP64()
-	MOVL(at, p.As32())
-	CMPQ(p, limit)
-	JGE(paused)
+	place(pair)
+	at.index(p)
+	CMPQ(p, last)
+	JGE(edge)
 	IMULQ(stride, p)
 	ADDQ(b, p)
-	t.broadcast(at.Offset(t.size), factor)
-	for j := range vectors - 1 {
-		t.multiplyAdd(Mem{Base: p, Disp: j * t.width}, factor, t.vector(j))
+	addRow(0)
+	ADDQ(stride, p)
+	addRow(1)
+	if narrow {
+		at.prefetch(PREFETCHT1, 8, 9)
 	}
-	t.load(Mem{Base: p, Disp: (vectors - 1) * t.width}, last, true)
-	t.multiplyAdd(last, factor, t.vector(vectors-1))
-	ADDQ(U8(t.size/4), position)
-	CMPQ(position, end)
-	JNE(entry)
+	at.step()
+	at.jump(JNE, pair)
 	JMP(finished)
 
+	place(edge)
+	JGT(paused)
+	IMULQ(stride, p) // the last of an odd number of columns
+	ADDQ(b, p)
+	addRow(0)
+	at.step()
+
 	place(paused) // the next call goes on from here
-	for line := 1; line <= t.size; line++ {
-		PREFETCHT1(at.Offset(64 * line))
+	if !narrow {
+		at.prefetch(PREFETCHT1, 1, 7)
 	}
 	place(finished)
 	t.storeRow(c, 0, vectors)
-	if t.size == 8 {
-		SHRQ(U8(1), position)
-	}
-	MOVL(position.As32(), Mem{Base: spans})
+	MOVL(at.position.As32(), Mem{Base: spans})
 
 	place(next)
 	advance(c, "cStride")
 	advance(base, "baseStride")
 	ADDQ(U8(spanBytes), spans)
-	DECQ(rows)
+	DECQ(address(Param("rows")))
 	JNE(row)
 }
 
-// scatter emits c += aᵀ b, adding each row of b to the rows of c that its entries name.
-// There is at least one row.
-func scatter() {
-	const parameters = "rows, cols int, c *byte, cStride int, entries, spans *byte, b *byte, bStride int"
-	routine("simdScatter", parameters, "", func(t target) {
-		t.byColumns(sparseVectors, t.scatterRows)
-	})
-}
-
-func (t target) scatterRows(vectors int) {
-	rows, c, stride := argument("rows"), argument("c"), argument("cStride")
-	entries, spans, b := argument("entries"), argument("spans"), argument("b")
-	factor, sum := t.vector(vectors), t.vector(vectors+1)
-	row, entry, next := newLabel("row"), newLabel("entry"), newLabel("next")
-
-	place(row)
-	position, end := t.loadSpan(Mem{Base: spans})
-	at := entryAt(entries, position)
-	t.loadRow(b, 0, vectors)
-	place(entry)
-	CMPQ(position, end)
-	JEQ(next)
-	p := GP64()
-	MOVL(at, p.As32())
-	IMULQ(stride, p)
-	ADDQ(c, p)
-	t.broadcast(at.Offset(t.size), factor)
-	for j := range vectors {
-		part := Mem{Base: p, Disp: j * t.width}
-		t.load(part, sum, j == vectors-1)
-		t.multiplyAdd(t.vector(j), factor, sum)
-		t.store(sum, part, j == vectors-1)
-	}
-	ADDQ(U8(t.size/4), position)
-	JMP(entry)
-
-	place(next)
-	advance(b, "bStride")
-	ADDQ(U8(spanBytes), spans)
-	DECQ(rows)
-	JNE(row)
-}
-
-// prefetch emits a request for the first lines of each span, of which there is at least one.
+// prefetch emits a request for the first lines of each span.
 func prefetch() {
-	routine("simdPrefetch", "rows int, entries, spans *byte", "", func(t target) {
-		rows, entries, spans, row := argument("rows"), argument("entries"), argument("spans"), newLabel("row")
+	routine("simdPrefetch", "rows int, pairs, spans *byte", "", func(t target) {
+		rows, pairs, spans := argument("rows"), argument("pairs"), argument("spans")
+		at, row := t.newCursor(), newLabel("row")
 		place(row)
-		position, _ := t.loadSpan(Mem{Base: spans})
-		for line := range 3 {
-			PREFETCHT1(entryAt(entries, position).Offset(64 * line))
-		}
+		at.open(pairs, Mem{Base: spans})
+		at.prefetch(PREFETCHT1, 0, 5)
 		ADDQ(U8(spanBytes), spans)
 		DECQ(rows)
 		JNE(row)
