@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/internal/table"
@@ -99,20 +97,4 @@ func axisWriter(axis string) func(float64) string {
 		}
 		return threeDigits(x)
 	}
-}
-
-func metricName(metric string) string {
-	if metric == results.GradNorm {
-		return "gradient norm"
-	}
-	return strings.ReplaceAll(metric, "_", " ")
-}
-
-// GoalName writes a goal as "test accuracy ≥ 0.97".
-func GoalName(goal results.Goal) string {
-	relation := " ≤ "
-	if results.HigherIsBetter(goal.Metric) {
-		relation = " ≥ "
-	}
-	return metricName(goal.Metric) + relation + strings.Replace(strconv.FormatFloat(goal.Level, 'g', -1, 64), "e-0", "e-", 1)
 }

@@ -25,7 +25,10 @@ func finalTable(cells []*results.Cell) table.Table {
 	for _, m := range []struct {
 		metric string
 		digits int
-	}{{results.Loss, 4}, {results.Gap, 2}, {results.GradNorm, 2}, {results.TestLoss, 3}, {results.TestAccuracy, 4}} {
+	}{
+		{results.Loss, 4}, {results.Gap, 2}, {results.GradNorm, 2}, {results.Violation, 2}, {results.KKTResidual, 2},
+		{results.TestLoss, 3}, {results.TestAccuracy, 4},
+	} {
 		if !analysis.Measures(cells, m.metric) {
 			continue
 		}
@@ -35,7 +38,7 @@ func finalTable(cells []*results.Cell) table.Table {
 			}
 			return analysis.Final(c, m.metric)
 		})
-		addEstimates(&t, table.Column{Header: metricName(m.metric), Key: m.metric}, finals,
+		addEstimates(&t, table.Column{Header: analysis.MetricName(m.metric), Key: m.metric}, finals,
 			func(x float64) string { return table.Round(x, m.digits) })
 	}
 	if slices.ContainsFunc(cells, func(c *results.Cell) bool { return slices.ContainsFunc(c.Records, analysis.Broke) }) {

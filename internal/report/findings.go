@@ -1,8 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/internal/table"
@@ -64,4 +66,21 @@ func finding(race analysis.Race, goal results.Goal, axis, superlative string) st
 		sentence += fmt.Sprintf(" (%s %s to %s)", factor.Number.Bounds, table.Round(ratio.Lo, 3), table.Round(ratio.Hi, 3))
 	}
 	return sentence + "."
+}
+
+// lowestFinal describes a problem with no target to race to.
+func lowestFinal(cells []*results.Cell) string {
+	metric := results.Loss
+	for _, cell := range cells {
+		if r := analysis.Ran(cell)[0]; r.Trace.Len() > 0 {
+			metric = analysis.Progress(r)
+		}
+	}
+	final := func(c *results.Cell) float64 { return analysis.Median(analysis.Final(c, metric)) }
+	least := final(slices.MinFunc(cells, func(a, b *results.Cell) int { return cmp.Compare(final(a), final(b)) }))
+	if math.IsInf(least, 1) {
+		return "Every optimizer diverges or fails on half its seeds or more."
+	}
+	lowest := slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool { return final(c) != least })
+	return fmt.Sprintf("The lowest median final %s, %s, is that of %s. No test was made.", analysis.MetricName(metric), threeDigits(least), names(lowest))
 }

@@ -35,7 +35,11 @@ func Tables(study *results.Study, problems [][]*results.Cell, kinds []Kind) []ta
 	shared := studyWarnings(study)
 	var tables []table.Table
 	for _, cells := range problems {
-		own := problemTables(cells, study.Baseline, kinds)
+		own := problemTables(running(cells), study.Baseline, kinds)
+		if len(own) == 0 {
+			own = []table.Table{{Title: "nothing to show"}}
+		}
+		own[0].Notes = append(own[0].Notes, problemWarnings(cells)...)
 		for i := range own {
 			own[i].Subject = cells[0].Problem.Text
 			own[i].Shared = slices.Concat(own[i].Shared, shared)
@@ -45,10 +49,14 @@ func Tables(study *results.Study, problems [][]*results.Cell, kinds []Kind) []ta
 	return tables
 }
 
-func problemTables(cells []*results.Cell, baseline string, kinds []Kind) []table.Table {
-	ran := slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool { return len(analysis.Ran(c)) == 0 })
+// running leaves out the cells that were skipped or have not begun.
+func running(cells []*results.Cell) []*results.Cell {
+	return slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool { return len(analysis.Ran(c)) == 0 })
+}
+
+func problemTables(ran []*results.Cell, baseline string, kinds []Kind) []table.Table {
 	if len(ran) == 0 {
-		return []table.Table{{Title: "no results", Notes: absences(cells)}}
+		return nil
 	}
 	var tables []table.Table
 	if slices.Contains(kinds, Target) {
@@ -64,9 +72,6 @@ func problemTables(cells []*results.Cell, baseline string, kinds []Kind) []table
 	}
 	if slices.Contains(kinds, Tuning) && slices.ContainsFunc(ran, tuned) {
 		tables = append(tables, tuningTable(ran))
-	}
-	if len(tables) > 0 {
-		tables[0].Notes = append(tables[0].Notes, problemWarnings(cells)...)
 	}
 	return tables
 }

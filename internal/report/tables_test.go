@@ -97,26 +97,38 @@ func TestWarningsTravelWithEveryFormat(t *testing.T) {
 
 func TestProblemThatNothingRanOn(t *testing.T) {
 	skipped := fixture.With(adam(), func(r *results.Record) { r.Status, r.Reason, r.Trace = results.Skipped, "constraints", nil })
-	expect(t, shown(t, fixture.Study(skipped), "text"), "p: no results - adam skipped: constraints.")
+	expect(t, shown(t, fixture.Study(skipped), "text"), "p: nothing to show - adam skipped: constraints.")
 }
 
-// BenchmarkTables writes 20,000 trials in each of the shapes that a large study can take.
-func BenchmarkTables(b *testing.B) {
-	for _, shape := range [][3]int{{1, 20_000, 1}, {10_000, 2, 1}, {1, 2, 10_000}, {400, 2, 25}, {20, 100, 10}} {
-		b.Run(fmt.Sprintf("problems=%d/optimizers=%d/seeds=%d", shape[0], shape[1], shape[2]), func(b *testing.B) {
-			var cells []*results.Cell
-			for i := range shape[0] * shape[1] {
-				iterations := make([]float64, shape[2])
-				for seed := range iterations {
-					iterations[seed] = float64(100 + 20*(i%shape[1]%40) + 7*seed%13*3)
+// shapes are the problems, optimizers and seeds into which a large study may divide its trials.
+var shapes = [][3]int{{1, 20_000, 1}, {10_000, 2, 1}, {1, 2, 10_000}, {400, 2, 25}, {20, 100, 10}}
+
+func largeStudy(shape [3]int) *results.Study {
+	var cells []*results.Cell
+	for i := range shape[0] * shape[1] {
+		iterations := make([]float64, shape[2])
+		for seed := range iterations {
+			iterations[seed] = float64(100 + 20*(i%shape[1]%40) + 7*seed%13*3)
+		}
+		cells = append(cells, fixture.Cell(fmt.Sprint("p", i/shape[1]), fmt.Sprint("o", i%shape[1]), iterations...))
+	}
+	return fixture.Study(cells...)
+}
+
+func BenchmarkWrite(b *testing.B) {
+	for name, write := range map[string]func(*results.Study) error{
+		"tables": func(s *results.Study) error { return WriteTables(io.Discard, s, "text") },
+		"page":   func(s *results.Study) error { return WritePage(io.Discard, s, "out") },
+	} {
+		for _, shape := range shapes {
+			b.Run(fmt.Sprintf("%s/problems=%d/optimizers=%d/seeds=%d", name, shape[0], shape[1], shape[2]), func(b *testing.B) {
+				study := largeStudy(shape)
+				for b.Loop() {
+					if err := write(study); err != nil {
+						b.Fatal(err)
+					}
 				}
-				cells = append(cells, fixture.Cell(fmt.Sprint("p", i/shape[1]), fmt.Sprint("o", i%shape[1]), iterations...))
-			}
-			for b.Loop() {
-				if err := WriteTables(io.Discard, fixture.Study(cells...), "text"); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
+			})
+		}
 	}
 }

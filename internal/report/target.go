@@ -17,7 +17,7 @@ const missNote = "∞: the target was missed within the budget. Such seeds stay 
 
 // targetTable shows the work that each optimizer needs to meet a goal. The baseline may be nil.
 func targetTable(cells []*results.Cell, baseline *results.Cell, goal results.Goal) table.Table {
-	t := byOptimizer("work to reach "+GoalName(goal), cells)
+	t := byOptimizer("work to reach "+analysis.GoalName(goal), cells)
 	missed, won := false, false
 	addColumn(&t, table.Column{Header: "reached", Numeric: true}, func(i int) table.Cell {
 		reached, seeds := analysis.Reached(cells[i], goal), len(analysis.Ran(cells[i]))

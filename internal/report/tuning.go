@@ -39,7 +39,7 @@ func criterion(tuning *results.Tuning) string {
 	if tuning.From != "" {
 		return "inherited from " + tuning.From
 	}
-	by := "final " + strings.Replace(metricName(tuning.Metric), "test", "validation", 1)
+	by := "final " + strings.Replace(analysis.MetricName(tuning.Metric), "test", "validation", 1)
 	if work := tuning.Candidates[tuning.Winner].Work; tuning.By != "" && slices.ContainsFunc(work, results.Finite) {
 		by = axisName(tuning.By) + " to target"
 	}
@@ -50,7 +50,7 @@ func criterion(tuning *results.Tuning) string {
 func edgeWarnings(cells []*results.Cell) []string {
 	var warnings []string
 	atEdge := slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool {
-		return !tuned(c) || len(c.Tuning.AtEdge) == 0 || len(analysis.Ran(c)) == 0
+		return !tuned(c) || len(c.Tuning.AtEdge) == 0
 	})
 	keys := func(c *results.Cell) string { return strings.Join(c.Tuning.AtEdge, " and ") }
 	for _, group := range groupBy(atEdge, keys) {

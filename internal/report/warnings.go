@@ -40,7 +40,7 @@ func studyWarnings(study *results.Study) []string {
 
 // problemWarnings concern the tables of one problem.
 func problemWarnings(cells []*results.Cell) []string {
-	warnings := slices.Concat(budgetWarnings(cells), absences(cells), edgeWarnings(cells))
+	warnings := slices.Concat(budgetWarnings(running(cells)), absences(cells), edgeWarnings(running(cells)))
 	if len(analysis.Clocks(cells...)) > 1 {
 		warnings = append(warnings, "These times pool trials from different CPU models, kernel levels, thread or job counts.")
 	}
@@ -48,7 +48,6 @@ func problemWarnings(cells []*results.Cell) []string {
 }
 
 func budgetWarnings(cells []*results.Cell) []string {
-	cells = slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool { return len(analysis.Ran(c)) == 0 })
 	groups := groupBy(cells, func(c *results.Cell) results.Budget { return c.Records[0].Budget })
 	if len(groups) < 2 {
 		return nil

@@ -1,0 +1,104 @@
+package report
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/internal/table"
+	"example.com/optbench/internal/theory"
+	"example.com/optbench/results"
+)
+
+var (
+	//go:embed page.html
+	pageHTML string
+	//go:embed page.css
+	pageCSS string
+	//go:embed page.js
+	pageJS string
+)
+
+type page struct {
+	Name, Scope string
+	Warnings    []string
+	Problems    []problemSection
+	Overview    []picture // figures across problems
+	Notes       []string
+	Theory      theorySection
+	Mishaps     table.Table
+	Provenance  []table.Table
+	Commands    string
+	Source      string
+
+	Style      template.CSS
+	Script     template.JS
+	ScriptHash string
+}
+
+type problemSection struct {
+	Name     string
+	Findings []goalFindings
+	Caveats  []string
+	Series   []string
+	Curves   []picture // one for each x axis
+	Pictures []picture
+	Tables   []table.Table
+}
+
+type goalFindings struct {
+	Goal      string
+	Sentences []string
+}
+
+// WritePage writes the report: one HTML page that needs no other file and no network. Its commands call
+// the results folder dir.
+func WritePage(w io.Writer, study *results.Study, dir string) error {
+	hash := sha256.Sum256([]byte(pageJS))
+	problems := study.ByProblem()
+	gallery := draw(study)
+	p := page{
+		Name:       study.Name,
+		Scope:      fmt.Sprintf("%s on %s", analysis.Count(len(study.Records()), "trial"), analysis.Count(len(problems), "problem")),
+		Warnings:   slices.Concat(studyWarnings(study), gallery.warnings),
+		Overview:   gallery.others[""],
+		Theory:     theoryOf(theory.Check(study)),
+		Mishaps:    mishapTable(study),
+		Provenance: provenance(study),
+		Commands:   commands(study, dir),
+		Source:     study.Source,
+		Style:      template.CSS(pageCSS),
+		Script:     template.JS(pageJS),
+		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+	}
+	var all []table.Table
+	for _, cells := range problems {
+		name, ran := cells[0].Problem.Text, running(cells)
+		section := problemSection{
+			Name: name, Findings: problemFindings(ran), Caveats: problemWarnings(cells),
+			Curves: gallery.curves[name], Pictures: gallery.others[name], Tables: problemTables(ran, study.Baseline, Kinds),
+		}
+		for _, cell := range ran {
+			section.Series = append(section.Series, cell.Optimizer.Text)
+		}
+		p.Problems, all = append(p.Problems, section), append(all, section.Tables...)
+	}
+	p.Notes = table.SharedNotes(all)
+	return template.Must(template.New("page").Funcs(template.FuncMap{"exact": table.Exact}).Parse(pageHTML)).Execute(w, p)
+}
+
+func problemFindings(cells []*results.Cell) []goalFindings {
+	var found []goalFindings
+	for _, goal := range analysis.Goals(cells) {
+		found = append(found, goalFindings{"to " + analysis.GoalName(goal), findings(cells, goal)})
+	}
+	if found == nil && len(cells) > 0 {
+		found = []goalFindings{{"with no target", []string{lowestFinal(cells)}}}
+	}
+	return found
+}

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/internal/table"
+	"example.com/optbench/results"
+)
+
+func mishapTable(study *results.Study) table.Table {
+	t := table.Table{Title: "trials that diverged, failed or were skipped", Columns: headers("problem", "optimizer", "status", "seeds", "reason")}
+	for _, m := range mishaps(study.Cells) {
+		var seeds []string
+		for _, r := range m.Records {
+			seeds = append(seeds, strconv.Itoa(r.Seed))
+		}
+		t.Rows = append(t.Rows, table.Words(m.Cell.Problem.Text, m.Cell.Optimizer.Text, string(m.Status), list(seeds, ", "), m.Reason))
+	}
+	return t
+}
+
+// provenance says what made the records, where and when, and from which data.
+func provenance(study *results.Study) []table.Table {
+	type origin struct {
+		results.Build
+		results.Machine
+		analysis.Clock
+	}
+	runs := table.Table{Title: "runs", Columns: headers("program", "system", "timed on", "trials", "started (UTC)")}
+	for _, group := range groupBy(study.Records(), func(r *results.Record) origin { return origin{r.Build, r.Machine, analysis.ClockOf(r)} }) {
+		first := slices.MinFunc(group, func(a, b *results.Record) int { return a.Timing.Started.Compare(b.Timing.Started) })
+		runs.Rows = append(runs.Rows, table.Words(buildName(first.Build), fmt.Sprintf("%s, %s/%s", first.Build.Go, first.Machine.OS, first.Machine.Arch),
+			analysis.ClockOf(first).String(), strconv.Itoa(len(group)), first.Timing.Started.UTC().Format(time.DateTime)))
+	}
+	problems := table.Table{Title: "problems", Columns: headers("problem", "kind", "parameters", "data (SHA-256)")}
+	optimizers := table.Table{Title: "optimizers", Columns: headers("problem", "optimizer", "kind", "parameters", "budget")}
+	for _, cells := range study.ByProblem() {
+		for i, cell := range running(cells) {
+			r := cell.Records[0]
+			if i == 0 {
+				problems.Rows = append(problems.Rows, table.Words(cell.Problem.Text, r.Problem.Kind, settings(r.Problem.Params), checksums(r.Data)))
+			}
+			optimizers.Rows = append(optimizers.Rows,
+				table.Words(cell.Problem.Text, cell.Optimizer.Text, r.Optimizer.Kind, settings(r.Optimizer.Params), budgetName(r.Budget)))
+		}
+	}
+	return []table.Table{runs, problems, optimizers}
+}
+
+func checksums(data map[string]string) string {
+	var sums []string
+	for _, role := range slices.Sorted(maps.Keys(data)) {
+		sums = append(sums, role+" "+data[role])
+	}
+	return cmp.Or(strings.Join(sums, ", "), "no files")
+}
+
+// commands returns the shell commands that check the records in dir, and that make them anew.
+func commands(study *results.Study, dir string) string {
+	text := "optbench verify " + argument(dir)
+	if study.Suite != "" {
+		text += fmt.Sprintf("\noptbench run %s --out rerun\noptbench compare %s rerun\noptbench report rerun", argument(study.Suite), argument(dir))
+	}
+	return text
+}
+
+var plainWord = regexp.MustCompile(`^[\w./][\w./+-]*$`)
+
+// argument quotes a path, so that it stays one when a reader pastes it into a shell.
+func argument(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	if plainWord.MatchString(path) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}

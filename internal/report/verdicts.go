@@ -1,0 +1,56 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/optbench/internal/table"
+	"example.com/optbench/internal/theory"
+)
+
+type theorySection struct {
+	Summary      string
+	Failed       bool
+	Checked      table.Table
+	Inapplicable table.Table
+	Endings      table.Table
+}
+
+func headers(names ...string) []table.Column {
+	columns := make([]table.Column, len(names))
+	for i, name := range names {
+		columns[i].Header = name
+	}
+	return columns
+}
+
+func theoryOf(report theory.Report) theorySection {
+	s := theorySection{
+		Summary: report.Summary(), Failed: report.Failed(),
+		Checked:      table.Table{Title: "bounds", Columns: headers("problem", "optimizer", "theorem", "verdict", "observed/bound", "rate", "detail")},
+		Inapplicable: table.Table{Title: "theorems that do not apply", Columns: headers("problem", "optimizer", "theorem", "why not")},
+		Endings:      table.Table{Title: "end points", Columns: headers("problem", "optimizer", "where it ended")},
+	}
+	s.Checked.Columns[4].Numeric = true
+	for _, row := range report.Rows {
+		problem, optimizer := row.Cell.Problem.Text, row.Cell.Optimizer.Text
+		if row.Verdict == theory.NotApplicable && !row.Expected {
+			s.Inapplicable.Rows = append(s.Inapplicable.Rows, table.Words(problem, optimizer, row.Theorem.Name, row.Detail))
+			continue
+		}
+		cells := table.Words(problem, optimizer, row.Theorem.Name, row.ShowVerdict(), row.ShowRatio(), row.Rate.String(), row.Detail)
+		cells[3].Best, cells[4].Number = row.Failed(), &table.Number{Value: row.Ratio}
+		s.Checked.Rows = append(s.Checked.Rows, cells)
+		if statement := row.Theorem.Name + ": " + row.Theorem.Statement; !slices.Contains(s.Checked.Notes, statement) {
+			s.Checked.Notes = append(s.Checked.Notes, statement)
+		}
+	}
+	s.Checked.Notes = append(s.Checked.Notes, theory.Notation)
+	for _, cell := range report.Study.Cells {
+		if lines := theory.Endings(cell); len(lines) > 0 {
+			where := strings.TrimPrefix(strings.Join(lines, "; "), "end point: ")
+			s.Endings.Rows = append(s.Endings.Rows, table.Words(cell.Problem.Text, cell.Optimizer.Text, where))
+		}
+	}
+	return s
+}
