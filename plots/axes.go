@@ -15,7 +15,7 @@ import (
 
 var columnLabels = map[string]string{
 	results.Iteration: "iterations",
-	results.Seconds:   "wall-clock seconds",
+	results.Seconds:   "wall-clock time",
 	results.Passes:    "passes over the data",
 	results.Gap:       "optimality gap",
 	results.GradNorm:  "gradient norm",
@@ -34,16 +34,17 @@ func label(column string) string {
 var workAxes = []string{results.Iteration, results.Epochs, results.Passes, results.Seconds}
 
 func workAxis(column string) chart.Axis {
+	if column == results.Seconds {
+		return chart.Axis{Label: label(column), Unit: "s"}
+	}
 	return chart.Axis{Label: label(column), Whole: column == results.Iteration}
 }
 
 // xs returns the table's work axes, or else the usual ones.
 func (v view) xs(usual ...string) ([]string, error) {
-	xs := slices.Clone(v.table.X)
-	for i, x := range xs {
-		if x == "iterations" { // as in a budget
-			xs[i] = results.Iteration
-		} else if !slices.Contains(workAxes, x) {
+	xs := singular(v.table.X)
+	for _, x := range xs {
+		if !slices.Contains(workAxes, x) {
 			return nil, params.Unknown("x axis", x, workAxes)
 		}
 	}
@@ -51,6 +52,15 @@ func (v view) xs(usual ...string) ([]string, error) {
 		return usual, nil
 	}
 	return xs, nil
+}
+
+// singular lets a table say "iterations", as a budget does.
+func singular(columns []string) []string {
+	columns = slices.Clone(columns)
+	if i := slices.Index(columns, "iterations"); i >= 0 {
+		columns[i] = results.Iteration
+	}
+	return columns
 }
 
 // distinctAxes leaves out a work axis that only repeats the one before it.

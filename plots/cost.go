@@ -30,9 +30,9 @@ var phases = []struct {
 	{"update", color.NRGBA{R: 0x2b, G: 0x32, B: 0x4b}, func(p results.Phases) float64 { return p.Update }},
 }
 
-const (
-	iterationTimeLabel = "seconds per iteration"
-	stateLabel         = "state (bytes)"
+var (
+	iterationTimeAxis = chart.Axis{Label: "time per iteration", Unit: "s", FromZero: true}
+	stateAxis         = chart.Axis{Label: "optimizer state", Unit: "B", FromZero: true, Whole: true}
 )
 
 func iterationTime(cell *results.Cell) analysis.Estimate { return analysis.CostOf(cell).Seconds }
@@ -64,9 +64,9 @@ func costs(v view) (chart.Figure, error) {
 	return chart.Figure{
 		Columns: 3,
 		Panels: []chart.Panel{
-			v.dotPanel(chart.Axis{Label: iterationTimeLabel}, names, iterationTime),
+			v.dotPanel(iterationTimeAxis, names, iterationTime),
 			shares,
-			v.dotPanel(chart.Axis{Label: stateLabel, Whole: true}, names, stateBytes),
+			v.dotPanel(stateAxis, names, stateBytes),
 		},
 		Note: sentences(omitted, v.dotsNote(), "Update is all of the optimizer's own work, set-up included.", v.clockNote(results.Seconds)),
 	}, nil

@@ -2,10 +2,12 @@ package plots
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"example.com/optbench/internal/analysis"
+	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
 )
 
@@ -125,4 +127,30 @@ func firstOf(shown, all int, noun string) string {
 		return ""
 	}
 	return fmt.Sprintf("Only the first %d of %s are drawn.", shown, analysis.Count(all, noun))
+}
+
+// targetNote names the problems' target, if they have just one.
+func targetNote(problems [][]*results.Cell, goalOf func([]*results.Cell) (results.Goal, error)) string {
+	note := ""
+	for _, cells := range problems {
+		if goal, err := goalOf(cells); err == nil {
+			own := "Target: " + goalName(goal) + "."
+			if note != "" && own != note {
+				return "Each problem has its own target."
+			}
+			note = own
+		}
+	}
+	return note
+}
+
+// arrowheadNote explains the infinite values of a figure, if it has any.
+func arrowheadNote(f chart.Figure) string {
+	for _, p := range f.Panels {
+		values := slices.Concat(gather(p.Series, xsOf), gather(p.Series, ysOf))
+		if slices.ContainsFunc(values, func(x float64) bool { return math.IsInf(x, 0) }) {
+			return "Arrowheads: missed or diverged."
+		}
+	}
+	return ""
 }

@@ -34,7 +34,7 @@ func override(axes []*chart.Axis, scale string, ends []float64, labels []string)
 			axis.Range = &chart.Range{Min: ends[2*n], Max: ends[2*n+1]}
 		}
 		if n < len(labels) {
-			axis.Label = labels[n]
+			axis.Label, axis.Unit = labels[n], "" // the label may name the unit
 		}
 	}
 }

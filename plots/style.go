@@ -20,7 +20,7 @@ const looks = len(chart.Colors) // of each of colour, dash and marker
 type tally [3][looks]int
 
 // assignStyles gives each optimizer the colour, the dash and the marker that are least used on its
-// problems. So up to eight on a problem differ in all three, as do eight neighbours in a large grid.
+// problems. So up to eight on a problem differ in all three.
 func assignStyles(study *results.Study) map[string]chart.Style {
 	type optimizer struct {
 		label    string

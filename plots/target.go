@@ -3,8 +3,8 @@ package plots
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
+	"strings"
 
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/plots/chart"
@@ -33,15 +33,26 @@ func (v view) goal(cells []*results.Cell) (results.Goal, error) {
 	if len(v.table.Y) > 1 {
 		return results.Goal{}, errors.New("y must name one metric, whose target is used")
 	}
+	return firstGoal(cells, strings.Join(v.table.Y, ""))
+}
+
+// firstGoal returns the target on a metric, or on any if that is empty.
+func firstGoal(cells []*results.Cell, metric string) (results.Goal, error) {
 	for _, goal := range analysis.Goals(cells) {
-		if len(v.table.Y) == 0 || v.table.Y[0] == goal.Metric {
+		if metric == "" || metric == goal.Metric {
 			return goal, nil
 		}
 	}
-	if len(v.table.Y) > 0 {
-		return results.Goal{}, fmt.Errorf("there is no target on %q", v.table.Y[0])
+	if metric != "" {
+		return results.Goal{}, fmt.Errorf("there is no target on %q", metric)
 	}
 	return results.Goal{}, errors.New("there is no target")
+}
+
+func toTargetAxis(work string) chart.Axis {
+	axis := workAxis(work)
+	axis.Label, axis.FromZero = strings.TrimPrefix(axis.Label, "wall-clock ")+" to target", true
+	return axis
 }
 
 func toTarget(v view) (chart.Figure, error) {
@@ -58,14 +69,12 @@ func toTarget(v view) (chart.Figure, error) {
 			names[i] += fmt.Sprintf(" (%d/%d)", reached, seeds)
 		}
 	}
-	if !anyReached && v.table.Kind == "" {
+	if !anyReached && v.table.Kind == "" { // no table asked for it
 		return chart.Figure{}, errors.New("no trial met the target")
 	}
 	f := chart.Figure{Columns: len(xs)}
 	for _, x := range xs {
-		axis := workAxis(x)
-		axis.Label += " to target"
-		f.Panels = append(f.Panels, v.dotPanel(axis, names, func(cell *results.Cell) analysis.Estimate {
+		f.Panels = append(f.Panels, v.dotPanel(toTargetAxis(x), names, func(cell *results.Cell) analysis.Estimate {
 			return analysis.Summarize(analysis.ToTarget(cell, goal, x))
 		}))
 	}
@@ -73,10 +82,7 @@ func toTarget(v view) (chart.Figure, error) {
 	if !slices.Equal(names, v.optimizerNames()) {
 		misses = "In brackets: seeds that met it; a miss counts as infinite."
 	}
-	if slices.Contains(gather(f.Panels[0].Series, xsOf), math.Inf(1)) {
-		misses += " Arrowhead: the median is a miss."
-	}
-	f.Note = sentences(omitted, "Target: "+goalName(goal)+".", misses, v.dotsNote(), v.mishapNote(), v.clockNote(xs...))
+	f.Note = sentences(omitted, targetNote(v.byProblem(), v.goal), misses, v.dotsNote(), arrowheadNote(f), v.mishapNote(), v.clockNote(xs...))
 	return f, nil
 }
 
@@ -98,6 +104,6 @@ func (v view) dotPanel(axis chart.Axis, names []string, estimate func(*results.C
 			X: []float64{e.Median}, Y: []float64{float64(row)}, Low: []float64{e.Lo}, High: []float64{e.Hi},
 		})
 	}
-	p.X.Log, p.X.FromZero = wide(gather(p.Series, xsOf)), true
+	p.X.Log = wide(gather(p.Series, xsOf))
 	return p
 }

@@ -16,7 +16,7 @@ func (f Figure) CSV() ([]byte, error) {
 	for i, p := range f.Panels {
 		write := func(label, x, y, low, high string) {
 			_ = w.Write([]string{
-				strconv.Itoa(i + 1), table.Inert(p.Title), table.Inert(label), table.Inert(p.X.Label), table.Inert(p.Y.Label),
+				strconv.Itoa(i + 1), table.Inert(p.Title), table.Inert(label), p.X.heading(), p.Y.heading(),
 				x, y, low, high,
 			})
 		}
@@ -42,4 +42,11 @@ func (f Figure) CSV() ([]byte, error) {
 	}
 	w.Flush()
 	return out.Bytes(), w.Error()
+}
+
+func (a Axis) heading() string {
+	if a.Unit != "" {
+		return table.Inert(a.Label + " (" + a.Unit + ")")
+	}
+	return table.Inert(a.Label)
 }

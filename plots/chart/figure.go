@@ -46,6 +46,8 @@ type Panel struct {
 // An Axis spans the data of its panel, unless it is given a Range.
 type Axis struct {
 	Label string
+	// Unit, such as "s" or "B", follows each tick's number, with a prefix: 20 µs, 5 MB.
+	Unit  string
 	Log   bool
 	Range *Range
 	// Reach, if set, is as far as data may widen the axis, so that one run that explodes does not

@@ -16,10 +16,10 @@ type Style struct {
 }
 
 // Colors stay apart for colour-blind readers. They are Okabe and Ito's, with Paul Tol's wine in place
-// of the yellow, which is too faint for a line.
+// of the yellow, which is too faint for a line, and a lighter pink, which protanopes can tell from blue.
 var Colors = [...]color.NRGBA{
 	rgb(0x0072b2), rgb(0xd55e00), rgb(0x009e73), rgb(0x000000),
-	rgb(0xcc79a7), rgb(0xe69f00), rgb(0x882255), rgb(0x56b4e9),
+	rgb(0xdd85a8), rgb(0xe69f00), rgb(0x882255), rgb(0x56b4e9),
 }
 
 // Grey is for what is not an optimizer, such as a bound.
@@ -42,10 +42,11 @@ func withAlpha(c color.NRGBA, alpha uint8) color.NRGBA {
 	return c
 }
 
-// Nth returns the i-th of a sequence of styles. Any eight in a row differ in colour, dash and marker.
+// Nth returns the i-th of a sequence of styles. The first eight differ in colour, dash and marker, as do
+// any six in a row; any eight in a row differ in colour and in one of the others.
 func Nth(i int) Style {
 	const n = len(Colors)
-	return Style{Color: Colors[i%n], Dash: Dash((i + i/n) % n), Marker: Circle + Marker((i+3*(i/n))%n)}
+	return Style{Color: Colors[i%n], Dash: Dash((i + i/n) % n), Marker: Circle + Marker((i+2*(i/n))%n)}
 }
 
 // A Dash is a line pattern. There are as many as Colors.

@@ -21,6 +21,9 @@ func (s scale) ticks(room func(label string) float64) []tick {
 		if len(candidate) < 2 {
 			continue
 		}
+		if s.Unit != "" {
+			s.addUnit(candidate)
+		}
 		if chosen = candidate; s.fit(candidate, room) {
 			return chosen
 		}
@@ -29,6 +32,28 @@ func (s scale) ticks(room func(label string) float64) []tick {
 		return []tick{chosen[0], chosen[len(chosen)-1]}
 	}
 	return chosen
+}
+
+// addUnit relabels ticks. On a linear axis they share the prefix of the last.
+func (s scale) addUnit(ticks []tick) {
+	prefixes := []string{"n", "µ", "m", "", "k", "M", "G", "T"}
+	const one = 3
+	most := len(prefixes) - 1 - one
+	if s.Unit == "s" {
+		most = 0 // nobody counts in kiloseconds
+	}
+	for i, t := range ticks {
+		size := t.value
+		if !s.Log {
+			size = ticks[len(ticks)-1].value
+		}
+		if t.value == 0 || size <= 0 {
+			ticks[i].label = Number(t.value)
+			continue
+		}
+		thousands := int(clamp(math.Floor(math.Log10(size)/3+1e-9), -one, float64(most)))
+		ticks[i].label = Number(t.value/math.Pow10(3*thousands)) + " " + prefixes[one+thousands] + s.Unit
+	}
 }
 
 func (s scale) fit(ticks []tick, room func(string) float64) bool {
@@ -46,10 +71,11 @@ func (s scale) candidates() iter.Seq[[]tick] {
 		decades := s.hi - s.lo
 		if !s.Log || decades < 1 {
 			lo, hi := s.value(s.lo), s.value(s.hi)
+			whole := s.Whole && math.Ceil(lo) < math.Floor(hi)
 			first := int(math.Floor(math.Log10(hi-lo))) - 1
 			for exponent := first; exponent <= first+2; exponent++ {
 				for _, step := range []int{1, 2, 5} {
-					if (exponent >= 0 || !s.Whole || hi-lo < 1) && !yield(evenTicks(lo, hi, step, exponent)) {
+					if (exponent >= 0 || !whole) && !yield(evenTicks(lo, hi, step, exponent)) {
 						return
 					}
 				}

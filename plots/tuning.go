@@ -1,0 +1,116 @@
+package plots
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/internal/params"
+	"example.com/optbench/plots/chart"
+	"example.com/optbench/results"
+)
+
+func init() {
+	register(kind{
+		name:     "tuning",
+		help:     "the score of every setting that tuning tried, against each tuned parameter",
+		defaults: always,
+		build:    sensitivity,
+	})
+}
+
+func sensitivity(v view) (chart.Figure, error) {
+	var f chart.Figure
+	projected := ""
+	for _, cell := range v.cells {
+		t := cell.Tuning
+		if t == nil || t.From != "" || len(t.Candidates) == 0 {
+			continue
+		}
+		keys := slices.Sorted(maps.Keys(t.Candidates[0].Values))
+		if len(keys) > 1 {
+			projected = "Where several parameters were tuned, each panel shows the same settings."
+		}
+		for _, key := range keys {
+			f.Panels = append(f.Panels, v.tuningPanel(cell, key, len(keys) == 1))
+		}
+	}
+	if len(f.Panels) == 0 {
+		return f, errors.New("no optimizer was tuned")
+	}
+	const most = 18
+	omitted := firstOf(most, len(f.Panels), "panel")
+	f.Panels = f.Panels[:min(len(f.Panels), most)]
+	f.Note = sentences(omitted, "Markers: one setting each, the median over the tuning seeds.", projected, arrowheadNote(f))
+	return f, nil
+}
+
+// score returns what decided a tuning: the work to target if any setting met it, or else the final value.
+func score(t *results.Tuning) (chart.Axis, func(results.Candidate) analysis.Estimate) {
+	summary := func(values []float64, worst float64) analysis.Estimate {
+		values = slices.Clone(values)
+		for i, x := range values {
+			if !results.Finite(x) {
+				values[i] = worst
+			}
+		}
+		return analysis.Summarize(values)
+	}
+	work := func(c results.Candidate) analysis.Estimate { return summary(c.Work, analysis.Worst(t.By)) }
+	if t.By != "" && results.Finite(work(t.Candidates[t.Winner]).Median) {
+		return toTargetAxis(t.By), work
+	}
+	// In tuning, a validation split stands in for the test set.
+	axis := chart.Axis{Label: "final " + strings.Replace(label(t.Metric), "test", "validation", 1)}
+	return axis, func(c results.Candidate) analysis.Estimate { return summary(c.Final, analysis.Worst(t.Metric)) }
+}
+
+func (v view) tuningPanel(cell *results.Cell, key string, alone bool) chart.Panel {
+	t := cell.Tuning
+	scoreAxis, estimate := score(t)
+	names, at := positions(t.Candidates, key)
+	tried := chart.Series{Label: v.name(cell.Optimizer), Unlisted: true, Shape: chart.Dots, Style: v.style(cell)}
+	tried.Style.Thin = true
+	for _, c := range slices.SortedStableFunc(slices.Values(t.Candidates), func(a, b results.Candidate) int { return cmp.Compare(at(a), at(b)) }) {
+		e := estimate(c)
+		addPoint(&tried, at(c), e.Median, e.Lo, e.Hi)
+	}
+	scoreAxis.Log, scoreAxis.Share = wide(tried.Y), scoreAxis.Label
+	p := chart.Panel{
+		Title: tried.Label,
+		X:     parameterAxis(key, tried.X), Y: scoreAxis,
+		Rules: []chart.Rule{{Label: "chosen", At: at(t.Candidates[t.Winner]), Vertical: names == nil}},
+	}
+	p.X.Log = p.X.Log || slices.Contains(t.Log, key)
+	if slices.Contains(t.AtEdge, key) {
+		p.X.Label += " (chosen at the edge)"
+	}
+	if names != nil {
+		p.X, p.Y = scoreAxis, chart.Axis{Label: key, Categories: names}
+		tried.X, tried.Y = tried.Y, tried.X
+	} else if alone {
+		tried.Shape = chart.Linked
+	}
+	p.Series = []chart.Series{tried}
+	return p
+}
+
+// positions places candidates by a key's value or, if some value is no number, by its place among names.
+func positions(candidates []results.Candidate, key string) (names []string, at func(results.Candidate) float64) {
+	numeric, rows := true, map[string]int{}
+	for _, c := range candidates {
+		_, ok := number(c.Values[key])
+		numeric = numeric && ok
+		name := params.Show(c.Values[key])
+		if _, seen := rows[name]; !seen {
+			rows[name], names = len(names), append(names, name)
+		}
+	}
+	if numeric {
+		return nil, func(c results.Candidate) float64 { x, _ := number(c.Values[key]); return x }
+	}
+	return names, func(c results.Candidate) float64 { return float64(rows[params.Show(c.Values[key])]) }
+}
