@@ -7,13 +7,14 @@ import (
 	"example.com/optbench/results"
 )
 
-// Nonconvex functions, each with one obstacle.
+// Small functions, each with one obstacle.
 
 func init() {
 	registerFormula("saddle", "x²/2 + cos y, whose saddle at 0 attracts every start on the x axis",
 		[]float64{1, 0}, results.Facts{Smoothness: 1, Optimum: new(-1.0)},
 		func(x []dual.Number) dual.Number { return x[0].Square().Times(0.5).Add(x[1].Cos()) })
 	Register("plateau", "a bowl whose side is nearly flat from 2 to 5", nil, newPlateau)
+	Register("quartic", "w⁴/12 with quadratic tails: convex, and flat at its minimum unless l2 is set", nil, newQuartic)
 	Register("double-well", "(w² − 1)² + tilt·w, from the side of the higher well", nil, newDoubleWell)
 }
 
@@ -36,6 +37,21 @@ func newPlateau(p plateauParams, _ Env) (Problem[float64], error) {
 			return w.Plus(-5).Polynomial(1+float64(3.5*s), s, 0.5)
 		}
 	}, zeroAtZero(results.Facts{Smoothness: 1}), 7), nil
+}
+
+type quarticParams struct {
+	L2 float64 `json:"l2" default:"0" range:"[0, 1e15]" help:"adds (l2/2)w²"`
+}
+
+// C″(w) = min(w², 1) + l2
+func newQuartic(p quarticParams, _ Env) (Problem[float64], error) {
+	return newAnalytic(func(x []dual.Number) dual.Number {
+		w := x[0].Abs()
+		if w.Value <= 1 {
+			return w.Polynomial(0, 0, p.L2/2, 0, 1./12)
+		}
+		return w.Polynomial(0.25, -2./3, (1+p.L2)/2)
+	}, zeroAtZero(results.Facts{Convex: true, Smoothness: 1 + p.L2, StrongConvexity: p.L2, HessianLipschitz: 2}), 1.2), nil
 }
 
 type doubleWellParams struct {

@@ -64,8 +64,10 @@ func (t *Theorem) judgePaths(runs []*run, claims [][]claim) Row {
 		if row.Verdict == Violated {
 			return row
 		}
-		if i == 0 || t.tighter(row.Ratio, worst.Ratio) {
+		if i == 0 {
 			worst = row
+		} else if t.tighter(row.Ratio, worst.Ratio) {
+			worst.Ratio = row.Ratio
 		}
 	}
 	return worst
@@ -73,7 +75,7 @@ func (t *Theorem) judgePaths(runs []*run, claims [][]claim) Row {
 
 func (t *Theorem) judgePath(r *run, claims []claim) Row {
 	row := Row{Verdict: Holds, Ratio: math.NaN(), Rate: claims[0].rate.fit(claims[0].points), Curve: curveOf(claims[0])}
-	row.Curve.Lower = t.lower
+	row.Curve.Lower, row.Curve.Seed = t.lower, r.Seed
 	for _, c := range claims {
 		for _, p := range c.points {
 			broken := t.broken(p)

@@ -64,7 +64,8 @@ type Row struct {
 	// point lies at the rounding floor.
 	Ratio float64
 	Rate  Rate
-	// Curve is that of the seed with the worst ratio, or the mean for a bound on an expectation.
+	// Curve is that of the first seed, or of the first that violates, or the mean for a bound on an
+	// expectation. The fitted rate is that curve's.
 	Curve Curve
 }
 
@@ -76,6 +77,7 @@ type Curve struct {
 	Stepwise bool
 	Lower    bool
 	Mean     bool
+	Seed     int // unless it is a Mean
 }
 
 // Failed reports a violation, or an expected theorem that did not apply to a finished cell.

@@ -1,0 +1,51 @@
+package plots
+
+import (
+	"errors"
+	"slices"
+
+	"example.com/optbench/plots/chart"
+	"example.com/optbench/results"
+)
+
+func init() {
+	register(kind{
+		name:     "duality",
+		help:     "the primal and the dual value of a constrained run as they close, and its KKT residual",
+		defaults: always,
+		build:    duality,
+	})
+}
+
+func duality(v view) (chart.Figure, error) {
+	const mostRuns = 4
+	v.cells = slices.DeleteFunc(slices.Clone(v.cells), func(c *results.Cell) bool { return traced(c).Trace[results.KKTResidual] == nil })
+	if len(v.cells) == 0 {
+		return chart.Figure{}, errors.New("no optimizer traces multipliers, as augmented-lagrangian does")
+	}
+	f := chart.Figure{Columns: 2}
+	for _, cell := range v.cells[:min(len(v.cells), mostRuns)] {
+		record := traced(cell)
+		line := func(name, column string, look int) chart.Series {
+			return chart.Series{Label: name, Shape: chart.Linked, Style: chart.Nth(look), X: record.Trace[results.Iteration], Y: record.Trace[column]}
+		}
+		outer := chart.Axis{Label: "outer iterations", Whole: true}
+		values := chart.Panel{X: outer, Y: chart.Axis{Label: "value"}, Series: []chart.Series{line("primal C(w)", results.Loss, 0)}}
+		if slices.ContainsFunc(record.Trace[results.Dual], results.Finite) {
+			values.Series = append(values.Series, line("dual function", results.Dual, 1))
+		}
+		if record.Facts.Primal != nil {
+			values.Rules = []chart.Rule{{Label: "optimum p*", At: *record.Facts.Primal}}
+		}
+		residuals := chart.Panel{X: outer, Y: chart.Axis{Label: "residual", Log: true}, Series: []chart.Series{
+			line("KKT residual", results.KKTResidual, 2), line("constraint violation", results.Violation, 4),
+		}}
+		if len(v.cells) > 1 {
+			values.Title, residuals.Title = v.name(cell.Optimizer), v.name(cell.Optimizer)
+		}
+		f.Panels = append(f.Panels, values, residuals)
+	}
+	f.Note = sentences(firstOf(mostRuns, len(v.cells), "optimizer"), v.pathNote(),
+		"The dual function is drawn where it is known exactly, and finite. It bounds p* from below; an infeasible w may lie below p* too.")
+	return f, nil
+}

@@ -1,0 +1,128 @@
+package plots
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/optbench/plots/chart"
+	"example.com/optbench/results"
+)
+
+func init() {
+	register(kind{
+		name:     "paths",
+		help:     "the iterates on the curve of a 1-D problem, or on the contours of a 2-D one, with the feasible region",
+		defaults: always,
+		build:    paths,
+	})
+}
+
+// landscape returns the grid of a cell's problem.
+func (v view) landscape(cell *results.Cell) (*results.Landscape, error) {
+	land := v.study.Surveys[cell.Problem.Text].Landscape
+	if land == nil || len(land.X) < 2 {
+		return nil, errors.New("only a problem in one or two dimensions has a landscape")
+	}
+	for _, values := range append([]results.Column{land.Loss, land.Inequality}, land.Equalities...) {
+		if n := len(land.X) * max(1, len(land.Y)); len(land.Loss) != n || values != nil && len(values) != n {
+			return nil, errors.New("the stored landscape does not fit its grid")
+		}
+	}
+	return land, nil
+}
+
+func paths(v view) (chart.Figure, error) {
+	const mostPaths, mostTogether = 12, 2
+	land, err := v.landscape(v.cells[0])
+	if err != nil {
+		return chart.Figure{}, err
+	}
+	f := chart.Figure{Note: sentences(firstOf(mostPaths, len(v.cells), "optimizer"), v.pathNote(), v.mishapNote())}
+	cells := v.cells[:min(len(v.cells), mostPaths)]
+	// On a curve, paths would hide each other.
+	together := len(cells) == 1 || land.Y != nil && len(cells) <= mostTogether
+	for _, cell := range cells {
+		if !together || len(f.Panels) == 0 {
+			f.Panels = append(f.Panels, landscapePanel(land))
+		}
+		p := &f.Panels[len(f.Panels)-1]
+		if p.Series = append(p.Series, v.path(cell, land)...); !together {
+			p.Title = v.name(cell.Optimizer)
+		}
+	}
+	return f, nil
+}
+
+func (v view) pathNote() string {
+	var seed, sparse string
+	if _, most := v.seeds(); most > 1 {
+		seed = fmt.Sprintf("Seed %d.", traced(v.cells[0]).Seed)
+	}
+	if slices.ContainsFunc(v.cells, func(c *results.Cell) bool {
+		trace := traced(c).Trace
+		return trace[results.Iteration].Last() >= float64(trace.Len())
+	}) {
+		sparse = "Lines join the recorded iterates, which are not all."
+	}
+	return sentences(seed, sparse)
+}
+
+func landscapePanel(land *results.Landscape) chart.Panel {
+	var p chart.Panel
+	field := func(z results.Column) chart.Field { return chart.Field{X: land.X, Y: land.Y, Z: z} }
+	if land.Y != nil {
+		p.X.Label, p.Y.Label = label(results.W1), label(results.W2)
+		p.Contours = &chart.Contours{Field: field(land.Loss)}
+	} else {
+		heights := curveRange(land.Loss)
+		p.X = chart.Axis{Label: "w", Range: &chart.Range{Min: land.X[0], Max: land.X.Last()}}
+		p.Y = chart.Axis{Label: "C(w)", Range: &heights}
+		p.Series = []chart.Series{{Label: "C", Unlisted: true, Style: chart.Style{Color: chart.Grey}, X: land.X, Y: land.Loss}}
+		field = func(z results.Column) chart.Field {
+			return chart.Field{X: land.X, Y: []float64{heights.Min, heights.Max}, Z: slices.Concat(z, z)}
+		}
+	}
+	if land.Inequality != nil {
+		name := "feasible"
+		if land.Equalities != nil {
+			name = "inequalities hold"
+		}
+		p.Regions = append(p.Regions, chart.Region{Label: name, Field: field(land.Inequality)})
+	}
+	for _, equality := range land.Equalities {
+		p.Regions = append(p.Regions, chart.Region{Label: "equality holds", Field: field(equality), Outline: true})
+	}
+	return p
+}
+
+// curveRange spans the finite values, with a margin.
+func curveRange(values []float64) chart.Range {
+	finite := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !results.Finite(x) })
+	if len(finite) == 0 || slices.Min(finite) == slices.Max(finite) {
+		finite = append(finite, -1, 1)
+	}
+	low, high := slices.Min(finite), slices.Max(finite)
+	return chart.Range{Min: low - (high-low)/20, Max: high}
+}
+
+// path returns the iterates of a cell's first seed, and marks on their ends.
+func (v view) path(cell *results.Cell, land *results.Landscape) []chart.Series {
+	trace := traced(cell).Trace
+	x, y := trace[results.W1], trace[results.W2]
+	if land.Y == nil {
+		y = trace[results.Loss]
+	}
+	if len(x) == 0 || len(y) != len(x) {
+		return nil
+	}
+	style := v.style(cell)
+	style.Dash, style.Thin = chart.Solid, true
+	mark := func(name string, marker chart.Marker, row int) chart.Series {
+		return chart.Series{Label: name, Shape: chart.Dots, Style: chart.Style{Marker: marker}, X: x[row : row+1], Y: y[row : row+1]}
+	}
+	return []chart.Series{
+		{Label: v.name(cell.Optimizer), Shape: chart.Path, Style: style, X: x, Y: y},
+		mark("start", chart.Ring, 0), mark("end", chart.Star, len(x)-1),
+	}
+}

@@ -1,0 +1,43 @@
+package plots
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/plots/chart"
+	"example.com/optbench/results"
+)
+
+func init() {
+	register(kind{
+		name:  "stability",
+		help:  "the final gap against the step size in units of 1/L, for each optimizer with a grid of lr",
+		build: stability,
+	})
+}
+
+func stability(v view) (chart.Figure, error) {
+	L, metric := traced(v.cells[0]).Facts.Smoothness, mainMetric(v.cells)
+	v.cells = slices.DeleteFunc(slices.Clone(v.cells), func(c *results.Cell) bool { return c.Optimizer.Grid["lr"] == nil })
+	if L == 0 || len(v.cells) == 0 {
+		return chart.Figure{}, errors.New("it needs a proved constant L, and an optimizer with grid.lr")
+	}
+	p := chart.Panel{
+		X:     chart.Axis{Label: "step size ηL", FromZero: true},
+		Y:     metricAxis(v.cells, metric),
+		Rules: []chart.Rule{{Label: "η = 2/L", At: 2, Vertical: true}},
+	}
+	p.Y.Label = "final " + p.Y.Label
+	step := func(c *results.Cell) float64 { return traced(c).Resolved["lr"] }
+	for _, cells := range along(v.cells, "lr", optimizerOf) {
+		s := chart.Series{Label: v.name(without(cells[0].Optimizer, "lr")), Shape: chart.Linked, Style: v.style(cells[0])}
+		for _, cell := range slices.SortedStableFunc(slices.Values(cells), func(a, b *results.Cell) int { return cmp.Compare(step(a), step(b)) }) {
+			final := analysis.Summarize(analysis.Final(cell, metric))
+			addPoint(&s, step(cell)*L, final.Median, final.Lo, final.Hi)
+		}
+		p.Series = append(p.Series, s)
+	}
+	return chart.Figure{Panels: []chart.Panel{p}, Note: v.dotsNote()}, nil
+}
