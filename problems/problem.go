@@ -6,6 +6,8 @@
 package problems
 
 import (
+	"encoding/json"
+
 	"gonum.org/v1/gonum/mat"
 
 	"example.com/optbench/results"
@@ -103,4 +105,9 @@ type DataParams struct {
 	Label        string  `json:"label" help:"the label column of a CSV file"`
 	TestFraction float64 `json:"test_fraction" range:"[0, 1)" help:"the share of rows held out for testing, where there is no test file"`
 	Standardize  bool    `json:"standardize" help:"give each feature mean 0 and variance 1 on the training rows"`
+}
+
+// ReadsData reports whether a problem's complete parameters include [DataParams].
+func ReadsData(values map[string]json.RawMessage) bool {
+	return values["data"] != nil && values["test_fraction"] != nil
 }

@@ -24,16 +24,32 @@ type Goal struct {
 	Level  float64
 }
 
+// goalMetrics follows the order of levels.
+var goalMetrics = []string{TestAccuracy, TestLoss, Loss, Gap, GradNorm}
+
+func (t *Target) levels() []**float64 {
+	return []**float64{&t.TestAccuracy, &t.TestLoss, &t.Loss, &t.Gap, &t.GradNorm}
+}
+
 // Goals lists the levels that are set. The first is the main one.
 func (t Target) Goals() []Goal {
 	var goals []Goal
-	levels := []*float64{t.TestAccuracy, t.TestLoss, t.Loss, t.Gap, t.GradNorm}
-	for i, metric := range []string{TestAccuracy, TestLoss, Loss, Gap, GradNorm} {
-		if levels[i] != nil {
-			goals = append(goals, Goal{metric, *levels[i]})
+	for i, level := range t.levels() {
+		if *level != nil {
+			goals = append(goals, Goal{goalMetrics[i], **level})
 		}
 	}
 	return goals
+}
+
+// Only returns the target without the levels of other metrics.
+func (t Target) Only(metric string) Target {
+	for i, level := range t.levels() {
+		if goalMetrics[i] != metric {
+			*level = nil
+		}
+	}
+	return t
 }
 
 // HigherIsBetter reports whether a metric should rise.

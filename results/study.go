@@ -11,6 +11,7 @@ type Study struct {
 	Format   int               `json:"format"`
 	Name     string            `json:"name"`
 	Suite    string            `json:"suite"`              // the argument of `optbench run`
+	Build string `json:"build"` // the ID of the last build that ran it
 	Source   string            `json:"source"`             // the suite's text
 	Baseline string            `json:"baseline,omitempty"` // the name or label of an optimizer
 	Figures  []Figure          `json:"figures,omitempty"`
@@ -24,7 +25,7 @@ type Cell struct {
 	Optimizer Label    `json:"optimizer"`
 	Expect    []string `json:"expect,omitempty"` // theorems that must apply and hold
 	Tuning    *Tuning  `json:"tuning,omitempty"`
-	Trials    []string `json:"trials"` // IDs, one per seed
+	Trials    []string `json:"trials"` // IDs, one per seed; empty text until tuning has chosen
 
 	// Records holds the trials that have finished, with the cell's labels. They are fewer than Trials
 	// while a run is incomplete.

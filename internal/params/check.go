@@ -17,11 +17,11 @@ import (
 // values have equal bytes.
 func (p Param) Check(value json.RawMessage) (json.RawMessage, error) {
 	if p.Choices != nil {
-		word := strings.ToLower(Show(value))
-		if !slices.Contains(p.Choices, word) {
+		i := slices.IndexFunc(p.Choices, func(choice string) bool { return strings.EqualFold(choice, Show(value)) })
+		if i < 0 {
 			return nil, Unknown(p.Key, Show(value), p.Choices)
 		}
-		return Text(word), nil
+		return Text(p.Choices[i]), nil
 	}
 	if err := p.checkRange(value); err != nil {
 		return nil, err
@@ -101,6 +101,14 @@ func parseInterval(text string) (interval, error) {
 func (r interval) contains(x float64) bool {
 	return (x > r.low || x == r.low && !r.openLow) && (x < r.high || x == r.high && !r.openHigh)
 }
+
+// Word declares a parameter that is one of several words.
+func Word(key string, choices []string) Param {
+	return Param{Key: key, Choices: choices, goType: reflect.TypeFor[string]()}
+}
+
+// Near reports whether a name looks like a misspelling of another.
+func Near(name, other string) bool { return levenshtein.ComputeDistance(name, other) <= 2 }
 
 // Unknown is the error for a name that is not among the valid ones. It names the nearest.
 func Unknown(what, name string, valid []string) error {

@@ -1,0 +1,246 @@
+package suites
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"example.com/optbench/internal/params"
+)
+
+// A Place is a line of a suite.
+type Place struct {
+	File string
+	Line int
+}
+
+// Wrap puts the place in front of an error, if there is one.
+func (p Place) Wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s:%d: %w", p.File, p.Line, err)
+}
+
+func (p Place) errorf(format string, args ...any) error { return p.Wrap(fmt.Errorf(format, args...)) }
+
+// A node is a TOML value that knows where it was written. Keys are in lower case.
+type node struct {
+	Place
+	key    string
+	offset int
+	value  any     // as go-toml decodes it
+	fields []*node // of a table, in the order of the file
+	items  []*node // of a list
+}
+
+func parseDocument(file string, text []byte) (*node, error) {
+	var values map[string]any
+	if err := toml.Unmarshal(text, &values); err != nil {
+		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := syntax.Position()
+			return nil, Place{file, line}.errorf("%s, in: %.80s", strings.TrimPrefix(syntax.Error(), "toml: "), lineOf(text, line))
+		}
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	d := document{offsets: keyOffsets(text)}
+	for offset, c := range text {
+		if c == '\n' {
+			d.lineEnds = append(d.lineEnds, offset)
+		}
+	}
+	root := &node{Place: Place{file, 1}, value: values}
+	d.grow(root, "")
+	return root, nil
+}
+
+func lineOf(text []byte, line int) []byte {
+	lines := bytes.SplitN(text, []byte("\n"), line+1)
+	return bytes.TrimSpace(lines[min(line, len(lines))-1])
+}
+
+type document struct {
+	offsets  map[string]int
+	lineEnds []int
+}
+
+// grow gives a node its fields or items.
+func (d document) grow(n *node, path string) {
+	child := func(key, step string, value any) *node {
+		c := &node{Place: n.Place, key: key, value: value, offset: cmp.Or(d.offsets[path+step], n.offset)}
+		before, _ := slices.BinarySearch(d.lineEnds, c.offset)
+		c.Line = before + 1
+		d.grow(c, path+step)
+		return c
+	}
+	switch value := n.value.(type) {
+	case []any:
+		for i, item := range value {
+			n.items = append(n.items, child(n.key, indexStep(i), item))
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			n.fields = append(n.fields, child(strings.ToLower(key), keyStep(key), value[key]))
+		}
+		slices.SortStableFunc(n.fields, func(a, b *node) int { return a.offset - b.offset })
+	}
+}
+
+func keyStep(key string) string { return strconv.Quote(key) }
+func indexStep(i int) string    { return "[" + strconv.Itoa(i) + "]" }
+
+// keyOffsets finds where each key is first written, which decoding forgets.
+func keyOffsets(text []byte) map[string]int {
+	offsets, tables := map[string]int{}, map[string]int{} // tables counts the [[headers]] of each path
+	note := func(path string, n *unstable.Node) {
+		if _, seen := offsets[path]; !seen {
+			offsets[path] = int(n.Raw.Offset)
+		}
+	}
+	follow := func(path string, n *unstable.Node) string {
+		for keys := n.Key(); keys.Next(); {
+			path += keyStep(string(keys.Node().Data))
+			note(path, keys.Node())
+			if n.Kind == unstable.ArrayTable && keys.IsLast() {
+				tables[path]++
+			}
+			if count := tables[path]; count > 0 {
+				path += indexStep(count - 1)
+				note(path, keys.Node())
+			}
+		}
+		return path
+	}
+	var visit func(path string, n *unstable.Node)
+	visit = func(path string, n *unstable.Node) {
+		switch children := n.Children(); n.Kind {
+		case unstable.KeyValue:
+			visit(follow(path, n), n.Value())
+		case unstable.InlineTable:
+			note(path, n)
+			for children.Next() {
+				visit(path, children.Node())
+			}
+		case unstable.Array:
+			for i := 0; children.Next(); i++ {
+				visit(path+indexStep(i), children.Node())
+			}
+		}
+	}
+	var parser unstable.Parser
+	parser.Reset(text)
+	for table := ""; parser.NextExpression(); {
+		if n := parser.Expression(); n.Kind == unstable.KeyValue {
+			visit(table, n)
+		} else {
+			table = follow("", n)
+		}
+	}
+	return offsets
+}
+
+func (n *node) isTable() bool {
+	_, ok := n.value.(map[string]any)
+	return ok
+}
+
+func (n *node) isList() bool {
+	_, ok := n.value.([]any)
+	return ok
+}
+
+// get returns a field, or nil.
+func (n *node) get(key string) *node {
+	for _, field := range n.fields {
+		if field.key == key {
+			return field
+		}
+	}
+	return nil
+}
+
+// list returns a list's items. A lone value counts as a list of one, and nil as none.
+func (n *node) list() []*node {
+	switch {
+	case n == nil:
+		return nil
+	case n.isList():
+		return n.items
+	}
+	return []*node{n}
+}
+
+func (n *node) text() (string, error) {
+	text, ok := n.value.(string)
+	if !ok || strings.TrimSpace(text) == "" {
+		return "", n.errorf("%s must be text in quotes, and not empty", n.key)
+	}
+	return text, nil
+}
+
+// checkKeys refuses anything but a table of valid keys, each given once.
+func (n *node) checkKeys(what string, valid []string) error {
+	if !n.isTable() {
+		return n.errorf("%s must be a table, with keys such as %s", n.key, valid[0])
+	}
+	for _, field := range n.fields {
+		if !slices.Contains(valid, field.key) {
+			return field.Wrap(params.Unknown(what, field.key, valid))
+		}
+		if first := n.get(field.key); first != field {
+			return field.errorf("%s is given twice, here and on line %d (letter case does not count)", field.key, first.Line)
+		}
+	}
+	return nil
+}
+
+// as checks the value against a parameter's declaration.
+func (n *node) as(param params.Param) (json.RawMessage, error) {
+	text, err := json.Marshal(n.value)
+	if err != nil {
+		return nil, n.errorf("%s must be finite", param.Key)
+	}
+	text, err = param.Check(text)
+	return text, n.Wrap(err)
+}
+
+// values checks those fields that the schema declares.
+func (n *node) values(schema params.Schema) (values params.Values, err error) {
+	values = params.Values{}
+	for _, field := range n.fields {
+		if param, ok := schema.Find(field.key); ok {
+			if values[field.key], err = field.as(param); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return values, nil
+}
+
+// decode reads a table whose keys P declares, but for the others named. A nil table gives the defaults.
+func decode[P any](n *node, others ...string) (p P, err error) {
+	schema := params.Of[P]()
+	if n == nil {
+		return params.Decode[P](schema.Complete(nil))
+	}
+	if err := n.checkKeys(strings.TrimSpace(n.key+" key"), append(schema.Keys(), others...)); err != nil {
+		return p, err
+	}
+	values, err := n.values(schema)
+	if err != nil {
+		return p, err
+	}
+	if err := schema.Validate(values); err != nil {
+		return p, n.Wrap(err)
+	}
+	return params.Decode[P](schema.Complete(values))
+}

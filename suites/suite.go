@@ -1,0 +1,169 @@
+// Package suites reads a suite, checks it, and expands it into cells: one for each setting of an
+// optimizer on each setting of a problem. Every fault is found here, before anything runs, and is
+// reported with its file and line. The .toml files beside this one are the bundled suites.
+package suites
+
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"example.com/optbench/internal/params"
+	"example.com/optbench/results"
+)
+
+// Limits, well above real use.
+const (
+	MaxTrials    = 1_000_000 // of one suite, tuning included
+	maxFileBytes = 16 << 20
+)
+
+// A Suite is a checked matrix of trials.
+type Suite struct {
+	Header
+	Argument string // how it was named to Load
+	Source   string
+	Seeds    []int
+	Tuning   Tuning
+	Figures  []results.Figure
+	Cells    []*Cell // by problem, then optimizer
+}
+
+// Header holds a suite's plain top-level keys.
+type Header struct {
+	Name     string `json:"name" help:"the suite's name; by default its file's"`
+	Threads  int    `json:"threads" default:"1" range:"[1, 1024]" help:"threads of one trial"`
+	Baseline string `json:"baseline" help:"the optimizer to which tables give ratios, paired by seed"`
+}
+
+// A Cell is one optimizer on one problem.
+type Cell struct {
+	Problem, Optimizer results.Label
+	// Trial lacks its seed, its data's checksums and the values that tuning will choose.
+	Trial  results.Trial
+	Expect []string
+	// Search holds the settings to try, if the cell is tuned.
+	Search *Search
+	// TunedFrom is the cell from whose winner this one takes the keys in Inherits.
+	TunedFrom *Cell
+	Inherits  []string
+	// ProblemAt is where to report what only loading the problem can show.
+	ProblemAt Place
+}
+
+//go:embed *.toml
+var bundled embed.FS
+
+// Bundled lists the names of the bundled suites.
+func Bundled() []string {
+	names, _ := fs.Glob(bundled, "*.toml") // the pattern is well formed
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, ".toml")
+	}
+	return names
+}
+
+// Load reads a suite file or, if there is no such file, the bundled suite of that name.
+func Load(argument string) (*Suite, error) {
+	if info, err := os.Stat(argument); err != nil || info.IsDir() {
+		name := strings.ToLower(argument) + ".toml"
+		if text, err := bundled.ReadFile(name); err == nil {
+			return parse(argument, name, text)
+		}
+		if filepath.Ext(argument) == "" && filepath.Base(argument) == argument {
+			return nil, fmt.Errorf("there is no file %s, and: %w", argument, params.Unknown("bundled suite", argument, Bundled()))
+		}
+	}
+	file, err := os.Open(argument)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return Parse(argument, text)
+}
+
+// Parse reads a suite's text. Paths in it are relative to the folder of file.
+func Parse(file string, text []byte) (*Suite, error) { return parse(file, file, text) }
+
+func parse(argument, file string, text []byte) (*Suite, error) {
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("%s: a suite is limited to %d MiB", file, maxFileBytes>>20)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	root, err := parseDocument(file, text)
+	if err != nil {
+		return nil, err
+	}
+	s := &Suite{Argument: argument, Source: string(text)}
+	s.Header, err = decode[Header](root, "seeds", "budget", "target", "record", "expect", "tuning", "problem", "optimizer", "figure")
+	if err != nil {
+		return nil, err
+	}
+	s.Name = cmp.Or(s.Name, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+	if s.Seeds, err = readSeeds(root.get("seeds")); err != nil {
+		return nil, err
+	}
+	if s.Tuning, err = decode[Tuning](root.get("tuning")); err != nil {
+		return nil, err
+	}
+	if err := s.expand(root); err != nil {
+		return nil, err
+	}
+	return s, s.readReferences(root)
+}
+
+// DefaultSeeds is the number of seeds of a suite that does not say.
+const DefaultSeeds = 5
+
+func readSeeds(n *node) ([]int, error) {
+	count := int64(DefaultSeeds)
+	if n != nil && n.isList() {
+		return readSeedList(n)
+	}
+	if n != nil {
+		var whole bool
+		if count, whole = n.value.(int64); !whole || count < 1 || count > MaxTrials {
+			return nil, n.errorf("seeds must be a count from 1 to %d, or a list of seeds, not %v", MaxTrials, n.value)
+		}
+	}
+	seeds := make([]int, count)
+	for i := range seeds {
+		seeds[i] = i
+	}
+	return seeds, nil
+}
+
+func readSeedList(n *node) ([]int, error) {
+	var seeds []int
+	seen := map[int64]bool{}
+	for _, item := range n.items {
+		seed, whole := item.value.(int64)
+		if !whole || seed < 0 || seed >= results.FirstTuningSeed {
+			return nil, n.errorf("a seed must be a whole number from 0 to %d, not %v", results.FirstTuningSeed-1, item.value)
+		}
+		if seen[seed] {
+			return nil, n.errorf("seed %d is listed twice", seed)
+		}
+		seeds, seen[seed] = append(seeds, int(seed)), true
+	}
+	if seeds == nil {
+		return nil, n.Wrap(errors.New("the matrix is empty: seeds lists none"))
+	}
+	return seeds, nil
+}
