@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"example.com/optbench/internal/cholesky"
 	"example.com/optbench/vec"
 )
 
@@ -21,9 +22,9 @@ func newNewton[T vec.Float](p ToleranceParam, run *Run[T]) (Step, error) {
 	if !run.HasHessian() {
 		return nil, Skip("the problem has no Hessian")
 	}
-	run.Reserve(8 * n * n)
+	run.Reserve(8 * (n*n + n*(n+1)/2)) // the Hessian and its factor
 	descent, direction := NewDescent(run, Armijo, p.Tolerance), run.Vector()
-	hessian, factor, shift := mat.NewSymDense(n, nil), newCholesky(run), 0.0
+	hessian, factor, shift := mat.NewSymDense(n, nil), cholesky.New[T](n), 0.0
 	run.Trace("shift", func() float64 { return shift })
 	return func() error {
 		g, err := descent.Gradient()
@@ -31,12 +32,12 @@ func newNewton[T vec.Float](p ToleranceParam, run *Run[T]) (Step, error) {
 			return err
 		}
 		run.Hessian(run.W, hessian)
-		for shift = 0; !factor.factorize(hessian, shift); shift = max(2*shift, firstShift(hessian)) {
+		for shift = 0; !factor.Factorize(hessian, shift); shift = max(2*shift, firstShift(hessian)) {
 			if !(shift < math.MaxFloat64) {
 				return ErrStalled // the Hessian is not finite
 			}
 		}
-		factor.solve(direction, -1, g)
+		factor.Solve(direction, -1, g)
 		return descent.Along(direction, 1, nil, nil)
 	}, nil
 }

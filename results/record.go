@@ -69,8 +69,11 @@ const (
 type Spec struct {
 	Kind   string
 	Name   string // the label
-	Params map[string]json.RawMessage
+	Params Params
 }
+
+// Params holds parameters by key, each as JSON.
+type Params = map[string]json.RawMessage
 
 // Number returns a numeric parameter.
 func (s Spec) Number(key string) (x float64, ok bool) { return param[float64](s, key) }

@@ -11,7 +11,7 @@ type Study struct {
 	Format   int               `json:"format"`
 	Name     string            `json:"name"`
 	Suite    string            `json:"suite"`              // the argument of `optbench run`
-	Build string `json:"build"` // the ID of the last build that ran it
+	Build    string            `json:"build"`              // the ID of the last build that ran it
 	Source   string            `json:"source"`             // the suite's text
 	Baseline string            `json:"baseline,omitempty"` // the name or label of an optimizer
 	Figures  []Figure          `json:"figures,omitempty"`

@@ -30,6 +30,16 @@ type Trace map[string]Column
 // Len is the number of rows.
 func (t Trace) Len() int { return len(t[Iteration]) }
 
+// Trim drops a last row that some columns lack.
+func (t Trace) Trim() {
+	rows := len(t[Loss])
+	for name, column := range t {
+		if t[name] = column[:rows]; rows == 0 {
+			delete(t, name)
+		}
+	}
+}
+
 // A Column holds NaN where the number was not finite. In JSON that is null.
 type Column []float64
 

@@ -227,7 +227,9 @@ func distinguish(entries []*entry, meet func(a, b *entry) bool) {
 	for _, group := range unnamed {
 		for _, e := range group {
 			for _, param := range e.schema.Params {
-				differs := func(other *entry) bool { return !slices.Equal(e.given[param.Key], other.given[param.Key]) && meet(e, other) }
+				differs := func(other *entry) bool {
+					return !slices.Equal(e.given[param.Key], other.given[param.Key]) && meet(e, other)
+				}
 				if e.given[param.Key] != nil && slices.ContainsFunc(group, differs) {
 					e.distinct = append(e.distinct, param.Key)
 				}

@@ -167,3 +167,10 @@ func readSeedList(n *node) ([]int, error) {
 	}
 	return seeds, nil
 }
+
+// Summary returns the comment on the first line of a bundled suite.
+func Summary(name string) string {
+	text, _ := bundled.ReadFile(name + ".toml")
+	line, _, _ := strings.Cut(string(text), "\n")
+	return strings.TrimPrefix(line, "# ")
+}

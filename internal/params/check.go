@@ -53,32 +53,6 @@ func (p Param) checkRange(value json.RawMessage) error {
 // Whole reports whether the parameter is a whole number.
 func (p Param) Whole() bool { return reflect.Zero(p.goType).CanInt() }
 
-// Type says in words what the parameter holds. A type of its own does so in a method Describe.
-func (p Param) Type() string { return describe(p.goType) }
-
-func describe(t reflect.Type) string {
-	if t.Kind() == reflect.Pointer {
-		return describe(t.Elem())
-	}
-	zero := reflect.Zero(t)
-	if own, ok := zero.Interface().(interface{ Describe() string }); ok {
-		return own.Describe()
-	}
-	switch {
-	case zero.CanInt():
-		return "a whole number"
-	case zero.CanFloat():
-		return "a number"
-	case t.Kind() == reflect.Bool:
-		return "true or false"
-	case t.Kind() == reflect.Slice:
-		return "a list, each item " + describe(t.Elem())
-	case t.Kind() == reflect.String:
-		return "text"
-	}
-	return "a table"
-}
-
 type interval struct {
 	low, high         float64
 	openLow, openHigh bool

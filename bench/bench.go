@@ -1,0 +1,101 @@
+// Package bench runs a suite's trials as Go benchmarks, for benchstat:
+//
+//	go test ./bench -run '^$' -bench Trial -suite quick
+//	go test ./bench -run '^$' -bench 'Trial/problem=mlp/optimizer=adam' -count 6
+//
+// A module with optimizers of its own calls [Trials] from a benchmark named BenchmarkTrial.
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"sync"
+	"testing"
+
+	"example.com/optbench/internal/export"
+	"example.com/optbench/problems"
+	"example.com/optbench/results"
+	"example.com/optbench/runner"
+	"example.com/optbench/suites"
+	"example.com/optbench/vec"
+)
+
+var (
+	suiteFlag = flag.String("suite", "", "the suite whose trials to benchmark: a file, or a bundled suite's name")
+	outFlag   = flag.String("out", "", "a folder for the records of the trials that are benchmarked, timed by testing.B")
+)
+
+// Trials benchmarks each trial of the suite that -suite names, or else of this one. A trial first runs
+// once in full, for its metrics. One operation then repeats exactly the work that was on its clock.
+func Trials(b *testing.B, defaultSuite string) {
+	name := defaultSuite
+	if *suiteFlag != "" {
+		name = *suiteFlag
+	}
+	suite, err := suites.Load(name)
+	check(b, err)
+	check(b, vec.UseEnvironment())
+	worker := runner.NewWorker(new(problems.Cache), suite.Threads, 1)
+	defer worker.Close()
+	plan, err := runner.NewPlan(suite)
+	check(b, err)
+	for _, task := range plan.Pending(plan.TuningTasks()) {
+		plan.Records[task.ID], err = worker.Run(b.Context(), task.Trial)
+		check(b, err)
+	}
+	study, tasks := plan.Study()
+	if *outFlag != "" {
+		check(b, study.Save(*outFlag))
+	}
+	export.WriteUnits(os.Stdout)
+	for _, task := range tasks {
+		record := sync.OnceValues(func() (*results.Record, error) {
+			return worker.Rerun(b.Context(), &results.Record{Trial: task.Trial})
+		})
+		var samples []float64
+		b.Run(export.Name(&results.Record{Trial: task.Trial}), func(b *testing.B) {
+			r, err := record()
+			check(b, err)
+			if samples = measure(b, worker, r, samples); *outFlag != "" {
+				check(b, r.Save(*outFlag))
+			}
+			report(b, r)
+		})
+	}
+}
+
+// measure adds one timing to the samples, and gives them to the record.
+func measure(b *testing.B, worker *runner.Worker, r *results.Record, samples []float64) []float64 {
+	if r.Status == results.Skipped || r.Status == results.Failed {
+		return nil
+	}
+	repeat, err := worker.Repetition(r)
+	check(b, err)
+	b.ReportAllocs()
+	for b.Loop() {
+		check(b, repeat())
+	}
+	samples = append(samples, b.Elapsed().Seconds()/float64(b.N))
+	r.Retime(samples[len(samples)-1:])
+	return samples
+}
+
+func report(b *testing.B, r *results.Record) {
+	switch r.Status {
+	case results.Skipped:
+		b.Skip(r.Reason)
+	case results.Failed:
+		b.Fatal(r.Reason)
+	}
+	for _, metric := range export.Metrics(r) {
+		b.ReportMetric(metric.Value, metric.Unit)
+	}
+}
+
+func check(b *testing.B, err error) {
+	if err != nil {
+		b.Helper()
+		b.Fatal(fmt.Errorf("optbench: %w", err))
+	}
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"example.com/optbench/internal/params"
+	"example.com/optbench/internal/table"
+	"example.com/optbench/optimizers"
+	"example.com/optbench/problems"
+	"example.com/optbench/results"
+	"example.com/optbench/suites"
+)
+
+func listCommand() *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:   "list [problems|optimizers|suites|keys|KIND]...",
+		Short: "List the problems, optimizers and bundled suites, or the parameters of one",
+		Example: `  optbench list
+  optbench list adam     # its parameters, with defaults and ranges
+  optbench list keys     # the other keys of a suite`,
+		ValidArgsFunction: cobra.FixedCompletions(topicNames(), cobra.ShellCompDirectiveNoFileComp),
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if len(names) == 0 {
+				names = []string{"problems", "optimizers", "suites"}
+			}
+			var tables []table.Table
+			for _, name := range names {
+				found := len(tables)
+				for _, topic := range topics() {
+					if strings.EqualFold(topic.name, name) {
+						tables = append(tables, topic.table())
+					}
+				}
+				if len(tables) == found {
+					return params.Unknown("topic", name, topicNames())
+				}
+			}
+			return table.Write(cmd.OutOrStdout(), tables, format)
+		},
+	}
+	cmd.Flags().StringVar(&format, "format", "text", "text, markdown, csv or latex")
+	return cmd
+}
+
+// A topic is one table that list can show. Several may share a name.
+type topic struct {
+	name  string
+	table func() table.Table
+}
+
+func topics() []topic {
+	problemList, optimizerList := kindTable("Problems"), kindTable("Optimizers")
+	all := []topic{
+		{"problems", func() table.Table { return problemList }},
+		{"optimizers", func() table.Table { return optimizerList }},
+		{"suites", suiteTable},
+		schemaTopic("keys", "Top level", params.Of[suites.Header]()),
+		schemaTopic("keys", "[budget]", params.Of[results.Budget]()),
+		schemaTopic("keys", "[target]", params.Of[results.Target]()),
+		schemaTopic("keys", "[record]", params.Of[results.Recording]()),
+		schemaTopic("keys", "[tuning]", params.Of[suites.Tuning]()),
+		schemaTopic("keys", "[[figure]]", params.Of[results.Figure]()),
+	}
+	for _, kind := range problems.Kinds() {
+		problemList.Rows = append(problemList.Rows, table.Words(kind.Name, kind.Help))
+		all = append(all, schemaTopic(kind.Name, kind.Name+": "+kind.Help, kind.Schema))
+	}
+	for _, kind := range optimizers.Kinds() {
+		optimizerList.Rows = append(optimizerList.Rows, table.Words(kind.Name, kind.Help))
+		all = append(all, schemaTopic(kind.Name, kind.Name+": "+kind.Help, kind.Schema))
+	}
+	return all
+}
+
+func topicNames() []string {
+	var names []string
+	for _, topic := range topics() {
+		if len(names) == 0 || names[len(names)-1] != topic.name {
+			names = append(names, topic.name)
+		}
+	}
+	return names
+}
+
+func kindTable(title string) table.Table {
+	return table.Table{Title: title, Columns: []table.Column{{Header: "kind"}, {Header: "what it is"}}}
+}
+
+func suiteTable() table.Table {
+	t := table.Table{Title: "Bundled suites", Columns: []table.Column{{Header: "suite"}, {Header: "what it is"}}}
+	for _, name := range suites.Bundled() {
+		t.Rows = append(t.Rows, table.Words(name, suites.Summary(name)))
+	}
+	return t
+}
+
+func schemaTopic(name, title string, schema params.Schema) topic {
+	return topic{name, func() table.Table {
+		t := table.Table{Title: title, Columns: []table.Column{{Header: "key"}, {Header: "default"}, {Header: "values"}, {Header: "meaning"}}}
+		for _, param := range schema.Params {
+			t.Rows = append(t.Rows, table.Words(param.Key, param.ShowDefault(table.None), param.Legal(), param.Help))
+		}
+		return t
+	}}
+}

@@ -1,0 +1,70 @@
+// Package cli is the optbench command. A program that registers optimizers or problems of its own
+// calls [Main], and gets every command with them.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"example.com/optbench/vec"
+)
+
+// errVerdict ends a command that worked, and has printed a finding against the results: a bound
+// violated, a regression, a mismatch or a failed trial.
+var errVerdict = errors.New("the results did not pass")
+
+// Main runs the command line and exits: with 0 if done, 1 on a verdict against the results, and 2 on
+// bad input.
+func Main() {
+	switch err := rootCommand().Execute(); {
+	case err == nil:
+		os.Exit(0)
+	case errors.Is(err, errVerdict):
+		os.Exit(1)
+	default:
+		fmt.Fprintln(os.Stderr, "optbench:", err)
+		os.Exit(2)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "optbench",
+		Short: "Which optimizer gets there first, in iterations and in seconds?",
+		Long: `optbench runs a matrix of optimizer × problem × seed, stores one JSON record per trial,
+checks the runs against convergence theorems, and draws iterations beside wall-clock time.
+
+Results go to standard output and progress to standard error. The exit status is 0 if done,
+1 for a violated bound, a regression, a mismatch or a failed trial, and 2 for bad input.
+OPTBENCH_KERNEL=avx512|avx2|portable forces a kernel level.`,
+		Example: `  optbench run quick
+  optbench run study.toml --out results
+  optbench table results --format latex`,
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return vec.UseEnvironment() },
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return withUsage(cmd, err) })
+	root.AddCommand(
+		runCommand(),
+		listCommand(),
+		versionCommand(),
+	)
+	for _, cmd := range root.Commands() {
+		if check := cmd.Args; check != nil {
+			cmd.Args = func(cmd *cobra.Command, args []string) error { return withUsage(cmd, check(cmd, args)) }
+		}
+	}
+	return root
+}
+
+func withUsage(cmd *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w\nusage: %s (see --help)", err, cmd.UseLine())
+}

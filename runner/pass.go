@@ -1,0 +1,71 @@
+package runner
+
+import (
+	"errors"
+	"math"
+	"sync/atomic"
+
+	"example.com/optbench/optimizers"
+	"example.com/optbench/results"
+	"example.com/optbench/vec"
+)
+
+// A pass is one go of an optimizer from the start. begin and advance are all that a clock ever sees,
+// whether a trial is recorded, repeated, or run by a benchmark.
+type pass[T vec.Float] struct {
+	run  *optimizers.Run[T]
+	step optimizers.Step
+	// done is the work up to the last accepted iterate.
+	done        results.Counters
+	suspect     bool // a loss was not finite, at the iterate or only at a trial point
+	interrupted *atomic.Bool
+}
+
+var errInterrupted = errors.New("interrupted")
+
+func (p *pass[T]) begin(method optimizers.Method[T]) (err error) {
+	p.step, err = p.run.Begin(method)
+	return err
+}
+
+// advance takes steps, one at least, until the mark is reached or the run needs a look.
+func (p *pass[T]) advance(until mark) error {
+	for {
+		if err := p.step(); err != nil {
+			return err
+		}
+		iterations := p.done.Iterations + 1
+		p.done = p.run.Counters()
+		p.done.Iterations = iterations
+		if p.interrupted.Load() {
+			return errInterrupted
+		}
+		if p.suspect = p.run.SawNonFinite(); p.suspect || until.reachedBy(&p.done) {
+			return nil
+		}
+	}
+}
+
+// A mark is reached when any one of its counts is.
+type mark struct{ iterations, gradients, evaluations, work int }
+
+var never = mark{math.MaxInt, math.MaxInt, math.MaxInt, math.MaxInt}
+
+func atIteration(k int) mark {
+	m := never
+	m.iterations = k
+	return m
+}
+
+func (m mark) reachedBy(c *results.Counters) bool {
+	return c.Iterations >= m.iterations || c.SampleGradients >= m.gradients || c.Evaluations >= m.evaluations || work(c) >= m.work
+}
+
+func (m mark) or(other mark) mark {
+	return mark{min(m.iterations, other.iterations), min(m.gradients, other.gradients), min(m.evaluations, other.evaluations), min(m.work, other.work)}
+}
+
+// work is the numerator of the column passes.
+func work(c *results.Counters) int {
+	return c.SampleGradients + c.SampleValues + c.SampleVariances + c.SampleHessians
+}

@@ -1,0 +1,124 @@
+package runner
+
+import (
+	"slices"
+
+	"example.com/optbench/internal/dataset"
+	"example.com/optbench/internal/params"
+	"example.com/optbench/problems"
+	"example.com/optbench/results"
+	"example.com/optbench/suites"
+)
+
+// A Plan is a suite's trials, with the records of those that are done. The trials of a tuned cell are
+// known only once its tuning is.
+type Plan struct {
+	Suite   *suites.Suite
+	Records map[string]*results.Record // by ID
+	// checksums holds those of each problem's data, by its label.
+	checksums map[string]map[string]string
+}
+
+// A Task is one trial of a plan.
+type Task struct {
+	results.Trial
+	ID   string
+	Cell *suites.Cell
+}
+
+// NewPlan reads the data's checksums, but no data.
+func NewPlan(suite *suites.Suite) (*Plan, error) {
+	p := &Plan{Suite: suite, Records: map[string]*results.Record{}, checksums: map[string]map[string]string{}}
+	bySource := map[dataset.Source]map[string]string{}
+	for _, cell := range suite.Cells {
+		if _, done := p.checksums[cell.Problem.Text]; done || !problems.ReadsData(cell.Trial.Problem.Params) {
+			continue
+		}
+		data, err := params.Decode[problems.DataParams](cell.Trial.Problem.Params)
+		if source := data.Source(); err == nil && data.Data != "" && bySource[source] == nil {
+			bySource[source], err = dataset.Checksums(source)
+		}
+		if err != nil {
+			return nil, cell.ProblemAt.Wrap(err)
+		}
+		p.checksums[cell.Problem.Text] = bySource[data.Source()]
+	}
+	return p, nil
+}
+
+func (p *Plan) task(cell *suites.Cell, trial results.Trial, values params.Values, seed int) Task {
+	trial.Seed, trial.Data = seed, p.checksums[cell.Problem.Text]
+	if len(values) > 0 {
+		trial.Optimizer = suites.With(trial.Optimizer, values)
+	}
+	return Task{trial, trial.Hash(), cell}
+}
+
+// TuningTasks lists the tuning trials of every cell.
+func (p *Plan) TuningTasks() []Task {
+	var tasks []Task
+	for _, cell := range p.Suite.Cells {
+		if search := cell.Search; search != nil {
+			for _, candidate := range search.Candidates {
+				tasks = append(tasks, p.tries(cell, candidate)...)
+			}
+		}
+	}
+	return tasks
+}
+
+func (p *Plan) tries(cell *suites.Cell, candidate params.Values) []Task {
+	var tasks []Task
+	for _, seed := range cell.Search.Seeds {
+		tasks = append(tasks, p.task(cell, cell.Search.Trial, candidate, seed))
+	}
+	return tasks
+}
+
+// Study returns the suite as it is stored, without records, and the reported trials that are known so
+// far. These come seed by seed, and on each problem the optimizers take turns at going first, so that
+// a machine's drift favours none.
+func (p *Plan) Study() (*results.Study, []Task) {
+	suite := p.Suite
+	study := &results.Study{Format: results.Format, Name: suite.Name, Suite: suite.Argument, Source: suite.Source, Baseline: suite.Baseline, Figures: suite.Figures}
+	tunings, tasks := p.tunings(), map[*results.Cell][]Task{}
+	for _, cell := range suite.Cells {
+		stored := &results.Cell{Problem: cell.Problem, Optimizer: cell.Optimizer, Expect: cell.Expect, Tuning: tunings[cell], Trials: make([]string, len(suite.Seeds))}
+		study.Cells = append(study.Cells, stored)
+		var winner params.Values
+		if stored.Tuning != nil {
+			winner = stored.Tuning.Candidates[stored.Tuning.Winner].Values
+		} else if cell.Search != nil || cell.TunedFrom != nil {
+			continue
+		}
+		for i, seed := range suite.Seeds {
+			task := p.task(cell, cell.Trial, winner, seed)
+			stored.Trials[i], tasks[stored] = task.ID, append(tasks[stored], task)
+		}
+	}
+	var ordered []Task
+	groups := study.ByProblem()
+	for i := range suite.Seeds {
+		for _, cells := range groups {
+			first := i % len(cells)
+			for _, cell := range slices.Concat(cells[first:], cells[:first]) {
+				if tasks[cell] != nil {
+					ordered = append(ordered, tasks[cell][i])
+				}
+			}
+		}
+	}
+	return study, ordered
+}
+
+// Pending returns the tasks that have no record, each trial once.
+func (p *Plan) Pending(tasks []Task) []Task {
+	var pending []Task
+	listed := map[string]bool{}
+	for _, task := range tasks {
+		if p.Records[task.ID] == nil && !listed[task.ID] {
+			pending, listed[task.ID] = append(pending, task), true
+		}
+	}
+	return pending
+}

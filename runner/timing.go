@@ -1,0 +1,167 @@
+package runner
+
+import (
+	"errors"
+	"math"
+	"runtime"
+	"slices"
+	"time"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/internal/stopwatch"
+	"example.com/optbench/optimizers"
+	"example.com/optbench/results"
+	"example.com/optbench/vec"
+)
+
+// The recorded pass is interrupted by metrics, which evict the optimizer's data from the caches. Where
+// that could show, the trial is repeated without them, and its times come from the repetitions.
+const (
+	longTrial = time.Second
+	// pauseCost is about the time to refill a core's caches; a long trial may lose 2% to it.
+	pauseCost       = 100 * time.Microsecond
+	fewestRepeats   = 5
+	mostRepeats     = 50
+	enoughRepeating = 100 * time.Millisecond
+	stableWithin    = 0.01 // the median's standard error, relative to it
+	// readsApart keeps the clock's own cost under 0.5%. Rows that lie closer are interpolated.
+	readsApart = 200
+)
+
+// repeat runs a whole pass of so many iterations, and then the call that stops it if there was one.
+func (p *pass[T]) repeat(method optimizers.Method[T], iterations int, stops bool) error {
+	if err := p.begin(method); err != nil {
+		return err
+	}
+	return p.finish(iterations, stops)
+}
+
+func (p *pass[T]) finish(iterations int, stops bool) error {
+	for p.done.Iterations < iterations {
+		if err := p.advance(atIteration(iterations)); err != nil {
+			return err
+		}
+	}
+	if stops && p.step() == nil {
+		return errors.New("the repetition did not stop where the trial did")
+	}
+	return nil
+}
+
+// retime repeats the trial until its time is stable, if it needs that and allows it.
+func (t *trial[T]) retime() error {
+	r, total := t.record, t.clock.Total()
+	undisturbed := total >= longTrial && time.Duration(t.pauses)*pauseCost <= total/50
+	outOfTime := r.Budget.Seconds > 0 && total.Seconds() >= r.Budget.Seconds
+	if undisturbed || outOfTime {
+		return nil
+	}
+	rows, w := t.timedRows(), vec.New[T](len(t.start))
+	times := make([][]float64, len(rows)+1) // by row and then repetition; the last is the whole
+	readings := make([]time.Duration, len(times))
+	for spent := time.Duration(0); spent < enoughRepeating && !stable(times[len(rows)]); spent += readings[len(rows)] {
+		p, first := t.newPass(w), spent == 0
+		timeOnce := func() error { return t.timeRows(&p, rows, readings) }
+		var err error
+		if first && r.Timing.Jobs == 1 {
+			r.Timing.Allocations, err = allocations(timeOnce)
+		} else {
+			err = timeOnce()
+		}
+		if errors.Is(err, errInterrupted) {
+			return err
+		}
+		if err != nil || first && results.HashIterate(p.run.Reported()) != r.Iterate {
+			r.Timing.Allocations = nil
+			return nil // the optimizer does not repeat itself, so only the recorded pass fits the trace
+		}
+		for i, reading := range readings {
+			times[i] = append(times[i], reading.Seconds())
+		}
+	}
+	t.setRowTimes(rows, times)
+	t.setTime(times[len(rows)])
+	return nil
+}
+
+// timedRows picks the rows at which a repetition reads the clock.
+func (t *trial[T]) timedRows() []int {
+	seconds, apart := t.record.Trace[results.Seconds], (readsApart * stopwatch.ReadCost()).Seconds()
+	var rows []int
+	for row := 1; row < len(seconds); row++ {
+		if row == 1 || row == len(seconds)-1 || seconds[row]-seconds[rows[len(rows)-1]] >= apart {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// timeRows runs one repetition, and reads the clock at each of the rows and at the end.
+func (t *trial[T]) timeRows(p *pass[T], rows []int, readings []time.Duration) error {
+	var clock stopwatch.Clock
+	iterations, readCost := t.record.Trace[results.Iteration], stopwatch.ReadCost()
+	read := func(i int) {
+		readings[i] = max(1, clock.Running()-time.Duration(i+1)*readCost, readings[max(0, i-1)])
+	}
+	readings[0] = 0
+	return t.timed(&clock, func() error {
+		if err := p.begin(t.method); err != nil {
+			return err
+		}
+		for i, row := range rows {
+			if err := p.finish(int(iterations[row]), false); err != nil {
+				return err
+			}
+			read(i)
+		}
+		if !endedItself(t.record) && len(rows) > 0 {
+			readings[len(rows)] = readings[len(rows)-1]
+			return nil
+		}
+		defer read(len(rows))
+		return p.finish(0, endedItself(t.record))
+	})
+}
+
+func stable(times []float64) bool {
+	n := len(times)
+	if n < fewestRepeats {
+		return false
+	}
+	sorted := slices.Sorted(slices.Values(times))
+	// For normal noise the median's standard error is about the interquartile range over √n.
+	return n >= mostRepeats || sorted[3*n/4]-sorted[n/4] <= stableWithin*sorted[n/2]*math.Sqrt(float64(n))
+}
+
+func allocations(work func() error) (*int, error) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	err := work()
+	runtime.ReadMemStats(&after)
+	return new(int(after.Mallocs - before.Mallocs)), err
+}
+
+func (t *trial[T]) setRowTimes(rows []int, times [][]float64) {
+	seconds, iterations, from := t.record.Trace[results.Seconds], t.record.Trace[results.Iteration], 0
+	for i, to := range rows {
+		seconds[to] = analysis.Median(times[i])
+		for row := from + 1; row < to; row++ {
+			share := (iterations[row] - iterations[from]) / (iterations[to] - iterations[from])
+			seconds[row] = seconds[from] + share*(seconds[to]-seconds[from])
+		}
+		from = to
+	}
+}
+
+// setTime sets the trial's time, and splits it in the proportions that the phase watch saw.
+func (t *trial[T]) setTime(samples []float64) {
+	timing := &t.record.Timing
+	timing.Samples, timing.Seconds = samples, analysis.Median(samples)
+	gradient, search, variance := t.watch.Spent(stopwatch.Gradient), t.watch.Spent(stopwatch.LineSearch), t.watch.Spent(stopwatch.Variance)
+	update := max(1, t.watched-t.watch.Overhead()-time.Duration(t.pauses)*stopwatch.ReadCost()-gradient-search-variance)
+	scale := timing.Seconds / float64(gradient+search+variance+update)
+	timing.Phases = results.Phases{
+		Gradient: scale * float64(gradient), LineSearch: scale * float64(search),
+		Variance: scale * float64(variance), Update: scale * float64(update),
+	}
+}
