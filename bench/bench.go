@@ -8,7 +8,6 @@ package bench
 
 import (
 	"flag"
-	"fmt"
 	"os"
 	"sync"
 	"testing"
@@ -50,25 +49,25 @@ func Trials(b *testing.B, defaultSuite string) {
 	}
 	export.WriteUnits(os.Stdout)
 	for _, task := range tasks {
-		record := sync.OnceValues(func() (*results.Record, error) {
-			return worker.Rerun(b.Context(), &results.Record{Trial: task.Trial})
-		})
-		var samples []float64
-		b.Run(export.Name(&results.Record{Trial: task.Trial}), func(b *testing.B) {
+		planned := &results.Record{Trial: task.Trial}
+		record := sync.OnceValues(func() (*results.Record, error) { return worker.Rerun(b.Context(), planned) })
+		b.Run(export.Name(planned), func(b *testing.B) {
 			r, err := record()
 			check(b, err)
-			if samples = measure(b, worker, r, samples); *outFlag != "" {
-				check(b, r.Save(*outFlag))
-			}
-			report(b, r)
+			measure(b, worker, r)
 		})
 	}
 }
 
-// measure adds one timing to the samples, and gives them to the record.
-func measure(b *testing.B, worker *runner.Worker, r *results.Record, samples []float64) []float64 {
-	if r.Status == results.Skipped || r.Status == results.Failed {
-		return nil
+func measure(b *testing.B, worker *runner.Worker, r *results.Record) {
+	if *outFlag != "" {
+		defer func() { check(b, r.Save(*outFlag)) }()
+	}
+	switch r.Status {
+	case results.Skipped:
+		b.Skip(r.Reason)
+	case results.Failed:
+		b.Fatal(r.Reason)
 	}
 	repeat, err := worker.Repetition(r)
 	check(b, err)
@@ -76,18 +75,7 @@ func measure(b *testing.B, worker *runner.Worker, r *results.Record, samples []f
 	for b.Loop() {
 		check(b, repeat())
 	}
-	samples = append(samples, b.Elapsed().Seconds()/float64(b.N))
-	r.Retime(samples[len(samples)-1:])
-	return samples
-}
-
-func report(b *testing.B, r *results.Record) {
-	switch r.Status {
-	case results.Skipped:
-		b.Skip(r.Reason)
-	case results.Failed:
-		b.Fatal(r.Reason)
-	}
+	r.Retime(b.Elapsed().Seconds() / float64(b.N))
 	for _, metric := range export.Metrics(r) {
 		b.ReportMetric(metric.Value, metric.Unit)
 	}
@@ -96,6 +84,6 @@ func report(b *testing.B, r *results.Record) {
 func check(b *testing.B, err error) {
 	if err != nil {
 		b.Helper()
-		b.Fatal(fmt.Errorf("optbench: %w", err))
+		b.Fatal(err)
 	}
 }

@@ -19,6 +19,7 @@ import (
 
 func runCommand() *cobra.Command {
 	var options runner.Options
+	var printOut bool
 	cmd := &cobra.Command{
 		Use:   "run SUITE",
 		Short: "Run a suite, and leave its records, table and figures",
@@ -42,6 +43,10 @@ the figures, and exits 1 if a bound is violated or a trial failed.`,
 					return err
 				}
 			}
+			if printOut {
+				fmt.Fprintln(cmd.OutOrStdout(), options.Out)
+				return nil
+			}
 			progress := newProgress()
 			options.Progress = progress
 			study, err := runner.Run(cmd.Context(), suite, options)
@@ -53,6 +58,7 @@ the figures, and exits 1 if a bound is violated or a trial failed.`,
 		},
 	}
 	cmd.Flags().StringVar(&options.Out, "out", "", "the results folder (default out/SUITE/BUILD)")
+	cmd.Flags().BoolVar(&printOut, "print-out", false, "print the results folder's path, and run nothing")
 	cmd.Flags().IntVar(&options.Jobs, "jobs", 0, "trials at once (default 1, and every core for tuning)")
 	return cmd
 }

@@ -141,6 +141,16 @@ type Timing struct {
 	Started     time.Time `json:"started"`
 }
 
+// Retime stretches all of a record's times, so that the whole takes so many seconds.
+func (r *Record) Retime(seconds float64) {
+	t, factor := &r.Timing, seconds/r.Timing.Seconds
+	t.Seconds, t.Samples = seconds, []float64{seconds}
+	t.Phases = Phases{factor * t.Phases.Gradient, factor * t.Phases.LineSearch, factor * t.Phases.Variance, factor * t.Phases.Update}
+	for row := range r.Trace[Seconds] {
+		r.Trace[Seconds][row] *= factor
+	}
+}
+
 // Phases split Timing.Seconds.
 type Phases struct {
 	Gradient   float64 `json:"gradient"`    // gradients and Hessians, but for those below

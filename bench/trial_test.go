@@ -1,0 +1,5 @@
+package bench
+
+import "testing"
+
+func BenchmarkTrial(b *testing.B) { Trials(b, "quick") }
