@@ -34,13 +34,18 @@ func (a Sparse[T]) countPairs() int {
 	return n
 }
 
+// prefetch asks for the start of every row.
+func (a Sparse[T]) prefetch() {
+	if level != portable {
+		simdPrefetch(variantFor[T](), len(a.Rows), start(a.Pairs), start(a.Rows))
+	}
+}
+
 // SparseProduct sets c = base + a b. No dimension may be 0.
 func (w *Workspace[T]) SparseProduct(c, base Matrix[T], a Sparse[T], b Matrix[T]) {
 	checkResult(c, base, len(a.Rows), b.Cols)
 	b.mustBe(a.Cols, c.Cols)
-	if level != portable {
-		simdPrefetch(variantFor[T](), len(a.Rows), start(a.Pairs), start(a.Rows))
-	}
+	a.prefetch()
 	width, pairs := stripWidth[T](c.Cols, sparseVectors), a.countPairs()
 	// Panels pay if their rows are used again, and if each visit to a row of c has work to do.
 	panels := ceilDiv(b.Rows, panelRows[T](width)&^1)

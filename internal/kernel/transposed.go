@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"slices"
-	"sort"
 )
 
 // SparseTransposedProduct sets the rows from ≤ k < to of c = aᵀ b, or adds to them, and leaves the
@@ -30,18 +29,26 @@ func (w *Workspace[T]) SparseTransposedProduct(c Matrix[T], add bool, a Sparse[T
 
 // within returns a without the pairs outside the columns from ≤ k < to. It borrows the cursors.
 func (w *Workspace[T]) within(a Sparse[T], from, to int) Sparse[T] {
+	if to-from == a.Cols {
+		return a
+	}
+	a.prefetch() // another core may have read them last
 	w.cursors = append(w.cursors[:0], a.Rows...)
-	for i, span := range a.Rows {
-		row := a.Row(i)
-		position := func(k int) uint32 {
-			return span.From + uint32(sort.Search(len(row), func(j int) bool { return int(row[j].Index) >= k }))
+	for i := range a.Rows {
+		// Scanning beats bisection here: it is predictable, and fetches pairs that are needed next.
+		row, span := a.Row(i), &w.cursors[i]
+		first, end := 0, len(row)
+		if to < a.Cols {
+			for end = 0; end < len(row) && int(row[end].Index) < to; {
+				end++
+			}
 		}
 		if from > 0 {
-			w.cursors[i].From = position(from)
+			for first = end; first > 0 && int(row[first-1].Index) >= from; {
+				first--
+			}
 		}
-		if to < a.Cols {
-			w.cursors[i].To = position(to)
-		}
+		*span = Span{span.From + uint32(first), span.From + uint32(end)}
 	}
 	return Sparse[T]{a.Pairs, w.cursors, a.Cols}
 }

@@ -12,6 +12,7 @@ import (
 type Data[T vec.Float] struct {
 	classes []int32
 	squares []float64 // ‖x‖² of each row
+	density float64
 
 	dense  kernel.Matrix[T]
 	sparse kernel.Sparse[T]
@@ -29,7 +30,7 @@ func NewData[T vec.Float](table *dataset.Table, classes []int32) *Data[T] {
 
 func newData[T vec.Float](table *dataset.Table, classes []int32, sparseBelow float64) *Data[T] {
 	rows, width := table.Rows(), table.Width()
-	d := &Data[T]{classes: classes, squares: make([]float64, rows)}
+	d := &Data[T]{classes: classes, squares: make([]float64, rows), density: table.Density()}
 	before := pairsBefore(table)
 	if pairs := before[len(before)-1]; 2*float64(pairs) < sparseBelow*float64(rows)*float64(width) {
 		d.before = before

@@ -4,6 +4,7 @@
 // A batch is taken a block of rows at a time. First the workers split the block's rows, and pass
 // them forward and backward. Then they split the weights, and add the block to their gradient.
 // Every sum runs in index order, so neither blocks nor workers change a bit of any result.
+// A long batch is first cut into segments, by its length alone, whose gradients are added in order.
 package network
 
 import (
@@ -26,6 +27,7 @@ type Network[T vec.Float] struct {
 
 	scratch block[T]
 	kept    []*block[T]
+	round   round[T]
 
 	// The arguments of the team's current job.
 	w, g   []T // g is nil where only the loss is wanted
@@ -39,7 +41,7 @@ const rowsPerWorker = 256
 
 // New returns a network that splits its work over a team, which may be nil.
 func New[T vec.Float](shape Shape, workers *team.Team) *Network[T] {
-	n := &Network[T]{activation: activationNamed[T](shape.Activation), team: workers, one: []T{1}}
+	n := &Network[T]{activation: activationNamed[T](shape.Activation), one: []T{1}}
 	n.transposed = make([]kernel.Matrix[T], shape.Layers())
 	for l := range shape.Layers() {
 		n.layers = append(n.layers, layer[T]{shape.Widths[l], shape.Widths[l+1], shape.Offset(l), shape.Bias})
@@ -47,6 +49,12 @@ func New[T vec.Float](shape Shape, workers *team.Team) *Network[T] {
 			n.transposed[l] = kernel.NewMatrix[T](shape.Widths[l+1], shape.Widths[l])
 		}
 	}
+	return n.withTeam(workers)
+}
+
+// withTeam returns the same network with scratch space of its own.
+func (n *Network[T]) withTeam(workers *team.Team) *Network[T] {
+	n = &Network[T]{layers: n.layers, activation: n.activation, transposed: n.transposed, one: n.one, team: workers}
 	n.heads = make([]head[T], workers.Size())
 	for range workers.Size() {
 		n.workspaces = append(n.workspaces, kernel.NewWorkspace[T]())
@@ -56,39 +64,39 @@ func New[T vec.Float](shape Shape, workers *team.Team) *Network[T] {
 
 func (n *Network[T]) blockRows() int { return rowsPerWorker * n.team.Active() }
 
-// Gradient sets g to the gradient of the mean loss over some rows, and returns that loss.
-// If keep is set, the rows join the kept ones, which must all be from the same data.
-func (n *Network[T]) Gradient(w []T, data *Data[T], rows []int32, g []T, keep bool) float64 {
-	for l := 1; l < len(n.layers); l++ {
-		kernel.Transpose(n.transposed[l], n.layers[l].weights(w))
-	}
+// segmentGradient sets g to the part of a batch's gradient that comes from these rows of it, and
+// returns their summed loss.
+func (n *Network[T]) segmentGradient(w []T, data *Data[T], rows []int32, batch int, g []T, keep bool) (loss float64) {
 	n.w, n.g, n.add = w, g, false
-	var sum float64
 	for part := range slices.Chunk(rows, n.blockRows()) {
 		b := &n.scratch
 		if keep {
 			b = n.nextKept()
 		}
-		n.pass(b, data, part, len(rows))
-		sum = b.addValues(sum)
+		n.pass(b, data, part, batch)
+		loss = b.addValues(loss)
 		n.team.Run((*gradientJob[T])(n))
 		n.add = true
 	}
-	return sum / float64(len(rows))
+	return loss
 }
 
 // Score returns the mean loss over some rows, to the same bits as Gradient, and how many of them
 // are misclassified.
 func (n *Network[T]) Score(w []T, data *Data[T], rows []int32) (loss float64, wrong int) {
 	n.w, n.g = w, nil
-	for part := range slices.Chunk(rows, n.blockRows()) {
-		n.pass(&n.scratch, data, part, len(rows))
-		loss = n.scratch.addValues(loss)
-		for _, missed := range n.scratch.wrong[:len(part)] {
-			if missed {
-				wrong++
+	for segment := range slices.Chunk(rows, data.segmentRows(len(rows))) {
+		var sum float64
+		for part := range slices.Chunk(segment, n.blockRows()) {
+			n.pass(&n.scratch, data, part, len(rows))
+			sum = n.scratch.addValues(sum)
+			for _, missed := range n.scratch.wrong[:len(part)] {
+				if missed {
+					wrong++
+				}
 			}
 		}
+		loss += sum
 	}
 	return loss / float64(len(rows)), wrong
 }

@@ -83,6 +83,29 @@ func testSameBits[T vec.Float](t *testing.T) {
 	}
 }
 
+func TestSegmentsGiveTheSameMeanOnAnyTeam(t *testing.T) {
+	shape := shapes[2]
+	table, classes := randomTable(t, shape, 100)
+	data, w := NewData[float64](table, classes), randomVector[float64]("weights", shape.Dim())
+	once, want, g := make([]float64, len(w)), make([]float64, len(w)), make([]float64, len(w))
+	rows := slices.Repeat(random.Indices(100), 5*leastSegment/100)
+	alone := New[float64](shape, nil)
+	lossOnce, loss := alone.Gradient(w, data, rows[:100], once, false), alone.Gradient(w, data, rows, want, false)
+	if vec.Sub(once, once, want); !vec.Within(once, 1e-13) || math.Abs(lossOnce-loss) > 1e-13 {
+		t.Errorf("repeating the rows moves the gradient by %g, and the loss by %g", vec.Norm(once), lossOnce-loss)
+	}
+	for _, workers := range []int{2, 3, 7} {
+		crew := team.New(workers)
+		n := New[float64](shape, crew)
+		for _, keep := range []bool{false, true} {
+			if score, _ := n.Score(w, data, rows); score != loss || n.Gradient(w, data, rows, g, keep) != loss || !slices.Equal(g, want) {
+				t.Errorf("%d workers give other bits", workers)
+			}
+		}
+		crew.Close()
+	}
+}
+
 func TestKeptStatisticsMatchExplicitGradients(t *testing.T) {
 	for _, shape := range shapes {
 		table, classes := randomTable(t, shape, 300)

@@ -1,0 +1,134 @@
+// Command peers times optbench and its peers in alternation on the same cores, and prints a table of
+// the ratios. It needs Linux, and a Python with PyTorch, JAX, optax, scikit-learn and SciPy.
+// From the top of the repository:
+//
+//	PYTHON=… LIBSVM=… go run ./scripts/peers [flags] [ROW...]
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"example.com/optbench/internal/dataset"
+)
+
+var (
+	fashion = flag.String("fashion", cmp.Or(os.Getenv("FASHION"), "/usr/share/datasets/fashion-mnist"), "the folder of Fashion-MNIST's IDX files")
+	libsvm  = flag.String("libsvm", os.Getenv("LIBSVM"), "the folder that holds LIBSVM's w8a and a9a")
+	cpus    = flag.String("cpus", "0,1", "the cores to use; rows with one thread take the first")
+	rounds  = flag.Int("rounds", 2, "turns for each side")
+	runs    = flag.Int("runs", 3, "timed runs in a turn")
+	gonum   = flag.Int("gonum", 0, "only time gonum's L-BFGS in this many dimensions, and print JSON")
+)
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	if err := run(); err != nil {
+		log.Fatal("peers: ", err)
+	}
+}
+
+func run() error {
+	if *gonum > 0 {
+		times, err := timeGonum(*gonum)
+		if err != nil {
+			return err
+		}
+		return json.NewEncoder(os.Stdout).Encode(times)
+	}
+	if *rounds < 1 || *runs < 1 {
+		return fmt.Errorf("-rounds is %d and -runs is %d, but both must be at least 1", *rounds, *runs)
+	}
+	rows, err := selectRows(flag.Args())
+	if err != nil {
+		return err
+	}
+	folder, err := os.MkdirTemp("", "optbench-peers")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(folder) }() // it is only scratch
+	b := bench{filepath.Join(folder, "optbench"), cmp.Or(os.Getenv("PYTHON"), "python3"), folder, strings.Split(*cpus, ","), *runs}
+	if out, err := exec.Command("go", "build", "-o", b.optbench, "./cmd/optbench").CombinedOutput(); err != nil {
+		return fmt.Errorf("building optbench: %w\n%s", err, out)
+	}
+	if _, err := dataset.Load(dataset.Source{Data: "mnist"}); err != nil { // fills the cache
+		return err
+	}
+	return b.report(rows)
+}
+
+// selectRows returns the named rows, or all of them.
+func selectRows(names []string) ([]row, error) {
+	in := folders{dataset.CacheDir("mnist"), *fashion, *libsvm}
+	for _, path := range []*string{&in.mnist, &in.fashion, &in.libsvm} {
+		var err error
+		if *path, err = filepath.Abs(*path); err != nil { // a suite's paths are relative to its own folder
+			return nil, err
+		}
+	}
+	rows := allRows(in)
+	var known []string
+	for _, r := range rows {
+		known = append(known, r.name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("there is no row %q: the rows are %s", name, strings.Join(known, ", "))
+		}
+	}
+	return slices.DeleteFunc(rows, func(r row) bool { return len(names) > 0 && !slices.Contains(names, r.name) }), nil
+}
+
+func (b bench) report(rows []row) error {
+	var lines [][]string
+	for _, r := range rows {
+		cells, err := b.line(r)
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
+		lines = append(lines, append([]string{r.name, r.work}, cells...))
+	}
+	table := tablewriter.NewTable(os.Stdout, tablewriter.WithRenderer(renderer.NewMarkdown()),
+		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithAlignment(tw.MakeAlign(6, tw.AlignLeft)))
+	table.Header("Row", "Work", "Fastest peer", "optbench", "Ratio", "Target")
+	if err := table.Bulk(lines); err != nil {
+		return err
+	}
+	return table.Render()
+}
+
+// line measures a row, or says why it cannot be run here.
+func (b bench) line(r row) ([]string, error) {
+	target := fmt.Sprintf("%g×", r.target)
+	if _, err := os.Stat(r.data); r.data != "" && err != nil {
+		return []string{"not run: no " + r.data + " (see -help)", "", "", target}, nil
+	}
+	if r.threads > len(b.cpus) {
+		return []string{"not run: too few -cpus", "", "", target}, nil
+	}
+	ours, theirs, err := b.compare(r, *rounds)
+	if err != nil {
+		return nil, err
+	}
+	method, our := ours.fastest()
+	peer, their := theirs.fastest()
+	verdict := ", met"
+	if their/our < r.target {
+		verdict = ", missed"
+	}
+	return []string{peer + ": " + milliseconds(their), method + ": " + milliseconds(our), fmt.Sprintf("%.2f×", their/our), target + verdict}, nil
+}

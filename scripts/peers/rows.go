@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+)
+
+// A row is one piece of work, described for both sides.
+type row struct {
+	name, work string
+	target     float64 // the least ratio of the peer's time to ours
+	threads    int
+	data       string // a path that must exist, or empty
+	// suite holds the tables of a suite. Its fastest optimizer counts.
+	suite    string
+	python   []string // the arguments of peers.py
+	gonumDim int      // if gonum's L-BFGS is a peer
+}
+
+// folders say where the data are.
+type folders struct{ mnist, fashion, libsvm string }
+
+func allRows(in folders) []row {
+	return []row{
+		network("adam", "MNIST 784-128-10, Adam epoch, batch 128", 3, 1, in.mnist, "adam", 128),
+		network("gradient", "The same, full-batch loss and gradient", 3, 1, in.mnist, "gradient", 128),
+		network("momentum", "The same, momentum SGD epoch, batch 32", 2, 1, in.mnist, "momentum", 128),
+		network("wide", "MNIST 784-512-256-10, Adam epoch", 2, 1, in.mnist, "adam", 512, 256),
+		network("fashion", "Fashion-MNIST 784-128-10, Adam epoch", 1.5, 1, in.fashion, "adam", 128),
+		network("adam2", "MNIST Adam epoch, two threads", 2, 2, in.mnist, "adam", 128),
+		network("gradient2", "MNIST full-batch gradient, two threads", 3, 2, in.mnist, "gradient", 128),
+		logistic(in.libsvm, "w8a"),
+		logistic(in.libsvm, "a9a"),
+		rosenbrock("lbfgs-large", 100_000),
+		rosenbrock("lbfgs-small", 100),
+	}
+}
+
+func network(name, work string, target float64, threads int, data, method string, hidden ...int) row {
+	settings := map[string]struct{ optimizer, batch string }{
+		"adam":     {`kind = "adam", batch = 128`, "128"},
+		"momentum": {`kind = "sgd", batch = 32, lr = 0.01, momentum = 0.9`, "32"},
+		"gradient": {`kind = "gd", lr = 0.1`, "60000"}, // we also pay for a step
+	}[method]
+	python, widths := []string{"mlp", "--data", data, "--method", method, "--batch", settings.batch, "--hidden"}, ""
+	for _, width := range hidden {
+		python, widths = append(python, fmt.Sprint(width)), widths+fmt.Sprint(width, ",")
+	}
+	suite := fmt.Sprintf(`budget.epochs = 1
+problem = [{kind = "mlp", data = %q, hidden = [%s]}]
+optimizer = [{%s}]`, data, widths, settings.optimizer)
+	return row{name: name, work: work, target: target, threads: threads, data: data, suite: suite, python: python}
+}
+
+func logistic(folder, name string) row {
+	data := filepath.Join(folder, name)
+	suite := fmt.Sprintf(`budget.iterations = 1000
+target = {gap = 1e-8, stop = true}
+problem = [{kind = "logistic", data = %q, l2 = 1e-4}]
+optimizer = [{kind = "newton"}, {kind = "lbfgs"}]`, data)
+	return row{name: name, work: "Logistic loss to a gap of 1e-8, " + name, target: 2, threads: 1, data: data, suite: suite,
+		python: []string{"logistic", "--data", data, "--l2", "1e-4"}}
+}
+
+const lbfgsIterations, lbfgsMemory = 100, 10
+
+func rosenbrock(name string, dim int) row {
+	suite := fmt.Sprintf(`budget.iterations = %d
+problem = [{kind = "rosenbrock", dim = %d}]
+optimizer = [{kind = "lbfgs", memory = %d}]`, lbfgsIterations, dim, lbfgsMemory)
+	return row{name: name, work: fmt.Sprintf("L-BFGS, %d iterations, Rosenbrock in %d dimensions", lbfgsIterations, dim),
+		target: 3, threads: 1, suite: suite, python: []string{"rosenbrock", "--dim", fmt.Sprint(dim)}, gonumDim: dim}
+}
