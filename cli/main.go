@@ -51,6 +51,10 @@ OPTBENCH_KERNEL=avx512|avx2|portable forces a kernel level.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return withUsage(cmd, err) })
 	root.AddCommand(
 		runCommand(),
+		tableCommand(),
+		reportCommand(),
+		exportCommand(),
+		compareCommand(),
 		listCommand(),
 		versionCommand(),
 	)

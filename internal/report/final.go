@@ -49,7 +49,7 @@ func finalTable(cells []*results.Cell) table.Table {
 
 // endings counts a cell's statuses, as in "budget 3, diverged 2".
 func endings(cell *results.Cell) string {
-	statuses := groupBy(analysis.Ran(cell), func(r *results.Record) results.Status { return r.Status })
+	statuses := analysis.GroupBy(analysis.Ran(cell), func(r *results.Record) results.Status { return r.Status })
 	if len(statuses) == 1 {
 		return string(statuses[0][0].Status)
 	}

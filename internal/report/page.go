@@ -65,7 +65,7 @@ func WritePage(w io.Writer, study *results.Study, dir string) error {
 	p := page{
 		Name:       study.Name,
 		Scope:      fmt.Sprintf("%s on %s", analysis.Count(len(study.Records()), "trial"), analysis.Count(len(problems), "problem")),
-		Warnings:   slices.Concat(studyWarnings(study), gallery.warnings),
+		Warnings:   slices.Concat(Warnings(study), gallery.warnings),
 		Overview:   gallery.others[""],
 		Theory:     theoryOf(theory.Check(study)),
 		Mishaps:    mishapTable(study),

@@ -35,7 +35,7 @@ func provenance(study *results.Study) []table.Table {
 		analysis.Clock
 	}
 	runs := table.Table{Title: "runs", Columns: headers("program", "system", "timed on", "trials", "started (UTC)")}
-	for _, group := range groupBy(study.Records(), func(r *results.Record) origin { return origin{r.Build, r.Machine, analysis.ClockOf(r)} }) {
+	for _, group := range analysis.GroupBy(study.Records(), func(r *results.Record) origin { return origin{r.Build, r.Machine, analysis.ClockOf(r)} }) {
 		first := slices.MinFunc(group, func(a, b *results.Record) int { return a.Timing.Started.Compare(b.Timing.Started) })
 		runs.Rows = append(runs.Rows, table.Words(buildName(first.Build), fmt.Sprintf("%s, %s/%s", first.Build.Go, first.Machine.OS, first.Machine.Arch),
 			analysis.ClockOf(first).String(), strconv.Itoa(len(group)), first.Timing.Started.UTC().Format(time.DateTime)))

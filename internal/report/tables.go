@@ -11,19 +11,8 @@ import (
 	"example.com/optbench/results"
 )
 
-// A Kind is one of the tables that each problem gets.
-type Kind string
-
-// The kinds of table.
-const (
-	Target Kind = "target"
-	Final  Kind = "final"
-	Cost   Kind = "cost"
-	Tuning Kind = "tuning"
-)
-
-// Kinds lists them in the order in which they are written.
-var Kinds = []Kind{Target, Final, Cost, Tuning}
+// Kinds names the tables that each problem gets, in the order in which they are written.
+var Kinds = []string{"target", "final", "cost", "tuning"}
 
 // WriteTables writes every table of a study as "text", "markdown", "csv" or "latex".
 func WriteTables(w io.Writer, study *results.Study, format string) error {
@@ -31,8 +20,8 @@ func WriteTables(w io.Writer, study *results.Study, format string) error {
 }
 
 // Tables returns some kinds of table for some of a study's problems, with the warnings that concern them.
-func Tables(study *results.Study, problems [][]*results.Cell, kinds []Kind) []table.Table {
-	shared := studyWarnings(study)
+func Tables(study *results.Study, problems [][]*results.Cell, kinds []string) []table.Table {
+	shared := Warnings(study)
 	var tables []table.Table
 	for _, cells := range problems {
 		own := problemTables(running(cells), study.Baseline, kinds)
@@ -54,23 +43,23 @@ func running(cells []*results.Cell) []*results.Cell {
 	return slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool { return len(analysis.Ran(c)) == 0 })
 }
 
-func problemTables(ran []*results.Cell, baseline string, kinds []Kind) []table.Table {
+func problemTables(ran []*results.Cell, baseline string, kinds []string) []table.Table {
 	if len(ran) == 0 {
 		return nil
 	}
 	var tables []table.Table
-	if slices.Contains(kinds, Target) {
+	if slices.Contains(kinds, "target") {
 		for _, goal := range analysis.Goals(ran) {
 			tables = append(tables, targetTable(ran, analysis.Baseline(ran, baseline), goal))
 		}
 	}
-	if slices.Contains(kinds, Final) {
+	if slices.Contains(kinds, "final") {
 		tables = append(tables, finalTable(ran))
 	}
-	if slices.Contains(kinds, Cost) {
+	if slices.Contains(kinds, "cost") {
 		tables = append(tables, costTable(ran))
 	}
-	if slices.Contains(kinds, Tuning) && slices.ContainsFunc(ran, tuned) {
+	if slices.Contains(kinds, "tuning") && slices.ContainsFunc(ran, tuned) {
 		tables = append(tables, tuningTable(ran))
 	}
 	return tables

@@ -53,7 +53,7 @@ func edgeWarnings(cells []*results.Cell) []string {
 		return !tuned(c) || len(c.Tuning.AtEdge) == 0
 	})
 	keys := func(c *results.Cell) string { return strings.Join(c.Tuning.AtEdge, " and ") }
-	for _, group := range groupBy(atEdge, keys) {
+	for _, group := range analysis.GroupBy(atEdge, keys) {
 		warnings = append(warnings, fmt.Sprintf("The tuned %s of %s lies at the edge of its range, so a wider range may do better.",
 			keys(group[0]), names(group)))
 	}

@@ -10,8 +10,8 @@ import (
 	"example.com/optbench/results"
 )
 
-// studyWarnings concern every table of a study.
-func studyWarnings(study *results.Study) []string {
+// Warnings concern every table of a study.
+func Warnings(study *results.Study) []string {
 	var warnings []string
 	records := study.Records()
 	if missing := study.Missing(); missing > 0 {
@@ -48,7 +48,7 @@ func problemWarnings(cells []*results.Cell) []string {
 }
 
 func budgetWarnings(cells []*results.Cell) []string {
-	groups := groupBy(cells, func(c *results.Cell) results.Budget { return c.Records[0].Budget })
+	groups := analysis.GroupBy(cells, func(c *results.Cell) results.Budget { return c.Records[0].Budget })
 	if len(groups) < 2 {
 		return nil
 	}
@@ -89,7 +89,7 @@ func mishaps(cells []*results.Cell) []mishap {
 		unlucky := slices.DeleteFunc(slices.Clone(cell.Records), func(r *results.Record) bool {
 			return !analysis.Broke(r) && r.Status != results.Skipped
 		})
-		for _, group := range groupBy(unlucky, func(r *results.Record) string { return string(r.Status) + r.Reason }) {
+		for _, group := range analysis.GroupBy(unlucky, func(r *results.Record) string { return string(r.Status) + r.Reason }) {
 			found = append(found, mishap{cell, group[0].Status, group[0].Reason, group})
 		}
 	}
@@ -108,7 +108,7 @@ func absences(cells []*results.Cell) []string {
 		return fmt.Sprintf("failed on %d of %s: %s", len(m.Records), analysis.Count(len(m.Cell.Records), "seed"), reason)
 	}
 	absent := slices.DeleteFunc(mishaps(cells), func(m mishap) bool { return m.Status == results.Diverged })
-	for _, group := range groupBy(absent, explain) {
+	for _, group := range analysis.GroupBy(absent, explain) {
 		var concerned []*results.Cell
 		for _, m := range group {
 			concerned = append(concerned, m.Cell)
@@ -123,7 +123,7 @@ func absences(cells []*results.Cell) []string {
 }
 
 func byBuild(records []*results.Record) [][]*results.Record {
-	return groupBy(records, func(r *results.Record) string { return r.Build.ID })
+	return analysis.GroupBy(records, func(r *results.Record) string { return r.Build.ID })
 }
 
 func buildName(b results.Build) string {

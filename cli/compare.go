@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"example.com/optbench/internal/compare"
+	"example.com/optbench/internal/table"
+	"example.com/optbench/results"
+)
+
+func compareCommand() *cobra.Command {
+	var format, accept string
+	var percent float64
+	var options compare.Options
+	cmd := &cobra.Command{
+		Use:   "compare OLD NEW",
+		Short: "Say whether the numbers changed, and whether convergence or time got worse",
+		Long: `Compare two results folders, on the trials that both have. It answers three questions apart: did the
+numbers change at all, did convergence get worse, and did time get worse. It exits 1 on a regression.
+
+Stochastic runs are tested over their seeds, and deterministic ones are judged directly. A slowdown
+counts only if it is significant, corrected for the number of tests, and past the threshold.
+OLD and NEW may each hold several runs, in folders named round-*.`,
+		Example: `  optbench compare before after
+  optbench compare before after --format markdown --threshold 5 --strict
+  optbench compare before after --accept accepted-regressions.csv`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if options.Threshold = percent / 100; percent < 0 || !results.Finite(percent) {
+				return errors.New("--threshold must be a percentage of 0 or more")
+			}
+			if accept != "" {
+				if options.Accepted, err = compare.ReadAccepted(accept); err != nil {
+					return err
+				}
+			}
+			var runs [2][]*results.Study
+			for i, dir := range args {
+				if runs[i], err = compare.Load(dir); err != nil {
+					return err
+				}
+			}
+			result, err := compare.Runs(runs[0], runs[1], options)
+			if err != nil {
+				return err
+			}
+			if err := table.Write(cmd.OutOrStdout(), result.Tables(), format); err != nil {
+				return err
+			}
+			if len(result.Failures()) > 0 {
+				return errVerdict
+			}
+			return nil
+		},
+	}
+	formatFlag(cmd, &format, "text", "markdown")
+	cmd.Flags().Float64Var(&percent, "threshold", 100*compare.DefaultThreshold, "the least slowdown that counts, in `percent`")
+	cmd.Flags().BoolVar(&options.Strict, "strict", false, "also exit 1 where a regression could have gone unseen, as with too few samples")
+	cmd.Flags().StringVar(&accept, "accept", "", "a CSV `file` of intended regressions: question, problem, optimizer, reason")
+	return cmd
+}

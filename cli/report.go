@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"example.com/optbench/internal/report"
+	"example.com/optbench/results"
+)
+
+func reportCommand() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:   "report DIR",
+		Short: "Write one HTML page with the findings, figures and tables",
+		Long: `Write a report that works offline, and print its path. It opens with the findings in words, and goes
+on to figures, sortable tables, the theorems' verdicts, failed runs, provenance, and the commands
+that reproduce it.`,
+		Example: `  optbench report results
+  optbench report results --out site/index.html`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			study, err := results.Load(args[0])
+			if err != nil {
+				return err
+			}
+			var page bytes.Buffer
+			if err := report.WritePage(&page, study, args[0]); err != nil {
+				return err
+			}
+			out = cmp.Or(out, filepath.Join(args[0], "report.html"))
+			if err := os.MkdirAll(filepath.Dir(out), 0o777); err != nil {
+				return err
+			}
+			if err := os.WriteFile(out, page.Bytes(), 0o666); err != nil {
+				return err
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), out)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "the file to write (default DIR/report.html)")
+	return cmd
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"example.com/optbench/internal/params"
+	"example.com/optbench/internal/report"
+	"example.com/optbench/internal/table"
+	"example.com/optbench/results"
+)
+
+func tableCommand() *cobra.Command {
+	var format string
+	var problems, kinds []string
+	cmd := &cobra.Command{
+		Use:   "table DIR",
+		Short: "Print the tables of a results folder",
+		Long: `Print each problem's tables: the work to each target, the final values, the cost of an iteration,
+and the tuned values. Numbers are medians over seeds, with their intervals. A winner is marked only
+where its lead is significant. Notes say what a reader must know, such as who was skipped.`,
+		Example: `  optbench table results
+  optbench table results --format csv > tables.csv
+  optbench table results --format latex --problem mlp --kind target > mlp.tex`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			for _, kind := range kinds {
+				if !slices.Contains(report.Kinds, kind) {
+					return params.Unknown("kind of table", kind, report.Kinds)
+				}
+			}
+			study, err := results.Load(args[0])
+			if err != nil {
+				return err
+			}
+			chosen, err := chooseProblems(study.ByProblem(), problems)
+			if err != nil {
+				return err
+			}
+			return table.Write(cmd.OutOrStdout(), report.Tables(study, chosen, kinds), format)
+		},
+	}
+	formatFlag(cmd, &format, "text", "markdown", "csv", "latex")
+	cmd.Flags().StringArrayVar(&problems, "problem", nil, "only this problem, by name or label; may be repeated")
+	cmd.Flags().StringSliceVar(&kinds, "kind", report.Kinds, "the tables to print")
+	return cmd
+}
+
+func chooseProblems(all [][]*results.Cell, names []string) ([][]*results.Cell, error) {
+	if len(names) == 0 {
+		return all, nil
+	}
+	var known []string
+	for _, cells := range all {
+		known = append(known, cells[0].Problem.Name, cells[0].Problem.Text)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, params.Unknown("problem", name, slices.Compact(slices.Sorted(slices.Values(known))))
+		}
+	}
+	return slices.DeleteFunc(all, func(cells []*results.Cell) bool { return !slices.ContainsFunc(names, cells[0].Problem.Is) }), nil
+}
