@@ -56,6 +56,7 @@ OPTBENCH_KERNEL=avx512|avx2|portable forces a kernel level.`,
 		exportCommand(),
 		compareCommand(),
 		listCommand(),
+		dataCommand(),
 		versionCommand(),
 	)
 	for _, cmd := range root.Commands() {

@@ -123,8 +123,8 @@ func (d *sampleData) classify(labels []float64) error {
 	if len(labels) < 2 {
 		return fmt.Errorf("every row has the label %s, but a classifier needs two classes", d.ClassName(labels[0]))
 	}
-	if i := slices.IndexFunc(labels, func(y float64) bool { return y != math.Trunc(y) }); i >= 0 && len(labels) > 2 {
-		return fmt.Errorf("the %d labels, such as %g, are quantities and not classes; use least-squares, or number the classes", len(labels), labels[i])
+	if dataset.AreQuantities(labels) {
+		return fmt.Errorf("the %d labels are not all whole numbers, so they are quantities and not classes; use least-squares, or number the classes", len(labels))
 	}
 	classesOf := func(t *dataset.Table) (classes []int32) {
 		for i := 0; t != nil && i < t.Rows(); i++ {

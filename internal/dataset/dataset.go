@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"sync"
@@ -104,7 +105,13 @@ func (s *Set) Classes() []float64 {
 	return slices.Sorted(maps.Keys(seen))
 }
 
-// ClassName returns a label as the file spells it.
+// AreQuantities reports whether distinct labels are measurements, not classes: there are more
+// than two, and not all are whole numbers.
+func AreQuantities(labels []float64) bool {
+	return len(labels) > 2 && slices.ContainsFunc(labels, func(y float64) bool { return y != math.Trunc(y) })
+}
+
+// ClassName returns a label as text.
 func (s *Set) ClassName(label float64) string {
 	if s.Names != nil {
 		return s.Names[int(label)]
