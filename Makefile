@@ -38,3 +38,5 @@ integration:
 
 peers:
 	PYTHON='$(PYTHON)' go run ./scripts/peers
+
+include $(wildcard *.mk)
