@@ -1,6 +1,7 @@
 package theory
 
 import (
+	"fmt"
 	"math"
 
 	"example.com/optbench/results"
@@ -12,6 +13,7 @@ type claim struct {
 	rate     Rate
 	stepwise bool
 	points   []point
+	caveat   string
 }
 
 // At a point the theorem gives a bound, and rounding may carry a correct run past it by the slack.
@@ -22,6 +24,14 @@ func (p point) resolved() bool { return p.bound > p.slack }
 
 // limit is the most that a correct run can show under an upper bound.
 func (p point) limit() float64 { return p.bound*(1+tolerance) + p.slack }
+
+// upTo notes that a claim which needs every iteration was tested on the first rows alone.
+func (c claim) upTo(r *run, rows int) claim {
+	if rows < len(r.k) {
+		c.caveat = fmt.Sprintf("tested up to iteration %d, as later ones were not all recorded", rows-1)
+	}
+	return c
+}
 
 const (
 	gapQuantity      = "C − C*"

@@ -108,5 +108,5 @@ func (r *run) leastGradientBelow(bound func(k float64) float64) []claim {
 		b, slack := bound(r.k[row]), r.L*r.drift(row, 1)+4*r.stepError[row]/r.gain()
 		c.points = append(c.points, point{r.k[row], least * least, b, slack * (2*math.Sqrt(b) + slack)})
 	}
-	return []claim{c}
+	return []claim{c.upTo(r, rows)}
 }

@@ -48,7 +48,7 @@ var heavyBallTheorems = []Theorem{{
 		for row := 1; row < len(means); row++ {
 			means[row] = means[row-1] + (means[row]-means[row-1])/float64(row+1)
 		}
-		return []claim{r.valuesBelow("mean of "+gapQuantity, means, sublinear(-1), bound)}
+		return []claim{r.valuesBelow("mean of "+gapQuantity, means, sublinear(-1), bound).upTo(r, len(means))}
 	},
 }, {
 	Name:      "H3",

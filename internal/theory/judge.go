@@ -74,7 +74,7 @@ func (t *Theorem) judgePaths(runs []*run, claims [][]claim) Row {
 }
 
 func (t *Theorem) judgePath(r *run, claims []claim) Row {
-	row := Row{Verdict: Holds, Ratio: math.NaN(), Rate: claims[0].rate.fit(claims[0].points), Curve: curveOf(claims[0])}
+	row := Row{Verdict: Holds, Detail: claims[0].caveat, Ratio: math.NaN(), Rate: claims[0].rate.fit(claims[0].points), Curve: curveOf(claims[0])}
 	row.Curve.Lower, row.Curve.Seed = t.lower, r.Seed
 	for _, c := range claims {
 		for _, p := range c.points {
