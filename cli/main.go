@@ -52,6 +52,7 @@ OPTBENCH_KERNEL=avx512|avx2|portable forces a kernel level.`,
 	root.AddCommand(
 		runCommand(),
 		tableCommand(),
+		plotCommand(),
 		reportCommand(),
 		exportCommand(),
 		compareCommand(),

@@ -73,7 +73,7 @@ func conclude(stdout, stderr io.Writer, study *results.Study, dir string) error 
 	verdicts.WriteSummary(stdout)
 
 	figures, undrawn := plots.Figures(study)
-	figureDir := filepath.Join(dir, "figures")
+	figureDir := filepath.Join(dir, figuresFolder)
 	if _, err := plots.Write(figures, figureDir, plots.DefaultFormats); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 
+	"example.com/optbench/internal/analysis"
 	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
 )
@@ -47,14 +48,17 @@ func Figures(study *results.Study) ([]Figure, error) {
 // maxDefaultProblems limits the problems that get default figures of their own.
 const maxDefaultProblems = 30
 
-// Notice says what [Figures] leaves out of a large study. It is empty if that is nothing.
+// Notice says what the [Figures] of a large or unfinished study leave out. It is empty if that is nothing.
 func Notice(study *results.Study) string {
-	n := len(NewDrawer(study).everything().byProblem())
-	if len(study.Figures) > 0 || n <= maxDefaultProblems {
-		return ""
+	var unfinished, undrawn string
+	if n := study.Missing(); n > 0 {
+		unfinished = fmt.Sprintf("The figures lack %s that the suite has yet to run.", analysis.Count(n, "trial"))
 	}
-	return fmt.Sprintf("Only the first %d of %d problems have figures of their own; a [[figure]] table can name the others.",
-		maxDefaultProblems, n)
+	if n := len(NewDrawer(study).everything().byProblem()); len(study.Figures) == 0 && n > maxDefaultProblems {
+		undrawn = fmt.Sprintf("Only the first %d of %d problems have figures of their own; a [[figure]] table can name the others.",
+			maxDefaultProblems, n)
+	}
+	return sentences(unfinished, undrawn)
 }
 
 // A Drawer builds figures of one study, in which each optimizer always looks the same.

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"example.com/optbench/plots"
+	"example.com/optbench/results"
+	"example.com/optbench/suites"
+)
+
+const figuresFolder = "figures"
+
+func plotCommand() *cobra.Command {
+	var out, suiteFile string
+	var formats []string
+	cmd := &cobra.Command{
+		Use:   "plot DIR",
+		Short: "Draw the figures of stored results",
+		Long: `Draw figures from the records in DIR, with each one's points as CSV, and print their paths.
+The suite's [[figure]] tables choose them; without any, every kind that suits the records is drawn.
+To change a figure, edit the suite and pass it as --suite. Nothing is rerun.
+
+Kinds of figure:` + kindsHelp(),
+		Example: `  optbench plot results
+  optbench plot results --format pdf --out paper/figures
+  optbench plot results --suite edited.toml`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := plots.CheckFormats(formats); err != nil {
+				return err
+			}
+			study, err := results.Load(args[0])
+			if err != nil {
+				return err
+			}
+			if suiteFile != "" {
+				suite, err := suites.Load(suiteFile)
+				if err != nil {
+					return err
+				}
+				study.Figures = suite.Figures
+			}
+			figures, undrawn := plots.Figures(study)
+			if len(figures) == 0 && undrawn == nil {
+				return fmt.Errorf("nothing to draw: no chosen trial in %s has a trace; optbench table says why", args[0])
+			}
+			paths, err := plots.Write(figures, cmp.Or(out, filepath.Join(args[0], figuresFolder)), formats)
+			for _, path := range paths {
+				fmt.Fprintln(cmd.OutOrStdout(), path)
+			}
+			if notice := plots.Notice(study); notice != "" {
+				fmt.Fprintln(cmd.ErrOrStderr(), notice)
+			}
+			return errors.Join(undrawn, err)
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "the folder for the figures (default DIR/figures)")
+	cmd.Flags().StringSliceVar(&formats, "format", plots.Formats, "the formats to draw")
+	cmd.Flags().StringVar(&suiteFile, "suite", "", "use this suite's [[figure]] tables, not the stored ones")
+	return cmd
+}
+
+func kindsHelp() (help string) {
+	kinds := plots.Kinds()
+	for _, name := range slices.Sorted(maps.Keys(kinds)) {
+		help += fmt.Sprintf("\n  %-10s %s", name, kinds[name])
+	}
+	return help
+}
