@@ -64,6 +64,9 @@ func curves(v view) (chart.Figure, error) {
 		for _, x := range xs {
 			whole = append(whole, v.curvePanel(v.cells, x, metric))
 		}
+		if whole[0].Y.NearOne {
+			f.Note = sentences(f.Note, "Accuracy is spaced by the logarithm of the error.")
+		}
 		first := 0
 		for _, group := range groups {
 			for i, panel := range whole {
@@ -93,25 +96,26 @@ func (v view) curve(cell *results.Cell, x, metric string) chart.Series {
 // curvePanel draws one curve for each of one problem's cells, and the target.
 func (v view) curvePanel(cells []*results.Cell, x, metric string) chart.Panel {
 	p := chart.Panel{X: workAxis(x), Y: metricAxis(cells, metric)}
-	var firsts, lasts, finals []float64
+	var firsts, lasts []float64
 	for _, cell := range cells {
 		s := v.curve(cell, x, metric)
 		p.Series = append(p.Series, s)
 		if n := len(s.X); n > 1 && results.Finite(s.Y[n-1]) {
-			firsts, lasts, finals = append(firsts, s.X[1]), append(lasts, s.X[n-1]), append(finals, s.Y[n-1])
+			firsts, lasts = append(firsts, s.X[1]), append(lasts, s.X[n-1])
 		}
 	}
 	// Short runs would vanish beside long ones. The start, at or near zero, then stays out of view.
 	if p.X.Log = wide(lasts); p.X.Log && v.table.XScale != "linear" {
 		p.X.Reach = &chart.Range{Min: slices.Min(firsts), Max: math.Inf(1)}
 	}
-	if level, ok := targetLevel(cells, metric); ok {
+	level, ok := targetLevel(cells, metric)
+	if ok {
 		p.Rules = []chart.Rule{{Label: "target", At: level}}
-		finals = append(finals, level)
 	}
-	// Accuracy is decided in its last few points, so the axis ends at thrice the worst final error.
-	if metric == results.TestAccuracy && len(finals) > 0 {
-		p.Y.Reach = &chart.Range{Min: min(0.9, 1-3*(1-slices.Min(finals))), Max: 1}
+	// Accuracy is decided in its last few points, which a linear axis would crowd together.
+	if metric == results.TestAccuracy {
+		best := slices.Max(append(gather(p.Series, func(s chart.Series) []float64 { return s.High }), level))
+		p.Y.NearOne = best > 0.9 && best < 1 && v.table.YRange == nil && (v.table.YScale == "" || v.table.YScale == "auto")
 	}
 	return p
 }

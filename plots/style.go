@@ -37,7 +37,7 @@ func assignStyles(study *results.Study) map[string]chart.Style {
 				o = &optimizer{label: cell.Optimizer.Text, usual: -1}
 				all, byLabel[o.label] = append(all, o), o
 			}
-			if o.problems = append(o.problems, used); len(cell.Records) > 0 && cell.Optimizer.Grid == nil {
+			if o.problems = append(o.problems, used); len(cell.Records) > 0 && len(cell.Optimizer.Grid) == 0 {
 				o.usual = slices.Index(usualOrder, cell.Records[0].Optimizer.Kind)
 			}
 		}

@@ -96,8 +96,10 @@ func TestTickLabels(t *testing.T) {
 	}{
 		{Axis{Log: true}, []float64{1e-12, 1}, "10⁻¹² 10⁻¹⁰ 10⁻⁸ 10⁻⁶ 10⁻⁴ 10⁻² 10⁰"},
 		{Axis{Log: true}, []float64{1e-300, 1e300}, "10⁻³⁰⁰ 10⁻²⁰⁰ 10⁻¹⁰⁰ 10⁰ 10¹⁰⁰ 10²⁰⁰ 10³⁰⁰"},
-		{Axis{Log: true}, []float64{2, 9}, "2 4 6 8"},
+		{Axis{Log: true}, []float64{2, 9}, "2 3 4 6"},
 		{Axis{Log: true}, []float64{1, 1}, "0.1 0.2 0.5 1 2 5 10"},
+		{Axis{Log: true}, []float64{1, 7}, "1 2 3 4 6"},
+		{Axis{NearOne: true}, []float64{0.1, 0.98}, "0 0.5 0.8 0.9 0.95 0.98"},
 		{Axis{}, []float64{-0.1, 0.3}, "−0.1 0.0 0.1 0.2 0.3"},
 		{Axis{Whole: true}, []float64{0, 2}, "0 1 2"},
 		{Axis{}, []float64{0, 3e6}, "0 5×10⁵ 10⁶ 1.5×10⁶ 2×10⁶ 2.5×10⁶ 3×10⁶"},

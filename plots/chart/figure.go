@@ -50,6 +50,9 @@ type Axis struct {
 	Unit  string
 	Log   bool
 	Range *Range
+	// NearOne spaces values by the logarithm of their distance below 1, as suits an accuracy. It gives way
+	// to Log and to Range.
+	NearOne bool
 	// Reach, if set, is as far as data may widen the axis, so that one run that explodes does not
 	// flatten the others.
 	Reach *Range
@@ -89,9 +92,9 @@ const (
 	Curve Shape = iota
 	// Steps is a Curve that holds each value until the next.
 	Steps
-	// Path is a Curve with a small marker on every point, unless they are too many to tell apart.
+	// Path is a Curve with a small marker on each point that stands apart from the last.
 	Path
-	// Dots are markers with error bars. An infinite value is an arrowhead at the edge; NaN is left out.
+	// Dots are markers with error bars. A value beyond the axis is an arrowhead at the edge; NaN is left out.
 	Dots
 	// Linked are Dots with a line between finite neighbours.
 	Linked

@@ -32,6 +32,7 @@ const floorLabel = "rounding floor"
 func newFrame(p Panel, em float64) *frame {
 	for _, axis := range []*Axis{&p.X, &p.Y} {
 		axis.Log = axis.Log && axis.Categories == nil && (axis.Range == nil || axis.Range.Min > 0)
+		axis.NearOne = axis.NearOne && !axis.Log && axis.Range == nil
 	}
 	f := &frame{Panel: p, em: em, x: newScale(p.X), y: newScale(p.Y)}
 	for _, s := range p.Series {
@@ -89,9 +90,9 @@ func (f *frame) settleScales() {
 		left, right = 0.06, 0.06
 	}
 	// An arrowhead must stand clear of the finite values.
-	if f.any(mark.offScale) && f.sideways() {
+	if f.any(mark.infinite) && f.sideways() {
 		right = 0.2
-	} else if f.any(mark.offScale) {
+	} else if f.any(mark.infinite) {
 		below, above = 0.12, 0.15
 	}
 	if f.any(func(m mark) bool { return m.Shape == Bars }) {

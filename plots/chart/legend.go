@@ -1,5 +1,7 @@
 package chart
 
+import "image/color"
+
 // An entry pairs a label with a sample of what it names.
 type entry struct {
 	label  string
@@ -46,10 +48,12 @@ func newLegend(frames []*frame, rules map[string]Style, size Size) *legend {
 			l.entries = append(l.entries, entry{label: label, sample: sample})
 		}
 	}
-	for _, f := range frames {
-		for _, m := range f.marks {
-			if !m.Unlisted {
-				add(m.Label, seriesSample(m.Shape, m.Style, em))
+	for _, plain := range []bool{false, true} { // marks without a colour of their own, such as a start, come last
+		for _, f := range frames {
+			for _, m := range f.marks {
+				if !m.Unlisted && (m.Style.Color == color.NRGBA{}) == plain {
+					add(m.Label, seriesSample(m.Shape, m.Style, em))
+				}
 			}
 		}
 	}
@@ -63,7 +67,12 @@ func newLegend(frames []*frame, rules map[string]Style, size Size) *legend {
 	}
 	for _, f := range frames {
 		if f.any(func(m mark) bool { return m.diverged }) {
-			add("diverged", func(s surface, left, right, y float64) { paintCross(s, Style{Color: Grey}, em, pt((left+right)/2, y)) })
+			add("diverged", func(s surface, _, right, y float64) { paintCross(s, Style{Color: Grey}, em, pt(right-0.6*em, y)) })
+		}
+		if f.any(f.offScale) {
+			add("off the scale", func(s surface, _, right, y float64) {
+				paintArrowhead(s, Style{Color: Grey}, em, pt(right, y), pt(1, 0))
+			})
 		}
 	}
 	l.arrange(size.Width - 2*pageMargin*em)

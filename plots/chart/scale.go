@@ -21,6 +21,9 @@ func (a Axis) measure(value float64) float64 {
 	if a.Log {
 		return math.Log10(max(value, 0))
 	}
+	if a.NearOne {
+		return -math.Log10(max(1-value, 0))
+	}
 	return value
 }
 
@@ -28,11 +31,19 @@ func (a Axis) value(measure float64) float64 {
 	if a.Log {
 		return math.Pow(10, measure)
 	}
+	if a.NearOne {
+		return 1 - math.Pow(10, -measure)
+	}
 	return measure
 }
 
 // holds reports whether a value has a place on the axis.
 func (a Axis) holds(value float64) bool { return finite(a.measure(value)) }
+
+// spans reports whether a value lies between the ends.
+func (s scale) spans(value float64) bool {
+	return s.measure(value) >= min(s.lo, s.hi) && s.measure(value) <= max(s.lo, s.hi)
+}
 
 func finite(x float64) bool { return x-x == 0 }
 

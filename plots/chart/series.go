@@ -60,13 +60,22 @@ func newMark(s Series, p Panel) mark {
 	return m
 }
 
-// offScale reports whether the mark has an arrowhead at an edge.
-func (m mark) offScale() bool {
+// infinite reports whether the mark has a value that no axis could hold.
+func (m mark) infinite() bool {
 	return slices.ContainsFunc(m.data, func(d datum) bool { return math.IsInf(d.x, 0) || math.IsInf(d.y, 0) })
 }
 
-// markerSize is the radius of a marker, in ems.
-const markerSize = 0.26
+// offScale reports whether an arrowhead stands for a finite value.
+func (f *frame) offScale(m mark) bool {
+	return (m.Shape == Dots || m.Shape == Linked) && slices.ContainsFunc(m.data, func(d datum) bool {
+		return finite(d.x) && finite(d.y) && (f.sideways() && !f.x.spans(d.x) || f.x.spans(d.x) && !f.y.spans(d.y))
+	})
+}
+
+const (
+	markerSize   = 0.26 // a marker's radius, in ems
+	smallMarkers = 0.65 // the share of it that is left where markers are many
+)
 
 func (f *frame) at(x, y float64) point { return pt(f.x.place(x), f.y.place(y)) }
 
@@ -121,15 +130,20 @@ func (f *frame) paintCurve(s surface, m mark, phase float64) {
 	pieces := f.clip().ClipLinesXY(points)
 	s.stroke(m.Style.pen(f.em), pieces...)
 
-	const distinct = 120 // markers on a path
+	if m.Shape == Path { // thinning has dropped iterates that lie one above another
+		points = nil
+		for _, d := range m.data {
+			points = append(points, f.at(d.x, d.y))
+		}
+	}
 	inside := slices.DeleteFunc(points, func(p point) bool { return !f.clip().Contains(p) })
 	switch {
-	case m.Shape == Path && len(m.data) <= distinct:
-		paintMarkers(s, m.Style, 0.65*f.em, inside...)
+	case m.Shape == Path:
+		paintMarkers(s, m.Style, smallMarkers*f.em, spaced(inside, 0.3*f.em, 0, 300)...)
 	case len(m.data) == 1 && m.Style.Marker == NoMarker:
 		paintMarkers(s, Style{Color: m.Style.Color, Marker: Circle}, f.em, inside...)
 	default:
-		paintMarkers(s, m.Style, f.em, spaced(inside, (f.x.to-f.x.from)/3.5, phase)...)
+		paintMarkers(s, m.Style, f.em, spaced(inside, (f.x.to-f.x.from)/3.5, phase, 8)...)
 	}
 	if n := len(pieces); m.diverged && n > 0 {
 		paintCross(s, m.Style, f.em, pieces[n-1][len(pieces[n-1])-1])
@@ -139,14 +153,14 @@ func (f *frame) paintCurve(s surface, m mark, phase float64) {
 }
 
 // spaced picks points that lie about a spacing apart, and at least one.
-func spaced(points []point, spacing, phase float64) []point {
+func spaced(points []point, spacing, phase float64, most int) []point {
 	if len(points) == 0 {
 		return nil
 	}
 	var picked []point
 	from, due := points[0], phase*spacing
 	for _, p := range points {
-		if math.Hypot(xy(p.Sub(from))) >= due && len(picked) < 8 {
+		if math.Hypot(xy(p.Sub(from))) >= due && len(picked) < most {
 			picked, from, due = append(picked, p), p, spacing
 		}
 	}
@@ -169,17 +183,19 @@ func (f *frame) paintDots(s surface, m mark) {
 	if m.Shape == Linked {
 		s.stroke(m.Style.pen(f.em), f.clip().ClipLinesXY(append(links, link)...)...)
 	}
+	size := 1.1 * f.em
+	if len(m.data) > 20 {
+		size = smallMarkers * f.em
+	}
 	for _, d := range m.data {
-		if math.IsNaN(d.x) || math.IsNaN(d.y) {
+		if math.IsNaN(d.x) || math.IsNaN(d.y) || !f.sideways() && !f.x.spans(d.x) {
 			continue
 		}
 		at, edge := f.at(d.x, d.y), pt(f.x.confine(d.x), f.y.confine(d.y))
-		if f.sideways() || at.X == edge.X {
-			f.paintErrorBar(s, m.Style, d)
-		}
+		f.paintErrorBar(s, m.Style, d)
 		if at == edge {
-			paintMarkers(s, m.Style, 1.1*f.em, at)
-		} else if f.sideways() || at.X == edge.X {
+			paintMarkers(s, m.Style, size, at)
+		} else {
 			paintArrowhead(s, m.Style, f.em, edge, at.Sub(edge))
 		}
 	}

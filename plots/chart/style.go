@@ -19,7 +19,7 @@ type Style struct {
 // of the yellow, which is too faint for a line, and a lighter pink, which protanopes can tell from blue.
 var Colors = [...]color.NRGBA{
 	rgb(0x0072b2), rgb(0xd55e00), rgb(0x009e73), rgb(0x000000),
-	rgb(0xdd85a8), rgb(0xe69f00), rgb(0x882255), rgb(0x56b4e9),
+	rgb(0xdd85a8), rgb(0x56b4e9), rgb(0x882255), rgb(0xe69f00),
 }
 
 // Grey is for what is not an optimizer, such as a bound.

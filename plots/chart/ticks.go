@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"iter"
 	"math"
 	"strconv"
 	"strings"
@@ -17,7 +16,7 @@ type tick struct {
 // needs along the axis.
 func (s scale) ticks(room func(label string) float64) []tick {
 	var chosen []tick
-	for candidate := range s.candidates() {
+	for _, candidate := range s.candidates() {
 		if len(candidate) < 2 {
 			continue
 		}
@@ -65,32 +64,52 @@ func (s scale) fit(ticks []tick, room func(string) float64) bool {
 	return true
 }
 
-// candidates yields sets of ticks from dense to sparse.
-func (s scale) candidates() iter.Seq[[]tick] {
-	return func(yield func([]tick) bool) {
-		decades := s.hi - s.lo
-		if !s.Log || decades < 1 {
-			lo, hi := s.value(s.lo), s.value(s.hi)
-			whole := s.Whole && math.Ceil(lo) < math.Floor(hi)
-			first := int(math.Floor(math.Log10(hi-lo))) - 1
-			for exponent := first; exponent <= first+2; exponent++ {
-				for _, step := range []int{1, 2, 5} {
-					if (exponent >= 0 || !whole) && !yield(evenTicks(lo, hi, step, exponent)) {
-						return
-					}
-				}
-			}
-			return
+// candidates lists sets of ticks from dense to sparse.
+func (s scale) candidates() (sets [][]tick) {
+	decades := s.hi - s.lo
+	switch {
+	case s.NearOne && decades >= 0.7:
+		for _, mantissas := range [][]int{{5, 3, 2, 1}, {5, 2, 1}, {3, 1}, {1}} {
+			sets = append(sets, s.nearOneTicks(mantissas))
 		}
-		if decades < 2.2 && (!yield(s.logTicks(1, 1, 2, 5)) || !yield(s.logTicks(1, 1, 3))) {
-			return
+		return sets
+	case s.Log && decades >= 0.7:
+		if decades < 1.1 {
+			sets = append(sets, s.logTicks(1, 1, 2, 3, 4, 6))
+		}
+		if decades < 2.2 {
+			sets = append(sets, s.logTicks(1, 1, 2, 5), s.logTicks(1, 1, 3))
 		}
 		for _, stride := range []int{1, 2, 3, 4, 5, 10, 20, 50, 100, 200} {
-			if !yield(s.logTicks(stride, 1)) {
-				return
+			sets = append(sets, s.logTicks(stride, 1))
+		}
+		return sets
+	}
+	lo, hi := s.value(s.lo), s.value(s.hi)
+	first := int(math.Floor(math.Log10(hi-lo))) - 1
+	if s.Whole && math.Ceil(lo) < math.Floor(hi) {
+		first = max(first, 0)
+	}
+	for exponent := first; exponent <= first+2; exponent++ {
+		for _, step := range []int{1, 2, 5} {
+			sets = append(sets, evenTicks(lo, hi, step, exponent))
+		}
+	}
+	return sets
+}
+
+// nearOneTicks returns the values that lie below 1 by the mantissas times a power of ten.
+func (s scale) nearOneTicks(mantissas []int) []tick {
+	var ticks []tick
+	for places := 0; float64(places) < s.hi+1; places++ {
+		for _, mantissa := range mantissas {
+			value := 1 - decimal(mantissa, -places)
+			if at := s.measure(value); at >= s.lo && at <= s.hi {
+				ticks = append(ticks, tick{value, minus(strconv.FormatFloat(value, 'f', places, 64))})
 			}
 		}
 	}
+	return ticks
 }
 
 // evenTicks returns the multiples of step × 10^exponent, or none if they are too many to read.
