@@ -69,8 +69,8 @@ func estimateCell(e analysis.Estimate, write func(float64) string) table.Cell {
 		number.Bounds, brackets = "95% interval", "[%s, %s]"
 	}
 	cell := table.Cell{Text: write(e.Median), Number: number}
-	if e.Lo != e.Hi {
-		cell.Spread = fmt.Sprintf(brackets, write(e.Lo), write(e.Hi))
+	if lo, hi := write(e.Lo), write(e.Hi); lo != hi {
+		cell.Spread = fmt.Sprintf(brackets, lo, hi)
 	}
 	return cell
 }

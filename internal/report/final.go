@@ -29,7 +29,7 @@ func finalTable(cells []*results.Cell) table.Table {
 		{results.Loss, 4}, {results.Gap, 2}, {results.GradNorm, 2}, {results.Violation, 2}, {results.KKTResidual, 2},
 		{results.TestLoss, 3}, {results.TestAccuracy, 4},
 	} {
-		if !analysis.Measures(cells, m.metric) {
+		if !analysis.Measures(cells, m.metric) || redundant(cells, m.metric) {
 			continue
 		}
 		finals := summarize(cells, func(c *results.Cell) []float64 {
@@ -45,6 +45,15 @@ func finalTable(cells []*results.Cell) table.Table {
 		t.Shared = append(t.Shared, worstNote)
 	}
 	return t
+}
+
+// redundant spares a column that the gap makes needless, unless it is a target.
+func redundant(cells []*results.Cell, metric string) bool {
+	if !analysis.Measures(cells, results.Gap) || slices.ContainsFunc(analysis.Goals(cells), func(g results.Goal) bool { return g.Metric == metric }) {
+		return false
+	}
+	optimum := analysis.Ran(cells[0])[0].Facts.Optimum
+	return metric == results.GradNorm || metric == results.Loss && optimum != nil && *optimum == 0
 }
 
 // endings counts a cell's statuses, as in "budget 3, diverged 2".

@@ -59,5 +59,5 @@ func addRatios(t *table.Table, cells []*results.Cell, baseline *results.Cell, go
 		}
 		addEstimates(t, table.Column{Header: c.header}, ratios, threeDigits)
 	}
-	t.Shared = append(t.Shared, fmt.Sprintf("Ratios are to %s, paired by seed; below 1 is better.", name))
+	t.Shared = append(t.Shared, fmt.Sprintf("Ratios are to %s, paired by seed: below 1 is better, and 0 is a seed that only the baseline missed.", name))
 }

@@ -27,7 +27,7 @@ func headers(names ...string) []table.Column {
 func theoryOf(report theory.Report) theorySection {
 	s := theorySection{
 		Summary: report.Summary(), Failed: report.Failed(),
-		Checked:      table.Table{Title: "bounds", Columns: headers("problem", "optimizer", "theorem", "verdict", "observed/bound", "rate", "detail")},
+		Checked:      table.Table{Title: "bounds", Columns: headers("problem", "optimizer", "theorem", "verdict", "observed/bound", "rate, fitted vs predicted", "detail")},
 		Inapplicable: table.Table{Title: "theorems that do not apply", Columns: headers("problem", "optimizer", "theorem", "why not")},
 		Endings:      table.Table{Title: "end points", Columns: headers("problem", "optimizer", "where it ended")},
 	}

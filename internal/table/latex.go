@@ -31,7 +31,7 @@ func writeLaTeX(w io.Writer, tables []Table) {
 			if i > 0 {
 				caption += " (continued)"
 			}
-			fmt.Fprintf(w, "\n\\begin{table}[htbp]\n\\centering\n\\caption{%s}\n\\smallskip\n", caption)
+			fmt.Fprintf(w, "\n\\begin{table*}[htbp]\n\\centering\n\\caption{%s}\n\\smallskip\n", caption)
 			if len(rows) > 0 {
 				writeTabular(w, t.Columns, rows)
 			}
@@ -39,7 +39,7 @@ func writeLaTeX(w io.Writer, tables []Table) {
 			if notes := slices.Concat(t.Notes, t.Shared); len(notes) > 0 && i == len(parts)-1 {
 				fmt.Fprintf(w, "\\par\\smallskip\n\\parbox{\\linewidth}{\\raggedright\\footnotesize %s}\n", escapeLaTeX(strings.Join(notes, " ")))
 			}
-			fmt.Fprintln(w, `\end{table}`)
+			fmt.Fprintln(w, `\end{table*}`)
 		}
 	}
 }

@@ -111,7 +111,9 @@ func writeFolded(w io.Writer, columns []textColumn) {
 		for _, column := range columns[:n] {
 			line.WriteString(strings.Repeat(" ", gutter) + text(column))
 		}
-		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
+		if trimmed := strings.TrimRight(line.String(), " "); trimmed != "" {
+			fmt.Fprintln(w, trimmed)
+		}
 	}
 	for i := range columns[0] {
 		writeLine(func(c textColumn) string { return c[i] })
