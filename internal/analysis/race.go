@@ -26,8 +26,10 @@ const (
 // A Race compares one problem's optimizers by their work to a goal.
 type Race struct {
 	Verdict Verdict
-	// Leader has the least median. Rival is the best one that it does not beat, or else the runner-up.
-	Leader, Rival *results.Cell
+	// Leader has the least median, and RunnerUp the next.
+	Leader, RunnerUp *results.Cell
+	// Unbeaten is the best of those that the leader does not beat.
+	Unbeaten *results.Cell
 }
 
 // Winner returns the cell that beats every other, or nil.
@@ -63,14 +65,14 @@ func RunRace(cells []*results.Cell, goal results.Goal, axis string) Race {
 		return Race{Verdict: Unopposed, Leader: leader}
 	}
 	if axis == results.Seconds && len(Clocks(ranked...)) > 1 {
-		return Race{MixedClocks, leader, rivals[0]}
+		return Race{MixedClocks, leader, rivals[0], rivals[0]}
 	}
 	for _, rival := range rivals {
 		if verdict := duel(leader, rival, goal, axis); verdict != Won {
-			return Race{verdict, leader, rival}
+			return Race{verdict, leader, rivals[0], rival}
 		}
 	}
-	return Race{Won, leader, rivals[0]}
+	return Race{Won, leader, rivals[0], nil}
 }
 
 func duel(leader, rival *results.Cell, goal results.Goal, axis string) Verdict {

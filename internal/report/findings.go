@@ -38,30 +38,30 @@ func finding(race analysis.Race, goal results.Goal, axis, superlative string) st
 		}
 		return fmt.Sprintf("%s (%s)", cell.Optimizer.Text, axisWriter(axis)(median))
 	}
-	undecided := "The data cannot tell who needs " + superlative + ": "
-	switch race.Verdict {
-	case analysis.Unopposed:
+	if race.Verdict == analysis.Unopposed {
 		return fmt.Sprintf("With no other optimizer to beat, %s needs %s.", with(race.Leader), superlative)
+	}
+	undecided := "The data cannot tell who needs " + superlative + ": "
+	leads := fmt.Sprintf("%s%s leads %s, but ", undecided, with(race.Leader), with(race.RunnerUp))
+	switch race.Verdict {
 	case analysis.MixedClocks:
 		return undecided + "the trials were timed under different conditions."
-	case analysis.CutShort:
-		return undecided + fmt.Sprintf("%s leads, but the budget of %s ran out before it could lose.", with(race.Leader), with(race.Rival))
 	case analysis.TooClose:
-		return undecided + fmt.Sprintf("%s and %s are within %g%%, the resolution of “to target”.",
-			with(race.Leader), with(race.Rival), 100*results.Resolution)
+		return leads + fmt.Sprintf("by no more than %g%%, the resolution of “to target”.", 100*results.Resolution)
+	case analysis.CutShort:
+		return leads + fmt.Sprintf("the budget of %s ran out before it could lose.", race.Unbeaten.Optimizer.Text)
 	case analysis.TooFewSeeds:
-		return undecided + fmt.Sprintf("%s leads %s, but there are too few seeds for a test, which needs %d.",
-			with(race.Leader), with(race.Rival), analysis.TestSeeds)
+		return leads + fmt.Sprintf("a test needs %d seeds.", analysis.TestSeeds)
 	case analysis.Uncertain:
-		return undecided + fmt.Sprintf("%s leads %s, but not significantly.", with(race.Leader), with(race.Rival))
+		return leads + fmt.Sprintf("its lead over %s is not significant.", race.Unbeaten.Optimizer.Text)
 	}
 	sentence := fmt.Sprintf("%s needs %s", with(race.Leader), superlative)
-	ratio := analysis.Ratio(race.Rival, race.Leader, goal, axis)
+	ratio := analysis.Ratio(race.RunnerUp, race.Leader, goal, axis)
 	if !results.Finite(ratio.Median) {
-		return fmt.Sprintf("%s, ahead of %s.", sentence, with(race.Rival))
+		return fmt.Sprintf("%s, ahead of %s.", sentence, with(race.RunnerUp))
 	}
 	factor := estimateCell(ratio, threeDigits)
-	sentence += fmt.Sprintf(", ahead of %s by a factor of %s", with(race.Rival), factor.Text)
+	sentence += fmt.Sprintf(", ahead of %s by a factor of %s", with(race.RunnerUp), factor.Text)
 	if factor.Spread != "" {
 		sentence += fmt.Sprintf(" (%s %s to %s)", factor.Number.Bounds, table.Round(ratio.Lo, 3), table.Round(ratio.Hi, 3))
 	}

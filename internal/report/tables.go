@@ -19,12 +19,31 @@ func WriteTables(w io.Writer, study *results.Study, format string) error {
 	return table.Write(w, Tables(study, study.ByProblem(), Kinds), format)
 }
 
+// WriteSummary writes as text the work to each problem's targets, and its final values only where that
+// says nothing.
+func WriteSummary(w io.Writer, study *results.Study) error {
+	return table.Write(w, tablesOf(study, study.ByProblem(), func(cells []*results.Cell) []string {
+		goals := analysis.Goals(cells)
+		if len(goals) == 0 {
+			return []string{"final"}
+		}
+		if !slices.ContainsFunc(cells, func(c *results.Cell) bool { return analysis.Reached(c, goals[0]) > 0 }) {
+			return []string{"target", "final"}
+		}
+		return []string{"target"}
+	}), "text")
+}
+
 // Tables returns some kinds of table for some of a study's problems, with the warnings that concern them.
 func Tables(study *results.Study, problems [][]*results.Cell, kinds []string) []table.Table {
+	return tablesOf(study, problems, func([]*results.Cell) []string { return kinds })
+}
+
+func tablesOf(study *results.Study, problems [][]*results.Cell, kinds func([]*results.Cell) []string) []table.Table {
 	shared := Warnings(study)
 	var tables []table.Table
 	for _, cells := range problems {
-		own := problemTables(running(cells), study.Baseline, kinds)
+		own := problemTables(running(cells), study.Baseline, kinds(cells))
 		if len(own) == 0 {
 			own = []table.Table{{Title: "nothing to show"}}
 		}

@@ -61,6 +61,22 @@ func TestTargetMetAfterTheTimeBudgetDoesNotCount(t *testing.T) {
 	expect(t, shown(t, fixture.Study(late), "markdown"), "| sgd | 0/1 | ∞ | ∞ | ∞ |", "No optimizer reaches the target")
 }
 
+func TestUndecidedFindingsNameTheRunnerUp(t *testing.T) {
+	erratic := fixture.Cell("p", "sgd", 10, 20, 30, 700, 800, 900, 950)
+	expect(t, shown(t, fixture.Study(erratic, adam(), lbfgs()), "text"), "lbfgs (105) leads adam (425), but its lead over sgd is not significant.")
+}
+
+func TestSummaryShowsFinalValuesOnlyWhereTargetsSayNothing(t *testing.T) {
+	aimless := fixture.With(fixture.Cell("aimless", "adam", 1), func(r *results.Record) { r.Target = results.Target{} })
+	var out strings.Builder
+	if err := WriteSummary(&out, fixture.Study(adam(), aimless, fixture.Cell("hard", "adam", fixture.Miss))); err != nil {
+		t.Fatal(err)
+	}
+	if expect(t, out.String(), "p: work to reach", "aimless: final values", "hard: final values"); strings.Contains(out.String(), "p: final") {
+		t.Error(&out)
+	}
+}
+
 func TestCostTable(t *testing.T) {
 	expect(t, shown(t, fixture.Study(adam()), "markdown"),
 		"| optimizer | milliseconds | gradient (ms) | update (ms) | state |", "| adam | 1.00 | 0.750 | 0.250 | 2.05 kB |")
