@@ -47,7 +47,8 @@ func bounds(v view) (chart.Figure, error) {
 	if len(keys) == 0 {
 		return chart.Figure{}, errors.New("no theorem bounds a curve of these runs; optbench check says why")
 	}
-	f := chart.Figure{Note: sentences(firstOf(mostPanels, len(keys), "panel"), "Curves end at the rounding floor.")}
+	f := chart.Figure{RowLegends: true, Note: sentences(firstOf(mostPanels, len(keys), "panel"),
+		"Thick lines are the runs, and thin grey ones their bounds. Points at the rounding floor are left out.")}
 	for _, key := range keys[:min(len(keys), mostPanels)] {
 		f.Panels = append(f.Panels, v.boundPanel(key, rows[key]))
 	}
@@ -62,10 +63,8 @@ func (v view) boundPanel(key boundPanel, rows []theory.Row) chart.Panel {
 	} else if seeds > 1 {
 		p.Y.Label += fmt.Sprintf(", seed %d", key.seed)
 	}
-	// The run is drawn as a band under its bounds, so that one that it meets stays visible.
 	observed := rows[0].Curve
 	p.Series = []chart.Series{{Label: p.Title, Unlisted: true, Style: v.style(key.cell), X: observed.Iteration, Y: observed.Observed}}
-	p.Series[0].Style.Dash = chart.Solid
 	for _, row := range rows {
 		p.Series = append(p.Series, chart.Series{Label: boundName(row), Style: boundStyle(row), X: row.Curve.Iteration, Y: row.Curve.Bound})
 	}
@@ -83,8 +82,8 @@ func boundName(row theory.Row) string {
 	return name
 }
 
-// boundStyle gives each theorem the same look in every figure, and neighbours different ones.
+// boundStyle gives each theorem the same look in every figure, and no two the same.
 func boundStyle(row theory.Row) chart.Style {
 	i := slices.Index(theory.Names(), row.Theorem.Name)
-	return chart.Style{Color: chart.Grey, Dash: chart.Dashed + chart.Dash(i%(looks-1)), Thin: true}
+	return chart.Style{Color: chart.Grey, Dash: chart.Dash(i % (looks - 1)), Marker: chart.Nth(i % looks).Marker, Thin: true}
 }

@@ -27,12 +27,18 @@ func duality(v view) (chart.Figure, error) {
 	for _, cell := range v.cells[:min(len(v.cells), mostRuns)] {
 		record := traced(cell)
 		line := func(name, column string, look int) chart.Series {
-			return chart.Series{Label: name, Shape: chart.Linked, Style: chart.Nth(look), X: record.Trace[results.Iteration], Y: record.Trace[column]}
+			s := chart.Series{Label: name, Style: chart.Nth(look)}
+			for row, y := range record.Trace[column] {
+				if results.Finite(y) { // a dual function of −∞ is no divergence
+					s.X, s.Y = append(s.X, record.Trace[results.Iteration][row]), append(s.Y, y)
+				}
+			}
+			return s
 		}
 		outer := chart.Axis{Label: "outer iterations", Whole: true}
 		values := chart.Panel{X: outer, Y: chart.Axis{Label: "value"}, Series: []chart.Series{line("primal C(w)", results.Loss, 0)}}
-		if slices.ContainsFunc(record.Trace[results.Dual], results.Finite) {
-			values.Series = append(values.Series, line("dual function", results.Dual, 1))
+		if dual := line("dual function", results.Dual, 1); dual.X != nil {
+			values.Series = append(values.Series, dual)
 		}
 		if record.Facts.Primal != nil {
 			values.Rules = []chart.Rule{{Label: "optimum p*", At: *record.Facts.Primal}}
@@ -45,7 +51,7 @@ func duality(v view) (chart.Figure, error) {
 		}
 		f.Panels = append(f.Panels, values, residuals)
 	}
-	f.Note = sentences(firstOf(mostRuns, len(v.cells), "optimizer"), v.pathNote(),
+	f.Note = sentences(firstOf(mostRuns, len(v.cells), "optimizer"), v.pathNote(), v.mishapNote(),
 		"The dual function is drawn where it is known exactly, and finite. It bounds p* from below; an infeasible w may lie below p* too.")
 	return f, nil
 }

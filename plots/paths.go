@@ -44,12 +44,14 @@ func paths(v view) (chart.Figure, error) {
 	together := len(cells) == 1 || land.Y != nil && len(cells) <= mostTogether
 	for _, cell := range cells {
 		if !together || len(f.Panels) == 0 {
-			f.Panels = append(f.Panels, landscapePanel(land))
+			f.Panels = append(f.Panels, landscapePanel(land, cells))
 		}
 		p := &f.Panels[len(f.Panels)-1]
-		if p.Series = append(p.Series, v.path(cell, land)...); !together {
-			p.Title = v.name(cell.Optimizer)
+		path := v.path(cell, land)
+		if !together && path != nil {
+			p.Title, path[0].Unlisted = path[0].Label, true
 		}
+		p.Series = append(p.Series, path...)
 	}
 	return f, nil
 }
@@ -68,17 +70,17 @@ func (v view) pathNote() string {
 	return sentences(seed, sparse)
 }
 
-func landscapePanel(land *results.Landscape) chart.Panel {
+func landscapePanel(land *results.Landscape, cells []*results.Cell) chart.Panel {
 	var p chart.Panel
 	field := func(z results.Column) chart.Field { return chart.Field{X: land.X, Y: land.Y, Z: z} }
 	if land.Y != nil {
 		p.X.Label, p.Y.Label = label(results.W1), label(results.W2)
 		p.Contours = &chart.Contours{Field: field(land.Loss)}
 	} else {
-		heights := curveRange(land.Loss)
+		heights := curveRange(land.Loss, cells)
 		p.X = chart.Axis{Label: "w", Range: &chart.Range{Min: land.X[0], Max: land.X.Last()}}
 		p.Y = chart.Axis{Label: "C(w)", Range: &heights}
-		p.Series = []chart.Series{{Label: "C", Unlisted: true, Style: chart.Style{Color: chart.Grey}, X: land.X, Y: land.Loss}}
+		p.Series = []chart.Series{{Label: "C", Unlisted: true, Style: chart.Style{Color: chart.Grey, Thin: true}, X: land.X, Y: land.Loss}}
 		field = func(z results.Column) chart.Field {
 			return chart.Field{X: land.X, Y: []float64{heights.Min, heights.Max}, Z: slices.Concat(z, z)}
 		}
@@ -96,14 +98,23 @@ func landscapePanel(land *results.Landscape) chart.Panel {
 	return p
 }
 
-// curveRange spans the finite values, with a margin.
-func curveRange(values []float64) chart.Range {
+// curveRange spans the finite values, but cuts off walls that rise far above every iterate.
+func curveRange(values []float64, cells []*results.Cell) chart.Range {
 	finite := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !results.Finite(x) })
 	if len(finite) == 0 || slices.Min(finite) == slices.Max(finite) {
 		finite = append(finite, -1, 1)
 	}
 	low, high := slices.Min(finite), slices.Max(finite)
-	return chart.Range{Min: low - (high-low)/20, Max: high}
+	var reached float64
+	for _, cell := range cells {
+		for _, loss := range traced(cell).Trace[results.Loss] {
+			if loss-low > reached {
+				reached = loss - low
+			}
+		}
+	}
+	height := min(high-low, max(1.3*reached, (high-low)/5))
+	return chart.Range{Min: low - height/20, Max: low + 1.05*height}
 }
 
 // path returns the iterates of a cell's first seed, and marks on their ends.
@@ -117,7 +128,7 @@ func (v view) path(cell *results.Cell, land *results.Landscape) []chart.Series {
 		return nil
 	}
 	style := v.style(cell)
-	style.Dash, style.Thin = chart.Solid, true
+	style.Marker, style.Thin = chart.Circle, land.Y != nil
 	mark := func(name string, marker chart.Marker, row int) chart.Series {
 		return chart.Series{Label: name, Shape: chart.Dots, Style: chart.Style{Marker: marker}, X: x[row : row+1], Y: y[row : row+1]}
 	}

@@ -34,7 +34,7 @@ func Survey[T vec.Float](problem Problem[T], start []T, records []*results.Recor
 }
 
 func sampleLandscape[T vec.Float](problem Problem[T], start []T, records []*results.Record) *results.Landscape {
-	low, high := extent(converted[float64](start), factsOf(problem).Minimizer, records)
+	low, high := extent(converted[float64](start), factsOf(problem), records)
 	land := &results.Landscape{X: evenlySpaced(low[0], high[0], curvePoints)}
 	if len(start) == 2 {
 		land.X, land.Y = evenlySpaced(low[0], high[0], gridPoints), evenlySpaced(low[1], high[1], gridPoints)
@@ -71,12 +71,15 @@ func sampleLandscape[T vec.Float](problem Problem[T], start []T, records []*resu
 
 // extent returns a box around the start, the minimizer and the paths. Of a run that blew up it covers
 // only the first steps, lest all else shrink to a dot.
-func extent(start, minimizer []float64, records []*results.Record) (low, high []float64) {
-	const margin, blownUp = 0.15, 3
+func extent(start []float64, facts results.Facts, records []*results.Record) (low, high []float64) {
+	const margin, blownUp = 0.25, 3
 	for i, column := range []string{results.W1, results.W2}[:len(start)] {
 		covered := []float64{start[i]}
-		if minimizer != nil {
-			covered = append(covered, minimizer[i])
+		if facts.Minimizer != nil {
+			covered = append(covered, facts.Minimizer[i])
+			if facts.Convex && len(start) == 1 {
+				covered = append(covered, 2*facts.Minimizer[i]-start[i]) // the other side of the bowl
+			}
 		}
 		for _, record := range records {
 			path, loss := record.Trace[column], record.Trace[results.Loss]
@@ -90,7 +93,7 @@ func extent(start, minimizer []float64, records []*results.Record) (low, high []
 		least, most := slices.Min(covered), slices.Max(covered)
 		pad := margin * (most - least)
 		if pad <= 1e-3*max(1, math.Abs(least)) {
-			pad = max(1, math.Abs(least)) / 2
+			pad = max(1, math.Abs(least))
 		}
 		low, high = append(low, least-pad), append(high, most+pad)
 	}
