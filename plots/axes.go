@@ -16,7 +16,6 @@ import (
 var columnLabels = map[string]string{
 	results.Iteration: "iterations",
 	results.Seconds:   "wall-clock time",
-	results.Passes:    "passes over the data",
 	results.Gap:       "optimality gap",
 	results.GradNorm:  "gradient norm",
 	results.Distance:  "distance to minimizer",

@@ -110,7 +110,7 @@ func (v view) curvePanel(cells []*results.Cell, x, metric string) chart.Panel {
 	}
 	level, ok := targetLevel(cells, metric)
 	if ok {
-		p.Rules = []chart.Rule{{Label: "target", At: level}}
+		p.Rules = []chart.Rule{{Label: "target " + chart.Number(level), At: level}}
 	}
 	// Accuracy is decided in its last few points, which a linear axis would crowd together.
 	if metric == results.TestAccuracy {

@@ -55,6 +55,7 @@ func applyLook(f *chart.Figure, table results.Figure) {
 	f.Size = chart.Size{
 		Width:  cmp.Or(table.Width*chart.Inch, size.Width, f.Size.Width),
 		Height: cmp.Or(table.Height*chart.Inch, f.Size.Height),
+		Room:   size.Room,
 		Font:   cmp.Or(table.FontSize, size.Font, f.Size.Font),
 	}
 }

@@ -84,7 +84,7 @@ func TestCentralFigure(t *testing.T) {
 	same(t, seconds.Series[0].Y, []float64{1, 0.09, 0.01})
 	same(t, seconds.Series[0].High, []float64{1, 1, 0.01})
 	same(t, seconds.Series[1].High[2], math.Inf(1))
-	same(t, seconds.Rules, []chart.Rule{{Label: "target", At: 0.1}})
+	same(t, seconds.Rules, []chart.Rule{{Label: "target 0.1", At: 0.1}})
 	says(t, f.Note, "median of 3 seeds", "Bands: range", "Diverged: fast (1 of 3 seeds)", "Test CPU, avx2")
 }
 
@@ -133,7 +133,7 @@ func TestTableChoosesTheLook(t *testing.T) {
 		Title: "T", Bare: true, Size: "slide", Height: 5,
 	})
 	same(t, []string{f.Name, f.Title, f.Note, f.Panels[0].X.Label, f.Panels[1].X.Label}, []string{"mine", "T", "", "first", "iterations"})
-	same(t, f.Size, chart.Size{Width: 900, Height: 360, Font: 18})
+	same(t, f.Size, chart.Size{Width: 900, Height: 360, Room: chart.Slide.Room, Font: 18})
 	same(t, f.Panels[1].X.Range, &chart.Range{Min: 3, Max: 4})
 	if p := f.Panels[0]; p.Y.Log || len(p.Series) != 1 || p.Series[0].Label != "Ours" {
 		t.Errorf("got %+v", p)
@@ -232,6 +232,7 @@ func thirtySettings() *results.Study {
 func TestSweepOverAnOptimizersGrid(t *testing.T) {
 	lines := drawn(t, thirtySettings(), results.Figure{Kind: "sweep", X: words{"batch"}}).Panels[0].Series
 	same(t, len(lines), 6)
+	same(t, lines[1].Style.Color != lines[0].Style.Color, true)
 	same(t, lines[1].Label, "sgd lr=2")
 	same(t, lines[1].Y, []float64{101, 107, 113, 119, 125})
 }
@@ -280,6 +281,8 @@ func TestTuning(t *testing.T) {
 	same(t, lr.Rules[0].At, 0.5)
 	says(t, lr.X.Label, "edge")
 	same(t, sampling.Y.Categories, []string{"shuffled", "independent"})
+
+	same(t, fileNames(t, fixture.Study(cell)), []string{"curves-p", "tuning-p", "tuning-final-p"})
 
 	cell.Tuning.Candidates[1].Work[0] = math.NaN()
 	same(t, drawn(t, fixture.Study(cell), results.Figure{Kind: "tuning"}).Panels[0].Y.Label, "final validation accuracy")

@@ -1,6 +1,7 @@
 package plots
 
 import (
+	"image/color"
 	"slices"
 
 	"example.com/optbench/plots/chart"
@@ -10,7 +11,7 @@ import (
 // usualOrder gives the common methods the same style from one suite to the next, wherever that does not
 // clash with another optimizer on the same problem.
 var usualOrder = []string{
-	"lbfgs", "adam", "sgd", "gd", "mb-lbfgs", "heavy-ball", "pb-lbfgs", "nesterov",
+	"lbfgs", "adam", "sgd", "pb-lbfgs", "mb-lbfgs", "heavy-ball", "gd", "nesterov",
 	"augmented-lagrangian", "adamw", "bfgs", "svrg", "rmsprop", "adagrad", "newton",
 }
 
@@ -19,58 +20,64 @@ const looks = len(chart.Colors) // of each of colour, dash and marker
 // A tally counts how often each colour, dash and marker is used.
 type tally [3][looks]int
 
-// assignStyles gives each optimizer the colour, the dash and the marker that are least used on its
-// problems. So up to eight on a problem differ in all three.
-func assignStyles(study *results.Study) map[string]chart.Style {
-	type optimizer struct {
-		label    string
-		usual    int // the place of its kind in usualOrder, or −1
-		problems []*tally
-	}
-	var all []*optimizer
-	byLabel := map[string]*optimizer{}
+// A claim is an optimizer that needs a style.
+type claim struct {
+	label  string
+	wish   int  // a place in the sequence of chart.Nth
+	usual  bool // the wish is that of its kind
+	panels []*tally
+}
+
+// claims lists the optimizers, the first of each usual kind before the rest.
+func claims(study *results.Study) []*claim {
+	var all []*claim
+	byLabel := map[string]*claim{}
 	for _, cells := range study.ByProblem() {
-		used := &tally{}
-		for _, cell := range cells {
-			o := byLabel[cell.Optimizer.Text]
-			if o == nil {
-				o = &optimizer{label: cell.Optimizer.Text, usual: -1}
-				all, byLabel[o.label] = append(all, o), o
-			}
-			if o.problems = append(o.problems, used); len(cell.Records) > 0 && len(cell.Optimizer.Grid) == 0 {
-				o.usual = slices.Index(usualOrder, cell.Records[0].Optimizer.Kind)
+		panels := facets(cells)
+		for row, panel := range panels {
+			used := &tally{}
+			for place, cell := range panel {
+				c := byLabel[cell.Optimizer.Text]
+				if c == nil {
+					c = &claim{label: cell.Optimizer.Text, wish: len(all)}
+					if len(panels) > 1 { // so that a value of a grid's inner key has one colour in every row
+						c.wish = row*looks + place
+					}
+					all, byLabel[c.label] = append(all, c), c
+				}
+				c.panels = append(c.panels, used)
 			}
 		}
 	}
-
-	// The first optimizer of each usual kind chooses before the rest.
-	var first, rest []*optimizer
-	for _, o := range all {
-		if o.usual >= 0 && !slices.ContainsFunc(first, func(other *optimizer) bool { return other.usual == o.usual }) {
-			first = append(first, o)
-		} else {
-			rest = append(rest, o)
+	var usual []*claim
+	for place, kind := range usualOrder {
+		if i := slices.IndexFunc(study.Cells, func(c *results.Cell) bool {
+			return len(c.Optimizer.Grid) == 0 && len(c.Records) > 0 && c.Records[0].Optimizer.Kind == kind
+		}); i >= 0 {
+			c := byLabel[study.Cells[i].Optimizer.Text]
+			c.wish, c.usual, usual = place, true, append(usual, c)
 		}
 	}
-	slices.SortFunc(first, func(a, b *optimizer) int { return a.usual - b.usual })
+	return append(usual, slices.DeleteFunc(all, func(c *claim) bool { return c.usual })...)
+}
 
-	styles := make(map[string]chart.Style, len(all))
+// assignStyles gives each optimizer the colour, the dash and the marker that are least used in the
+// panels where it appears. So up to eight in a panel differ in all three.
+func assignStyles(study *results.Study) map[string]chart.Style {
+	styles := map[string]chart.Style{}
 	taken := map[chart.Style]bool{}
-	for i, o := range slices.Concat(first, rest) {
-		if i < len(first) {
-			i = o.usual
-		}
-		wish := chart.Nth(i)
+	for _, c := range claims(study) {
+		wish := chart.Nth(c.wish)
 		style := chart.Style{
-			Color:  chart.Colors[leastUsed(o.problems, 0, slices.Index(chart.Colors[:], wish.Color))],
-			Dash:   chart.Dash(leastUsed(o.problems, 1, int(wish.Dash))),
-			Marker: chart.Circle + chart.Marker(leastUsed(o.problems, 2, int(wish.Marker-chart.Circle))),
+			Color:  chart.Colors[leastUsed(c.panels, 0, slices.Index(chart.Colors[:], wish.Color))],
+			Dash:   chart.Dash(leastUsed(c.panels, 1, int(wish.Dash))),
+			Marker: chart.Circle + chart.Marker(leastUsed(c.panels, 2, int(wish.Marker-chart.Circle))),
 		}
 		// Optimizers that share no problem may still meet in a figure.
 		for tries := 0; taken[style] && tries < looks; tries++ {
 			style.Marker = chart.Circle + style.Marker%chart.Marker(looks)
 		}
-		styles[o.label], taken[style] = style, true
+		styles[c.label], taken[style] = style, true
 	}
 	return styles
 }
@@ -88,4 +95,15 @@ func leastUsed(tallies []*tally, trait, wish int) int {
 		t[trait][look]++
 	}
 	return look
+}
+
+// freshColor recolours a style whose colour one of the series has, while there are colours left.
+func freshColor(style chart.Style, series []chart.Series) chart.Style {
+	for _, candidate := range append([]color.NRGBA{style.Color}, chart.Colors[:]...) {
+		if !slices.ContainsFunc(series, func(s chart.Series) bool { return s.Style.Color == candidate }) {
+			style.Color = candidate
+			break
+		}
+	}
+	return style
 }

@@ -173,10 +173,21 @@ func (v view) sweptQuantities(key string) []string {
 		return singular(v.table.Y)
 	case key == "dim":
 		return []string{state, perIteration}
-	case len(analysis.Goals(v.cells)) > 0:
+	case mostlyOnTarget(v.cells):
 		return []string{results.Iteration, results.Seconds}
 	}
 	return []string{mainMetric(v.cells)}
+}
+
+// mostlyOnTarget reports whether a third or more of the cells have a median work to target.
+func mostlyOnTarget(cells []*results.Cell) bool {
+	n := 0
+	for _, cell := range cells {
+		if goal, err := firstGoal([]*results.Cell{cell}, ""); err == nil && 2*analysis.Reached(cell, goal) > len(analysis.Ran(cell)) {
+			n++
+		}
+	}
+	return 3*n >= len(cells)
 }
 
 func (v view) sweepTargetNote(ys []string) string {
@@ -195,6 +206,9 @@ func (v view) sweepPanel(lines [][]*results.Cell, key, quantity string) (chart.P
 	p := chart.Panel{Y: axis}
 	for _, cells := range lines {
 		s := chart.Series{Label: v.name(without(cells[0].Optimizer, key)), Shape: chart.Linked, Style: v.style(cells[0])}
+		if _, swept := cells[0].Optimizer.Grid[key]; swept { // then the line is no one optimizer
+			s.Style = freshColor(s.Style, p.Series)
+		}
 		at := func(c *results.Cell) float64 { x, _ := sweptValue(c, key); return x }
 		for _, cell := range slices.SortedStableFunc(slices.Values(cells), func(a, b *results.Cell) int { return cmp.Compare(at(a), at(b)) }) {
 			e := estimate(cell)
@@ -203,6 +217,7 @@ func (v view) sweepPanel(lines [][]*results.Cell, key, quantity string) (chart.P
 		p.Series = append(p.Series, s)
 	}
 	p.X = parameterAxis(key, gather(p.Series, xsOf))
+	p.X.Ticks = slices.Compact(slices.Sorted(slices.Values(gather(p.Series, xsOf))))
 	p.Y.Log = p.Y.Log || wide(slices.DeleteFunc(gather(p.Series, ysOf), func(y float64) bool { return y == 0 }))
 	return p, nil
 }

@@ -3,6 +3,7 @@ package plots
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,21 +17,42 @@ import (
 func init() {
 	register(kind{
 		name:     "tuning",
-		help:     "the score of every setting that tuning tried, against each tuned parameter",
-		defaults: always,
+		help:     "the work to target, or final value (y = \"final\"), of every setting that tuning tried",
+		defaults: tuningDefaults,
 		build:    sensitivity,
 	})
 }
 
+const finalScore = "final"
+
+// tuningDefaults adds the final values where they did not decide, since they rank the misses too.
+func tuningDefaults(v view) []results.Figure {
+	if slices.ContainsFunc(v.cells, func(c *results.Cell) bool { return searched(c) && decidedByWork(c.Tuning) }) {
+		return []results.Figure{{}, {File: "tuning-final", Y: results.Words{finalScore}}}
+	}
+	return always(v)
+}
+
+func searched(cell *results.Cell) bool {
+	t := cell.Tuning
+	return t != nil && t.From == "" && t.Winner >= 0 && t.Winner < len(t.Candidates)
+}
+
+func decidedByWork(t *results.Tuning) bool {
+	return t.By != "" && slices.ContainsFunc(t.Candidates[t.Winner].Work, results.Finite)
+}
+
 func sensitivity(v view) (chart.Figure, error) {
 	var f chart.Figure
+	if len(v.table.Y) > 0 && !slices.Equal(v.table.Y, results.Words{finalScore}) {
+		return f, fmt.Errorf("y must be %q or left out", finalScore)
+	}
 	projected := ""
 	for _, cell := range v.cells {
-		t := cell.Tuning
-		if t == nil || t.From != "" || len(t.Candidates) == 0 {
+		if !searched(cell) {
 			continue
 		}
-		keys := slices.Sorted(maps.Keys(t.Candidates[0].Values))
+		keys := slices.Sorted(maps.Keys(cell.Tuning.Candidates[0].Values))
 		if len(keys) > 1 {
 			projected = "Where several parameters were tuned, each panel shows the same settings."
 		}
@@ -48,8 +70,8 @@ func sensitivity(v view) (chart.Figure, error) {
 	return f, nil
 }
 
-// score returns what decided a tuning: the work to target if any setting met it, or else the final value.
-func score(t *results.Tuning) (chart.Axis, func(results.Candidate) analysis.Estimate) {
+// score returns what decided a tuning, unless the table asks for the final value.
+func (v view) score(t *results.Tuning) (chart.Axis, func(results.Candidate) analysis.Estimate) {
 	summary := func(values []float64, worst float64) analysis.Estimate {
 		values = slices.Clone(values)
 		for i, x := range values {
@@ -59,9 +81,8 @@ func score(t *results.Tuning) (chart.Axis, func(results.Candidate) analysis.Esti
 		}
 		return analysis.Summarize(values)
 	}
-	work := func(c results.Candidate) analysis.Estimate { return summary(c.Work, analysis.Worst(t.By)) }
-	if t.By != "" && results.Finite(work(t.Candidates[t.Winner]).Median) {
-		return toTargetAxis(t.By), work
+	if len(v.table.Y) == 0 && decidedByWork(t) {
+		return toTargetAxis(t.By), func(c results.Candidate) analysis.Estimate { return summary(c.Work, analysis.Worst(t.By)) }
 	}
 	// In tuning, a validation split stands in for the test set.
 	axis := chart.Axis{Label: "final " + strings.Replace(label(t.Metric), "test", "validation", 1)}
@@ -70,7 +91,7 @@ func score(t *results.Tuning) (chart.Axis, func(results.Candidate) analysis.Esti
 
 func (v view) tuningPanel(cell *results.Cell, key string, alone bool) chart.Panel {
 	t := cell.Tuning
-	scoreAxis, estimate := score(t)
+	scoreAxis, estimate := v.score(t)
 	names, at := positions(t.Candidates, key)
 	tried := chart.Series{Label: v.name(cell.Optimizer), Unlisted: true, Shape: chart.Dots, Style: v.style(cell)}
 	tried.Style.Thin = true

@@ -86,7 +86,7 @@ func (d *Drawer) choose(table results.Figure) (view, error) {
 // traced returns the first record of a cell that has a trace, or nil.
 func traced(cell *results.Cell) *results.Record {
 	for _, record := range cell.Records {
-		if record.Trace.Len() > 0 {
+		if record.Trace.Len() > 0 && record.Status != results.Skipped {
 			return record
 		}
 	}

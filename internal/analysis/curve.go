@@ -63,11 +63,12 @@ func ValueAt(r *results.Record, axis, metric string, x float64) float64 {
 }
 
 // stations returns where a curve is evaluated: where more than half the seeds have come to each row of
-// their traces, and where seeds end. Taking every x of every seed would draw the seeds' small
-// differences in timing as a staircase, at a cost that grows with the square of their number.
+// their traces, then at the rows that remain of the slowest, and where seeds end. Taking every x of every
+// seed would draw small differences in timing as a staircase, at a cost that grows with the square of
+// the seeds' number.
 func stations(records []*results.Record, axis string) []float64 {
 	var rows [][]float64
-	var ends []float64
+	var ends, longest []float64
 	for _, r := range records {
 		for row, x := range r.Trace[axis] {
 			if row == len(rows) {
@@ -76,13 +77,18 @@ func stations(records []*results.Record, axis string) []float64 {
 			rows[row] = append(rows[row], x)
 		}
 		if last := r.Trace[axis].Last(); results.Finite(last) {
-			ends = append(ends, last)
+			if ends = append(ends, last); longest == nil || last > longest[len(longest)-1] {
+				longest = r.Trace[axis]
+			}
 		}
 	}
 	var xs []float64
 	for _, row := range rows {
 		slices.Sort(row)
 		xs = append(xs, row[len(row)/2])
+	}
+	if n := len(xs); n > 0 {
+		xs = append(xs, longest[sort.SearchFloat64s(longest, xs[n-1]):]...)
 	}
 	const intervals = 32
 	slices.Sort(ends)

@@ -46,6 +46,14 @@ func TestCurveKeepsEverySeed(t *testing.T) {
 			[]*results.Record{early, early, traceOf(results.OutOfBudget, column{0, 5}, column{9, 0})},
 			analysis.Curve{X: column{0, 1, 5}, Median: column{8, 1, 1}, Lo: column{8, 1, 0}, Hi: column{9, 9, 1}},
 		},
+		"the slowest seed is followed to its end": {
+			results.Loss,
+			[]*results.Record{steady, steady, traceOf(results.OutOfBudget, column{0, 10, 20, 30}, column{8, 7, 5, 3})},
+			analysis.Curve{
+				X: column{0, 1, 2, 3, 10, 20, 30}, Median: column{8, 6, 4, 2, 2, 2, 2},
+				Lo: column{8, 6, 4, 2, 2, 2, 2}, Hi: column{8, 8, 8, 8, 7, 5, 3},
+			},
+		},
 		"a column may begin after the start": {
 			results.Loss, []*results.Record{traceOf(results.OutOfBudget, column{0, 1}, column{nan, 3})},
 			analysis.Curve{X: column{1}, Median: column{3}, Lo: column{3}, Hi: column{3}},

@@ -18,17 +18,18 @@ type Figure struct {
 	Size       Size
 }
 
-// Size is in points. A zero Height is what the panels need.
-type Size struct{ Width, Height, Font float64 }
+// Size is in points. A zero Height is what the panels need, which they cut down as far as they can to
+// stay within Room.
+type Size struct{ Width, Height, Room, Font float64 }
 
 // Inch is an inch in points.
 const Inch = 72
 
 // The usual sizes. The zero Size is Column for a single panel, and Page for more.
 var (
-	Column = Size{Width: 3.25 * Inch, Font: 8}
-	Page   = Size{Width: 6.75 * Inch, Font: 8}
-	Slide  = Size{Width: 12.5 * Inch, Font: 18}
+	Column = Size{Width: 3.25 * Inch, Room: 8.5 * Inch, Font: 8}
+	Page   = Size{Width: 6.75 * Inch, Room: 8.5 * Inch, Font: 8}
+	Slide  = Size{Width: 12.5 * Inch, Room: 6.5 * Inch, Font: 18}
 )
 
 // A Panel is one pair of axes. It is painted from Regions at the back to Series at the front.
@@ -61,6 +62,8 @@ type Axis struct {
 	Floor float64
 	// FromZero makes a linear axis include zero, so that lengths compare as ratios.
 	FromZero bool
+	// Ticks, which ascend, replace the round values if their labels have room.
+	Ticks []float64
 	// Whole keeps the ticks to whole numbers.
 	Whole bool
 	// Categories, on a y axis, name the values 0, 1, 2, … from the top down.

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image/color"
@@ -78,12 +79,7 @@ func (f Figure) size() Size {
 	if len(f.Panels) == 1 {
 		usual = Column
 	}
-	if size.Width == 0 {
-		size.Width = usual.Width
-	}
-	if size.Font == 0 {
-		size.Font = usual.Font
-	}
+	size.Width, size.Room, size.Font = cmp.Or(size.Width, usual.Width), cmp.Or(size.Room, usual.Room), cmp.Or(size.Font, usual.Font)
 	return size
 }
 
@@ -124,12 +120,20 @@ func (p *page) fit() error {
 					f.categories = append(f.categories, wrapLabel(category, smallText*p.Font, min(0.35*p.Width, 0.6*cell)))
 				}
 			}
+			if j > 0 && f.Y.Share != "" && f.Y.Share == row[j-1].Y.Share {
+				f.Y.Label = "" // the panel to the left has it
+			}
 			heights[i] = max(heights[i], f.naturalHeight(cell))
 		}
 		natural += heights[i]
 	}
 	stretch := 1.0
 	height := p.place(heights, stretch)
+	if p.Height == 0 && height > p.Room && !slices.ContainsFunc(slices.Concat(p.rows...), (*frame).sideways) {
+		const least = 7 // ems of a frame
+		stretch = clamp(1+(p.Room-height)/natural, least*p.Font/slices.Min(heights), 1)
+		height = p.place(heights, stretch)
+	}
 	// A label may wrap differently at another height, so the stretch is corrected a few times.
 	for i := 0; i < 4 && p.Height > 0 && math.Abs(height-p.Height) > 0.01; i++ {
 		stretch = max(stretch+(p.Height-height)/natural, 0.01)

@@ -66,6 +66,13 @@ func (s scale) fit(ticks []tick, room func(string) float64) bool {
 
 // candidates lists sets of ticks from dense to sparse.
 func (s scale) candidates() (sets [][]tick) {
+	var wanted []tick
+	for _, value := range s.Ticks {
+		if s.spans(value) {
+			wanted = append(wanted, tick{value, Number(value)})
+		}
+	}
+	sets = append(sets, wanted)
 	decades := s.hi - s.lo
 	switch {
 	case s.NearOne && decades >= 0.7:
@@ -155,7 +162,7 @@ func (s scale) logTicks(stride int, mantissas ...int) []tick {
 func (s scale) minorTicks(em float64) []tick {
 	decade := math.Abs(s.to-s.from) / (s.hi - s.lo)
 	switch {
-	case !s.Log || decade < 0.4*em:
+	case !s.Log || s.Ticks != nil || decade < 0.4*em:
 		return nil
 	case decade < 2.2*em:
 		return s.logTicks(1, 1)
