@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"gonum.org/v1/gonum/optimize"
+	"gonum.org/v1/gonum/optimize/functions"
 
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/problems"
 	"example.com/optbench/results"
 )
 
-// timeGonum times gonum's L-BFGS with each of its line searches, on optbench's own objective.
+// timeGonum times gonum's L-BFGS as it is usually called, and then in the fastest ways we know.
 func timeGonum(dim int) (timings, error) {
 	spec := results.Spec{Kind: "rosenbrock", Params: map[string]json.RawMessage{"dim": fmt.Append(nil, dim)}}
 	problem, err := problems.New[float64](spec, problems.Env{})
@@ -20,15 +21,16 @@ func timeGonum(dim int) (timings, error) {
 		return nil, err
 	}
 	times := timings{}
-	for name, search := range map[string]optimize.Linesearcher{
-		"gonum, bisection":    &optimize.Bisection{},
-		"gonum, Moré–Thuente": &optimize.MoreThuente{},
+	for name, solve := range map[string]func(*optimize.Location) error{
+		"gonum Minimize":              minimize,
+		"gonum stepped, bisection":    func(at *optimize.Location) error { return step(problem, &optimize.Bisection{}, at) },
+		"gonum stepped, Moré–Thuente": func(at *optimize.Location) error { return step(problem, &optimize.MoreThuente{}, at) },
 	} {
 		var seconds []float64
 		for began := time.Now(); len(seconds) < 3 || time.Since(began) < 100*time.Millisecond; {
 			at := &optimize.Location{X: problem.Start(0), Gradient: make([]float64, dim)}
 			start := time.Now()
-			if err := minimize(problem, search, at); err != nil {
+			if err := solve(at); err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}
 			seconds = append(seconds, time.Since(start).Seconds())
@@ -38,9 +40,16 @@ func timeGonum(dim int) (timings, error) {
 	return times, nil
 }
 
-// minimize drives the method itself. optimize.Minimize would pass every evaluation between
-// goroutines, and compute the value and the gradient apart.
-func minimize(problem problems.Problem[float64], search optimize.Linesearcher, at *optimize.Location) error {
+func minimize(at *optimize.Location) error {
+	rosenbrock := functions.ExtendedRosenbrock{}
+	_, err := optimize.Minimize(optimize.Problem{Func: rosenbrock.Func, Grad: rosenbrock.Grad}, at.X,
+		&optimize.Settings{MajorIterations: lbfgsIterations}, &optimize.LBFGS{Store: lbfgsMemory})
+	return err
+}
+
+// step drives the method itself, on optbench's objective. Minimize passes every evaluation between
+// goroutines, and computes the value and the gradient apart.
+func step(problem problems.Problem[float64], search optimize.Linesearcher, at *optimize.Location) error {
 	method := optimize.LinesearchMethod{NextDirectioner: &optimize.LBFGS{Store: lbfgsMemory}, Linesearcher: search}
 	at.F = problem.Gradient(at.X, at.Gradient)
 	next, err := method.Init(at)
