@@ -18,15 +18,23 @@ func addMultiple[T Float](y []T, a T, x []T) {
 			y[j] += a * x[j]
 		}
 	default:
+		wide := float64(a)
 		for j := range x {
-			product, addend := float64(a)*float64(x[j]), float64(y[j]) // both exact
+			product, addend := wide*float64(x[j]), float64(y[j]) // both exact
 			sum := product + addend
-			if math.Float64bits(sum)<<36 == 0 { // perhaps halfway between two float32s
+			if mayBeHalfway(math.Float64bits(sum)) {
 				sum = roundToOdd(product, addend)
 			}
 			y[j] = T(sum)
 		}
 	}
+}
+
+// mayBeHalfway reports whether a float64 lies midway between two normal float32s, or among the
+// subnormal ones. Elsewhere rounding twice does no harm.
+func mayBeHalfway(bits uint64) bool {
+	const leastNormal = (1023 - 126) << 52
+	return bits<<35 == 1<<63 || bits<<1-1 < leastNormal<<1
 }
 
 // roundToOdd returns a + b with its last bit set if it is inexact, so that rounding it to float32

@@ -5,17 +5,22 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"time"
 	"unsafe"
 )
 
 func TestMultiplyAddRoundsOnce(t *testing.T) {
+	const a = 1 + 0x1p-12
 	for _, c := range []struct {
-		addend float32
-		want   uint32
-	}{{0x1p-60, 0x3f801001}, {0, 0x3f801000}, {-0x1p-60, 0x3f801000}} {
-		y := []float32{c.addend}
-		if addMultiple(y, 1+0x1p-12, []float32{1 + 0x1p-12}); math.Float32bits(y[0]) != c.want {
-			t.Errorf("adding %g gives %x, want %x", c.addend, math.Float32bits(y[0]), c.want)
+		a, x, y float32
+		want    uint32
+	}{
+		{a, a, 0x1p-60, 0x3f801001}, {a, a, 0, 0x3f801000}, {a, a, -0x1p-60, 0x3f801000},
+		{0x1.000002p-75, 0x1.fffffcp-76, 0x1p-127 + 0x1p-149, 0x00400001}, // just short of halfway, among the subnormals
+	} {
+		y := []float32{c.y}
+		if addMultiple(y, c.a, []float32{c.x}); math.Float32bits(y[0]) != c.want {
+			t.Errorf("%x·%x + %x gives %x, want %x", c.a, c.x, c.y, math.Float32bits(y[0]), c.want)
 		}
 	}
 }
@@ -51,27 +56,43 @@ func TestNewIsAligned(t *testing.T) {
 	}
 }
 
-// BenchmarkProduct times dense products. The shape "peak" stays in the first-level cache, and
-// shows what the core can do.
+// BenchmarkProduct times dense products. A core's clock rate varies, so its peak is measured between
+// them, by a product that stays in the first-level cache and does next to nothing but multiply.
 func BenchmarkProduct(b *testing.B) {
-	for _, shape := range [][3]int{{24, 96, 64}, {128, 784, 128}, {128, 784, 512}, {128, 512, 256}, {128, 256, 512}, {128, 300, 100}, {50, 100, 21}, {128, 128, 10}} {
-		rows, depth, cols := shape[0], shape[1], shape[2]
-		w, x, deltas := NewWorkspace[float32](), NewMatrix[float32](rows, depth), NewMatrix[float32](rows, cols)
-		weights := Matrix[float32]{New[float32](depth * cols), depth, cols, cols}
-		for _, data := range [][]float32{x.Data, weights.Data, deltas.Data} {
-			for i := range data {
-				data[i] = float32(math.Sin(float64(i)))
-			}
+	filled := func(m Matrix[float32]) Matrix[float32] {
+		for i := range m.Data {
+			m.Data[i] = float32(math.Sin(float64(i)))
 		}
+		return m
+	}
+	w := NewWorkspace[float32]()
+	const peakRows, peakDepth = 600, 112
+	peakCols := vectorBytes() / 16 * lanes[float32]()
+	peakA := filled(Matrix[float32]{New[float32](peakDepth), peakRows, peakDepth, 0})
+	peakB, peakC := filled(NewMatrix[float32](peakDepth, peakCols)), Matrix[float32]{New[float32](peakCols), peakRows, peakCols, 0}
+	rate := func(multiplications int, product func()) float64 {
+		start := time.Now()
+		product()
+		return 2 * float64(multiplications) / float64(time.Since(start))
+	}
+	for _, shape := range [][3]int{{128, 784, 128}, {128, 784, 512}, {128, 512, 256}, {128, 300, 100}, {50, 100, 21}, {128, 128, 10}} {
+		rows, depth, cols := shape[0], shape[1], shape[2]
+		x, deltas := filled(NewMatrix[float32](rows, depth)), filled(NewMatrix[float32](rows, cols))
+		weights := filled(Matrix[float32]{New[float32](depth * cols), depth, cols, cols})
+		sums, gradient := NewMatrix[float32](rows, cols), Matrix[float32]{New[float32](depth * cols), depth, cols, cols}
 		run := func(direction string, product func()) {
-			b.Run(fmt.Sprintf("shape=%dx%dx%d/%s", rows, depth, cols, direction), func(b *testing.B) {
+			b.Run(fmt.Sprintf("shape=%dx%dx%d/direction=%s", rows, depth, cols, direction), func(b *testing.B) {
+				var own, peak float64
 				for b.Loop() {
-					product()
+					own += rate(rows*depth*cols, product)
+					peak += rate(peakRows*peakDepth*peakCols, func() { w.Product(peakC, Matrix[float32]{}, peakA, peakB) })
 				}
-				b.ReportMetric(float64(2*rows*depth*cols*b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(own/float64(b.N), "GFLOP/s")
+				b.ReportMetric(100*own/peak, "%peak")
 			})
 		}
-		run("forward", func() { w.Product(deltas, Matrix[float32]{}, x, weights) })
-		run("gradient", func() { w.TransposedProduct(weights, Matrix[float32]{}, x, deltas) })
+		run("forward", func() { w.Product(sums, Matrix[float32]{}, x, weights) })
+		run("gradient", func() { w.TransposedProduct(gradient, Matrix[float32]{}, x, deltas) })
 	}
 }

@@ -95,6 +95,9 @@ func (t target) sparseRows(vectors int) {
 	at.set(ahead)
 	ahead.open(argument("pairs"), Mem{Base: spans, Disp: spanBytes})
 	ahead.prefetch(PREFETCHT0, 0, 3)
+	if narrow {
+		ahead.prefetch(PREFETCHT1, 5, 12)
+	}
 	at.jump(JNE, work)
 	CMPQ(base, c)
 	JEQ(next)
@@ -112,7 +115,7 @@ func (t target) sparseRows(vectors int) {
 	ADDQ(stride, p)
 	addRow(1)
 	if narrow {
-		at.prefetch(PREFETCHT1, 8, 9)
+		at.prefetch(PREFETCHT1, 12, 13)
 	}
 	at.step()
 	at.jump(JNE, pair)
