@@ -31,6 +31,8 @@ var (
 		"adamw": {conformance.AtMinimizer},
 		// Each step sets a new inner method up.
 		"augmented-lagrangian": {conformance.NoAllocation},
+		// gonum wraps the vectors anew in each step.
+		"gonum-bfgs": {conformance.NoAllocation},
 	}
 )
 

@@ -32,9 +32,9 @@ func checkCurvature(f function, w []float64, facts results.Facts) error {
 	least, greatest, slack := f.curvature(w)
 	switch L, c := facts.Smoothness, facts.StrongConvexity; {
 	case L > 0 && max(-least, greatest) > L+slack:
-		return fmt.Errorf("L is stated as %.10g, but the curvature reaches %.10g", L, max(-least, greatest))
+		return fmt.Errorf("the smoothness is stated as %.10g, but the curvature reaches %.10g", L, max(-least, greatest))
 	case c > 0 && least < c-slack:
-		return fmt.Errorf("c is stated as %.10g, but the curvature falls to %.10g", c, least)
+		return fmt.Errorf("the strong convexity is stated as %.10g, but the curvature falls to %.10g", c, least)
 	case facts.Convex && least < -slack:
 		return fmt.Errorf("it is stated to be convex, but the curvature falls to %.10g", least)
 	}
@@ -77,7 +77,7 @@ func (p *subject) checkAgainstStart(w []float64, facts results.Facts) error {
 		// ‖∇C(w) − ∇C(w₀) − ∇²C(w₀)(w − w₀)‖ ≤ L₂‖w − w₀‖²/2
 		remainder := vec.Norm(difference(difference(g, startG), linear.RawVector().Data))
 		if needed := 2 * (remainder - rounding*vec.Norm(g)) / vec.Dot(move, move); needed > facts.HessianLipschitz {
-			return fmt.Errorf("L₂ is stated as %.10g, but must be at least %.10g", facts.HessianLipschitz, needed)
+			return fmt.Errorf("the Hessian's Lipschitz constant is stated as %.10g, but must be at least %.10g", facts.HessianLipschitz, needed)
 		}
 	}
 	return nil

@@ -39,7 +39,7 @@ type faultyProblem[T vec.Float] struct {
 
 var allRows = []int32{0, 1, 2}
 
-func newFaultyProblem[T vec.Float](p faultParam, _ problems.Env) (problems.Problem[T], error) {
+func newFaultyProblem[T vec.Float](p faultParam, _ problems.Env) (problems.Problem[T], error) { //nolint:unparam // a constructor's form
 	return &faultyProblem[T]{fault: p.Fault}, nil
 }
 
