@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/optbench/internal/theory"
 	"example.com/optbench/plots/chart"
@@ -47,20 +48,29 @@ func bounds(v view) (chart.Figure, error) {
 	if len(keys) == 0 {
 		return chart.Figure{}, errors.New("no theorem bounds a curve of these runs; optbench check says why")
 	}
-	f := chart.Figure{RowLegends: true, Note: sentences(firstOf(mostPanels, len(keys), "panel"),
-		"Thick lines are the runs, and thin grey ones their bounds. Points at the rounding floor are left out.")}
+	f, floor := chart.Figure{RowLegends: true}, ""
 	for _, key := range keys[:min(len(keys), mostPanels)] {
 		f.Panels = append(f.Panels, v.boundPanel(key, rows[key]))
+		if rows[key][0].Curve.Floored {
+			floor = "Points at the rounding floor are left out."
+		}
 	}
+	f.Note = sentences(firstOf(mostPanels, len(keys), "panel"), "Thick lines are the runs, and thin grey ones their bounds.", floor,
+		"Δ = C(w₀) − C* and R = ‖w₀ − w*‖.")
 	return f, nil
+}
+
+// seedsDiffer reports whether it matters which seed of a cell is drawn.
+func seedsDiffer(cell *results.Cell) bool {
+	return slices.ContainsFunc(cell.Records, func(r *results.Record) bool { return r.Digest != cell.Records[0].Digest })
 }
 
 func (v view) boundPanel(key boundPanel, rows []theory.Row) chart.Panel {
 	p := chart.Panel{Title: v.name(key.cell.Optimizer), X: workAxis(results.Iteration), Y: chart.Axis{Label: key.quantity, Log: true}}
 	p.X.Log = key.logLog
-	if seeds := len(key.cell.Records); key.mean {
-		p.Y.Label += fmt.Sprintf(", mean of %d seeds", seeds)
-	} else if seeds > 1 {
+	if key.mean {
+		p.Y.Label += fmt.Sprintf(", mean of %d seeds", len(key.cell.Records))
+	} else if seedsDiffer(key.cell) {
 		p.Y.Label += fmt.Sprintf(", seed %d", key.seed)
 	}
 	observed := rows[0].Curve
@@ -71,10 +81,12 @@ func (v view) boundPanel(key boundPanel, rows []theory.Row) chart.Panel {
 	return p
 }
 
+var superscripts = strings.NewReplacer("^k ", "ᵏ", "^2k ", "²ᵏ", "^m ", "ᵐ")
+
 func boundName(row theory.Row) string {
-	name := "bound " + row.Theorem.Name
+	name := row.Theorem.Name + ": " + superscripts.Replace(row.Theorem.Form)
 	if row.Curve.Lower {
-		name = "lower " + name
+		name = "lower bound " + name
 	}
 	if row.Verdict == theory.Violated {
 		name += " (violated)"

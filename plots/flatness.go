@@ -25,6 +25,7 @@ func flatness(v view) (chart.Figure, error) {
 			continue
 		}
 		style := chart.Nth(len(cells))
+		style.Marker = chart.NoMarker
 		shapes.Series = append(shapes.Series, chart.Series{Label: v.name(group[0].Problem), Style: style, X: land.X, Y: land.Loss})
 		cells = append(cells, group[0])
 	}

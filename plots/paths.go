@@ -58,7 +58,7 @@ func paths(v view) (chart.Figure, error) {
 
 func (v view) pathNote() string {
 	var seed, sparse string
-	if _, most := v.seeds(); most > 1 {
+	if slices.ContainsFunc(v.cells, seedsDiffer) {
 		seed = fmt.Sprintf("Seed %d.", traced(v.cells[0]).Seed)
 	}
 	if slices.ContainsFunc(v.cells, func(c *results.Cell) bool {
@@ -86,11 +86,7 @@ func landscapePanel(land *results.Landscape, cells []*results.Cell) chart.Panel 
 		}
 	}
 	if land.Inequality != nil {
-		name := "feasible"
-		if land.Equalities != nil {
-			name = "inequalities hold"
-		}
-		p.Regions = append(p.Regions, chart.Region{Label: name, Field: field(land.Inequality)})
+		p.Regions = append(p.Regions, chart.Region{Label: "inequalities hold", Field: field(land.Inequality)})
 	}
 	for _, equality := range land.Equalities {
 		p.Regions = append(p.Regions, chart.Region{Label: "equality holds", Field: field(equality), Outline: true})

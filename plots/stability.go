@@ -39,5 +39,7 @@ func stability(v view) (chart.Figure, error) {
 		}
 		p.Series = append(p.Series, s)
 	}
-	return chart.Figure{Panels: []chart.Panel{p}, Note: v.dotsNote()}, nil
+	f := chart.Figure{Panels: []chart.Panel{p}}
+	f.Note = sentences(v.dotsNote(), arrowheadNote(f))
+	return f, nil
 }

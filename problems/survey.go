@@ -92,6 +92,9 @@ func extent(start []float64, facts results.Facts, records []*results.Record) (lo
 		}
 		least, most := slices.Min(covered), slices.Max(covered)
 		pad := margin * (most - least)
+		if facts.Primal != nil {
+			pad = max(pad, 1) // room for the constraints, which the path only meets at its end
+		}
 		if pad <= 1e-3*max(1, math.Abs(least)) {
 			pad = max(1, math.Abs(least))
 		}

@@ -15,6 +15,7 @@ var (
 
 var descentTheorems = []Theorem{{
 	Name:       "G1",
+	Form:       "η(1 − ηL/2)‖∇C‖²",
 	Statement:  "On an L-smooth function, each gradient step with η < 2/L lowers C by at least η(1 − ηL/2)‖∇C‖².",
 	methods:    gd,
 	hypotheses: all(plainDescent, stableStep, traces(results.GradNorm)),
@@ -26,6 +27,7 @@ var descentTheorems = []Theorem{{
 	},
 }, {
 	Name:       "G2",
+	Form:       "Δ/(η(1 − ηL/2)(k + 1))",
 	Statement:  "On an L-smooth function, convex or not, gradient descent with η < 2/L has met ‖∇C‖² ≤ Δ/(η(1 − ηL/2)(k + 1)) by step k.",
 	methods:    gd,
 	hypotheses: all(plainDescent, stableStep, knownOptimum, everyGradient),
@@ -34,6 +36,7 @@ var descentTheorems = []Theorem{{
 	},
 }, {
 	Name:      "G3",
+	Form:      "4LΔ/(3k + 2)",
 	Statement: "With η = 1/L it has met ‖∇C‖² ≤ 4LΔ/(3k + 2), which is the exact worst case.",
 	methods:   gd,
 	hypotheses: all(plainDescent, knownOptimum, everyGradient,
@@ -43,6 +46,7 @@ var descentTheorems = []Theorem{{
 	},
 }, {
 	Name:       "G4",
+	Form:       "R²/(2ηk)",
 	Statement:  "On a convex function, gradient descent with η ≤ 1/L has C − C* ≤ R²/(2ηk).",
 	methods:    gd,
 	hypotheses: all(convexDescent, shortStep),
@@ -51,6 +55,7 @@ var descentTheorems = []Theorem{{
 	},
 }, {
 	Name:       "G5",
+	Form:       "LR²/(4kLη + 2)",
 	Statement:  "On a convex function, gradient descent with η ≤ 1/L has C − C* ≤ LR²/(4kLη + 2), which is the exact worst case.",
 	methods:    gd,
 	hypotheses: all(convexDescent, shortStep),
@@ -59,6 +64,7 @@ var descentTheorems = []Theorem{{
 	},
 }, {
 	Name:       "G6",
+	Form:       "1/(1/Δ + kη(1 − ηL/2)/R²)",
 	Statement:  "On a convex function, gradient descent with η < 2/L has C − C* ≤ 2ΔR²/(2R² + kη(2 − ηL)Δ).",
 	methods:    gd,
 	hypotheses: all(convexDescent, stableStep),
@@ -67,6 +73,7 @@ var descentTheorems = []Theorem{{
 	},
 }, {
 	Name:       "G7",
+	Form:       "(1 − ηc)^k Δ",
 	Statement:  "On a c-strongly convex function, gradient descent with η ≤ 1/L has C − C* ≤ (1 − ηc)^k Δ.",
 	methods:    gd,
 	hypotheses: all(strongDescent, shortStep),
@@ -75,6 +82,7 @@ var descentTheorems = []Theorem{{
 	},
 }, {
 	Name:       "G8",
+	Form:       "r^2k Δ",
 	Statement:  "On a c-strongly convex function, with η < 2/L and r = max(1 − ηc, ηL − 1), C − C* ≤ r^2k Δ and ‖w − w*‖ ≤ r^k R, which is the exact worst case.",
 	methods:    gd,
 	hypotheses: all(strongDescent, stableStep),

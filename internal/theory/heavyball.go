@@ -14,6 +14,7 @@ var (
 
 var heavyBallTheorems = []Theorem{{
 	Name:       "H1",
+	Form:       "((1 − β)/η − L/2)‖d‖²",
 	Statement:  "On an L-smooth function, each heavy-ball step d with η < 2(1 − β)/L lowers the energy C + β‖d‖²/(2η) by at least ((1 − β)/η − L/2)‖d‖².",
 	methods:    heavyBall,
 	hypotheses: all(plainBall, lastIterate, dampedStep, traces(results.StepNorm)),
@@ -30,6 +31,7 @@ var heavyBallTheorems = []Theorem{{
 	},
 }, {
 	Name:      "H2",
+	Form:      "BR²/(2(k + 1))",
 	Statement: "On a convex function, heavy ball with η < 2(1 − β)/L has C − C* ≤ BR²/(2(k + 1)) at its average, and so has the mean of its gaps; B depends on η, β and L.",
 	methods:   heavyBall,
 	hypotheses: all(plainBall, convex, knownMinimizer, dampedStep, func(r *run) string {
@@ -52,6 +54,7 @@ var heavyBallTheorems = []Theorem{{
 	},
 }, {
 	Name:      "H3",
+	Form:      "(1 − ηc)^k Δ",
 	Statement: "On a c-strongly convex function, heavy ball with η < 1/L and β ≤ √((1 − ηL)(1 − ηc)) has C − C* ≤ (1 − ηc)^k Δ.",
 	methods:   heavyBall,
 	hypotheses: all(strongBall, func(r *run) string { return below("η", r.eta, "1/L", 1/r.L) }, func(r *run) string {
@@ -60,6 +63,7 @@ var heavyBallTheorems = []Theorem{{
 	claims: func(r *run) []claim { return []claim{r.gapBelow(geometric(r.Delta, contraction(r.eta, r.c)))} },
 }, {
 	Name:      "H4",
+	Form:      "A q^k Δ",
 	Statement: "On a c-strongly convex function, heavy ball with η < 2/L and β < ηc/4 + √(η²c²/16 + 1 − ηL/2) has C − C* ≤ A q^k Δ, with q < 1.",
 	methods:   heavyBall,
 	hypotheses: all(strongBall, stableStep, func(r *run) string {
@@ -71,6 +75,7 @@ var heavyBallTheorems = []Theorem{{
 	},
 }, {
 	Name:      "H5",
+	Form:      "(1 + (1 + ρ)k) ρ^k R",
 	Statement: "On a quadratic, heavy ball with Polyak's η = 4/(√L + √c)² and β = ρ² has ‖w − w*‖ ≤ (1 + (1 + ρ)k) ρ^k R, which is the exact worst case.",
 	methods:   heavyBall,
 	hypotheses: all(strongBall,

@@ -140,6 +140,7 @@ func curveOf(c claim) Curve {
 	curve := Curve{Quantity: c.quantity, Stepwise: c.stepwise}
 	for _, p := range c.points {
 		if math.Abs(p.observed) <= p.slack {
+			curve.Floored = true
 			continue
 		}
 		curve.Iteration = append(curve.Iteration, p.k)

@@ -11,6 +11,7 @@ type run struct {
 	*results.Record
 	L, c      float64
 	eta, beta float64 // the step and the momentum, or NaN
+	growing   bool    // the momentum follows Nesterov's sequence
 	// Delta and R bound C(w₀) − C* and ‖w₀ − w*‖ from above.
 	Delta, R float64
 
@@ -22,6 +23,7 @@ type run struct {
 func newRun(record *results.Record) *run {
 	r := &run{Record: record, L: record.Facts.Smoothness, c: record.Facts.StrongConvexity}
 	r.eta, r.beta = r.number("lr"), r.number("momentum")
+	r.growing = r.Optimizer.Text("momentum") == "convex"
 	r.k, r.loss = r.column(results.Iteration), r.column(results.Loss)
 	r.distance, r.gradNorm = r.column(results.Distance), r.column(results.GradNorm)
 	if r.loss == nil {

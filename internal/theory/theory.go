@@ -14,6 +14,7 @@ import (
 // A Theorem bounds the progress of some methods.
 type Theorem struct {
 	Name      string
+	Form      string // the bound alone, for a legend
 	Statement string // in plain words
 
 	methods    []string // kinds of optimizer
@@ -75,6 +76,7 @@ type Curve struct {
 	Iteration, Observed, Bound results.Column
 	// Stepwise marks a bound on each step by the one before, which gives no curve in advance.
 	Stepwise bool
+	Floored  bool // some points lay at the rounding floor
 	Lower    bool
 	Mean     bool
 	Seed     int // unless it is a Mean
