@@ -84,7 +84,7 @@ func (s scale) candidates() (sets [][]tick) {
 		if decades < 1.1 {
 			sets = append(sets, s.logTicks(1, 1, 2, 3, 4, 6))
 		}
-		if decades < 2.2 {
+		if decades < 2.2 || decades < 2.8 && s.plain() {
 			sets = append(sets, s.logTicks(1, 1, 2, 5), s.logTicks(1, 1, 3))
 		}
 		for _, stride := range []int{1, 2, 3, 4, 5, 10, 20, 50, 100, 200} {
@@ -149,7 +149,7 @@ func (s scale) logTicks(stride int, mantissas ...int) []tick {
 				continue
 			}
 			label := scientific(value)
-			if len(mantissas) > 1 && plain(s.value(s.lo)) && plain(s.value(s.hi)) {
+			if len(mantissas) > 1 && s.plain() {
 				label = strconv.FormatFloat(value, 'f', -1, 64)
 			}
 			ticks = append(ticks, tick{value, label})
@@ -178,6 +178,8 @@ func decimal(digits, exponent int) float64 {
 
 // plain reports whether numbers of this size read better without an exponent.
 func plain(size float64) bool { return size >= 5e-4 && size < 2e5 }
+
+func (s scale) plain() bool { return plain(s.value(s.lo)) && plain(s.value(s.hi)) }
 
 func minus(number string) string { return strings.Replace(number, "-", "−", 1) }
 

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestPlotRedrawsStoredResults(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const suite = `
+budget.iterations = 2000
+problem = [{ kind = "quadratic", name = "../η=0.1 <b>&_%$", dim = 2 }]
+optimizer = [{ kind = "gd", name = "=good", lr = "1/L" }, { kind = "gd", name = "wild", lr = "3/L" }]
+`
+	for name, text := range map[string]string{
+		"s.toml":      suite,
+		"edited.toml": suite + `figure = [{ file = "mine", x = "epochs", labels = { wild = "renamed" } }]`,
+		"wrong.toml":  suite + `figure = [{ y = "gpa" }, { file = "kept" }]`,
+	} {
+		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, c := range []struct{ args, wantErr, file, holds string }{
+		{args: "run s.toml --out r", file: "r/figures/curves-η-0.1-b-_.svg", holds: "Diverged: wild"},
+		{args: "plot r --format png", file: "r/figures/curves-η-0.1-b-_.png", holds: "PNG"},
+		{args: "plot r --format pdf --out again", file: "again/curves-η-0.1-b-_.csv", holds: ",'=good,"},
+		{args: "plot r --suite edited.toml --out new", file: "new/mine.csv", holds: ",renamed,epochs,"},
+		{args: "plot r --suite wrong.toml --out new", wantErr: `the nearest is "gap"`, file: "new/kept.pdf", holds: "%PDF"},
+		{args: "plot r --format pdf,svf", wantErr: `the nearest is "svg"`},
+		{args: "plot r --out s.toml", wantErr: "s.toml"},
+		{args: "plot nowhere", wantErr: "nowhere"},
+	} {
+		var out strings.Builder
+		cmd := rootCommand()
+		cmd.SetArgs(strings.Fields(c.args))
+		cmd.SetOut(&out)
+		cmd.SetErr(io.Discard)
+		if err := cmd.Execute(); (err != nil) != (c.wantErr != "") || err != nil && !strings.Contains(err.Error(), c.wantErr) {
+			t.Fatalf("%s: got the error %v, want %q", c.args, err, c.wantErr)
+		}
+		if c.file == "" {
+			continue
+		}
+		if content, err := os.ReadFile(c.file); !strings.Contains(string(content), c.holds) {
+			t.Errorf("%s: %s lacks %q (%v)", c.args, c.file, c.holds, err)
+		}
+		if !strings.Contains(out.String(), filepath.Dir(c.file)) {
+			t.Errorf("%s does not say where the figures are: %s", c.args, out.String())
+		}
+	}
+}
