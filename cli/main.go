@@ -48,7 +48,7 @@ OPTBENCH_KERNEL=avx512|avx2|portable forces a kernel level.`,
 		SilenceErrors:     true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return vec.UseEnvironment() },
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return withUsage(cmd, err) })
+	root.SetFlagErrorFunc(withUsage)
 	root.AddCommand(
 		runCommand(),
 		tableCommand(),

@@ -15,6 +15,9 @@ type MemoryParam struct {
 // A Memory holds the latest pairs (s, y) of moves and gradient changes, which stand for the inverse
 // Hessian H. Every L-BFGS method uses it.
 type Memory[T vec.Float] struct {
+	// Initial, if set, does q ← H₀q in place of q ← γq. It is given the newest pair's y and s·y.
+	Initial func(q, y []T, sy float64)
+
 	pairs   []pair[T] // the stored ones, oldest first, and then the spare
 	stored  int
 	gamma   float64
@@ -89,8 +92,13 @@ func (m *Memory[T]) Apply(q []T, factor float64, x []T) {
 		pairs[j].a = product / pairs[j].sy
 		product = vec.AxpyDot(q, -pairs[j].a, pairs[j].y, next)
 	}
-	vec.Scale(q, m.gamma, q)
-	product *= m.gamma
+	if m.Initial == nil {
+		vec.Scale(q, m.gamma, q)
+		product *= m.gamma
+	} else {
+		m.Initial(q, pairs[newest].y, pairs[newest].sy)
+		product = vec.Dot(pairs[0].y, q)
+	}
 	for j := range newest { // q ← q + (aⱼ − yⱼ·q/sⱼ·yⱼ)sⱼ
 		product = vec.AxpyDot(q, pairs[j].a-product/pairs[j].sy, pairs[j].s, pairs[j+1].y)
 	}

@@ -26,6 +26,9 @@ func (p Param) Check(value json.RawMessage) (json.RawMessage, error) {
 	if err := p.checkRange(value); err != nil {
 		return nil, err
 	}
+	if string(value) == "null" {
+		return nil, fmt.Errorf("%s must be %s, not null", p.Key, p.Type())
+	}
 	decoded := reflect.New(p.goType).Interface()
 	if err := json.Unmarshal(value, decoded); err != nil {
 		if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); wrongType {
@@ -33,7 +36,11 @@ func (p Param) Check(value json.RawMessage) (json.RawMessage, error) {
 		}
 		return nil, fmt.Errorf("%s = %s: %w", p.Key, value, err)
 	}
-	return json.Marshal(decoded)
+	canonical, err := json.Marshal(decoded)
+	if err != nil {
+		return nil, err
+	}
+	return canonical, p.checkRange(canonical) // text such as "1/4" may have become a number
 }
 
 func (p Param) checkRange(value json.RawMessage) error {

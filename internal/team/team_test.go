@@ -1,0 +1,51 @@
+package team
+
+import (
+	"slices"
+	"testing"
+	"time"
+)
+
+type tally []int
+
+func (t tally) Work(worker, workers int) {
+	for i, to := Share(len(t), worker, workers); i < to; i++ {
+		t[i]++
+	}
+}
+
+func TestEveryItemIsDoneOnce(t *testing.T) {
+	team, items := New(4), make(tally, 11)
+	defer team.Close()
+	for round := range 200 {
+		if round%50 == 0 {
+			time.Sleep(10 * patience) // so that sleeping helpers are tried too
+		}
+		team.Limit(1 + round%5)
+		team.Run(items)
+	}
+	(*Team)(nil).Run(items)
+	if want := slices.Repeat(tally{201}, 11); !slices.Equal(items, want) {
+		t.Errorf("counts %v", items)
+	}
+}
+
+type faulty struct{}
+
+func (faulty) Work(worker, _ int) {
+	if worker == 1 {
+		panic("fault")
+	}
+}
+
+func TestHelperPanicReachesTheOwner(t *testing.T) {
+	team := New(2)
+	defer team.Close()
+	defer func() {
+		if cause := recover(); cause != "fault" {
+			t.Errorf("recovered %v", cause)
+		}
+		team.Run(make(tally, 2))
+	}()
+	team.Run(faulty{})
+}
