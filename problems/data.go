@@ -55,6 +55,14 @@ func (p ClassParams) Validate() error {
 	return p.SampleParams.Validate()
 }
 
+// Unused names the parameters of generated data, if the data are read.
+func (p SampleParams) Unused() []string {
+	if p.Data == "" {
+		return nil
+	}
+	return append(params.Of[GeneratedParams]().Keys(), "classes")
+}
+
 func defaults[P any]() P {
 	p, _ := params.Decode[P](params.Of[P]().Complete(nil)) // the defaults were checked at their declaration
 	return p

@@ -52,7 +52,7 @@ func (m *sparseRows[T]) multiply(z []T, rows []int32, w []T) {
 		columns, values := m.row(i)
 		var sum T
 		for a, j := range columns {
-			sum += T(values[a] * w[j]) //nolint:unconvert // rounds the product
+			sum += T(values[a] * w[j]) // the conversion rounds the product
 		}
 		z[k] = sum
 	}
@@ -63,7 +63,7 @@ func (m *sparseRows[T]) addRows(g []T, rows []int32, r []T) {
 		columns, values := m.row(i)
 		scale := r[k]
 		for a, j := range columns {
-			g[j] += T(scale * values[a]) //nolint:unconvert // rounds the product
+			g[j] += T(scale * values[a]) // the conversion rounds the product
 		}
 	}
 }

@@ -6,7 +6,7 @@
 //
 // A range bounds a number, or each number of a list. A field without a default starts at its zero
 // value. Embedded structs are flattened. A struct may check its fields against each other in a
-// method Validate() error.
+// method Validate() error, and name the keys that its other values make pointless in Unused() []string.
 package params
 
 import (
@@ -138,6 +138,15 @@ func (s Schema) Validate(values Values) error {
 		return validator.Validate()
 	}
 	return nil
+}
+
+// Prune deletes unused keys from valid, complete values, so that a record does not show them.
+func (s Schema) Prune(values Values) {
+	if pruner, ok := reflect.New(s.goType).Interface().(interface{ Unused() []string }); ok && fill(pruner, values) == nil {
+		for _, key := range pruner.Unused() {
+			delete(values, key)
+		}
+	}
 }
 
 // Decode fills a P from complete values. Keys that P does not declare are passed over.
