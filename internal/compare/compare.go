@@ -38,11 +38,12 @@ type Outcome string
 
 // The outcomes.
 const (
-	Unchanged   Outcome = "no change"
-	Better      Outcome = "better"
-	Worse       Outcome = "WORSE"
-	TooFew      Outcome = "too few samples"
-	NotCompared Outcome = "not compared"
+	Insignificant Outcome = "not significant"
+	WithinMargin  Outcome = "within margin"
+	Better        Outcome = "better"
+	Worse         Outcome = "WORSE"
+	TooFew        Outcome = "too few samples"
+	NotCompared   Outcome = "not compared"
 )
 
 // A Check compares one quantity, of which less is better, for one optimizer on one problem.
@@ -66,6 +67,7 @@ type Check struct {
 type Result struct {
 	Options
 	Trials         int // on both sides
+	Rounds         int // of the side that has fewer
 	Changes        []Change
 	Checks         []*Check
 	Added, Removed []Stray
@@ -78,7 +80,7 @@ func Runs(before, after []*results.Study, options Options) (*Result, error) {
 	if len(pairs) == 0 {
 		return nil, errors.New("the two runs have no trial in common: trials are matched by problem, optimizer and seed")
 	}
-	result := &Result{Options: options, Added: added, Removed: removed}
+	result := &Result{Options: options, Rounds: min(len(before), len(after)), Added: added, Removed: removed}
 	var convergence, time []*Check
 	for _, p := range pairs {
 		result.Trials += len(p.old)
@@ -105,14 +107,17 @@ func test(checks []*Check) {
 			c.Outcome, c.Detail = TooFew, shortfall(len(c.Old), len(c.New), level)
 			continue
 		}
-		c.P, c.Outcome = analysis.Differ(c.Old, c.New), Unchanged
+		c.P = analysis.Differ(c.Old, c.New)
 		before, after := analysis.Median(c.Old), analysis.Median(c.New)
 		switch {
 		case c.P > level:
+			c.Outcome = Insignificant
 		case analysis.MostlyBelow(c.Old, c.New) && c.matters(before, after):
 			c.Outcome = Worse
 		case analysis.MostlyBelow(c.New, c.Old) && c.matters(after, before):
 			c.Outcome = Better
+		default:
+			c.Outcome = WithinMargin
 		}
 	}
 }

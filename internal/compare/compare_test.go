@@ -66,7 +66,7 @@ func expect(t *testing.T, before, after []*results.Study, options Options, fails
 
 func TestRunAgainstItself(t *testing.T) {
 	a := run(seeds("sgd", 6, 100))
-	expect(t, a, a, Options{Threshold: 0.1, Strict: true}, false, "identical in 6 trials", "+0.0% 1.0 no change", "Verdict: no regression")
+	expect(t, a, a, Options{Threshold: 0.1, Strict: true}, false, "identical in 6 trials", "+0.0% 1.0 not significant", "Verdict: no regression")
 }
 
 func TestOneSideOnly(t *testing.T) {
@@ -105,9 +105,21 @@ func TestSlowdownMustBeSignificantAndLarge(t *testing.T) {
 	}
 	expect(t, before, with(slower(1.25)), defaults, true, "Regression: time of adam on p (time per pass: +25.0%)")
 	expect(t, before, with(slower(1.25)), Options{Threshold: 0.3}, false)
-	expect(t, before, with(slower(1.08)), defaults, false)
+	expect(t, before, with(slower(1.08)), defaults, false, "within margin")
 	expect(t, before, with(slower(0.5)), defaults, false, "better")
 	expect(t, before, with(func(r *results.Record) { r.Timing.Seconds = []float64{0.9, 0.8, 1.3, 1.4, 1.5, 1.6}[r.Seed] }), defaults, false)
+}
+
+func TestTimeIsJudgedApartFromWork(t *testing.T) {
+	passes := func(n float64) func(*results.Record) {
+		return func(r *results.Record) { r.Trace[results.Passes][2] = n }
+	}
+	timed := func(r *results.Record) { r.Budget.Seconds = 1 }
+	before := run(seeds("sgd", 6, 100))
+	expect(t, before, run(seeds("sgd", 6, 100, passes(200), slower(2))), defaults, false)
+	expect(t, before, run(seeds("sgd", 6, 100, passes(50), slower(0.7))), defaults, false, "passes -50.0%")
+	expect(t, before, run(seeds("sgd", 6, 100, passes(50), slower(1.2))), defaults, true)
+	expect(t, run(seeds("sgd", 6, 100, timed)), run(seeds("sgd", 6, 100, timed, passes(50))), defaults, true, "+100.0%")
 }
 
 func TestCorrectionForManyComparisons(t *testing.T) {

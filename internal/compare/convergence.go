@@ -13,8 +13,8 @@ import (
 const (
 	// workMargin is the rise in work to target that counts over seeds: twice the resolution.
 	workMargin = 2 * results.Resolution
-	// A deterministic run has no test to protect it, and a change of rounding alone moves the count of a
-	// quasi-Newton method by a tenth, and its last gap severalfold. Hence wider margins.
+	// A deterministic run has no test to protect it from a change of rounding, which can move the last
+	// gap of L-BFGS fivefold. Hence wider margins.
 	directWorkMargin = 0.25
 	directGapFactor  = 10
 	directLossMargin = 0.01 // of the whole decrease
@@ -125,6 +125,6 @@ func (c *Check) judge(matters func(from, to float64) bool) {
 	case matters(after, before):
 		c.Outcome = Better
 	default:
-		c.Outcome = Unchanged
+		c.Outcome = WithinMargin
 	}
 }

@@ -13,7 +13,7 @@ import (
 func (p pair) time(threshold float64) []*Check {
 	const quantity = "time per pass"
 	c := p.check(Time, quantity)
-	if c.Old, c.New = timings(p.oldRounds), timings(p.newRounds); len(c.Old) == 0 || len(c.New) == 0 {
+	if c.Old, c.New = samples(p.oldRounds, timePerPass), samples(p.newRounds, timePerPass); len(c.Old) == 0 || len(c.New) == 0 {
 		return nil // it did not run, which is for the other questions
 	}
 	if why := p.otherTask(); why != "" {
@@ -23,20 +23,32 @@ func (p pair) time(threshold float64) []*Check {
 	if clocks := analysis.Clocks(all); len(clocks) > 1 {
 		return p.decided(Time, quantity, NotCompared, contrast(clocks[0], clocks[1]))
 	}
-	c.matters = func(from, to float64) bool { return to > from*(1+threshold) }
+	// Fewer passes each bear more of the set-up. Then the trial as a whole must be slower too.
+	share := 1.0
+	if work := analysis.Median(samples(p.newRounds, passes)) / analysis.Median(samples(p.oldRounds, passes)); work < 1 && !slices.ContainsFunc(p.new, outOfTime) {
+		share = work
+	}
+	if share < 1-threshold {
+		c.Detail = fmt.Sprintf("time per pass %s, passes %s", percent(c.ratio()), percent(share))
+	}
+	c.matters = func(from, to float64) bool { return to*share > from*(1+threshold) }
 	return []*Check{c}
 }
 
-// timings returns samples that are as independent as the run allows. The trials of one round share a
+func passes(r *results.Record) float64 { return r.Trace[results.Passes].Last() }
+
+func timePerPass(r *results.Record) float64 { return r.Timing.Seconds / passes(r) }
+
+// samples returns values that are as independent as the run allows. The trials of one round share a
 // process and the machine's mood, so a round gives one sample if there are enough of them for a test.
 // Otherwise each trial gives one. Its repetitions, taken back to back, never count apart.
-func timings(rounds [][]*results.Record) []float64 {
+func samples(rounds [][]*results.Record, value func(*results.Record) float64) []float64 {
 	var ofRounds, ofTrials []float64
 	for _, round := range rounds {
 		first := len(ofTrials)
 		for _, r := range round {
-			if passes := r.Trace[results.Passes].Last(); hasVerdict(r) && passes > 0 {
-				ofTrials = append(ofTrials, r.Timing.Seconds/passes)
+			if hasVerdict(r) && passes(r) > 0 {
+				ofTrials = append(ofTrials, value(r))
 			}
 		}
 		if len(ofTrials) > first {
