@@ -57,7 +57,7 @@ func (p *pace) pointDue(done *results.Counters, seconds float64) bool {
 }
 
 // placePoint chooses the point after the one just recorded. Those that are left lie evenly on a scale
-// that is half logarithmic and half linear, so they are dense early and never far apart late.
+// that is one part logarithmic to two linear, so they are dense early and never far apart late.
 func (p *pace) placePoint(done *results.Counters, seconds float64) {
 	p.point, p.pointTime = never, math.Inf(1)
 	switch p.left--; {
@@ -68,7 +68,7 @@ func (p *pace) placePoint(done *results.Counters, seconds float64) {
 		p.point = atIteration(1)
 	default:
 		x := p.progress(done, seconds)
-		next := x + 2/(float64(p.left)*(1/(-x*vec.Log(x))+1/(1-x)))
+		next := x + 3/(float64(p.left)*(1/(-x*vec.Log(x))+2/(1-x)))
 		if p.point = p.markAt(next); p.end == never {
 			p.pointTime = next * p.budget.Seconds
 		}

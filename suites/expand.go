@@ -22,8 +22,6 @@ func (s *Suite) expand(root *node) error {
 		return err
 	}
 	distinguish(problemEntries, func(_, _ *entry) bool { return true })
-	distinguish(optimizerEntries, shareProblems)
-
 	problems, err := listSettings(problemEntries)
 	if err != nil {
 		return err
@@ -31,6 +29,9 @@ func (s *Suite) expand(root *node) error {
 	if err := s.checkSize(problems, optimizerEntries); err != nil {
 		return err
 	}
+	distinguish(optimizerEntries, func(a, b *entry) bool {
+		return slices.ContainsFunc(problems, func(p setting) bool { return a.runsOn(p.label) && b.runsOn(p.label) })
+	})
 	optimizers, err := listSettings(optimizerEntries)
 	if err != nil {
 		return err
@@ -86,13 +87,6 @@ func listSettings(entries []*entry) ([]setting, error) {
 func (e *entry) runsOn(problem results.Label) bool {
 	on := e.get("on")
 	return on == nil || slices.ContainsFunc(on.list(), func(n *node) bool { return n.value == problem.Name || n.value == problem.Text })
-}
-
-func shareProblems(a, b *entry) bool {
-	return a.get("on") == nil || b.get("on") == nil || slices.ContainsFunc(a.get("on").list(), func(n *node) bool {
-		name, _ := n.value.(string)
-		return b.runsOn(results.Label{Name: name})
-	})
 }
 
 // checkSize counts the trials before any is made, and checks the key on, which the count needs.
