@@ -16,8 +16,8 @@ import (
 // violated, a regression, a mismatch or a failed trial.
 var errVerdict = errors.New("the results did not pass")
 
-// Main runs the command line and exits: with 0 if done, 1 on a verdict against the results, and 2 on
-// bad input.
+// Main runs the command line and exits: with 0 if done, 1 on a verdict against the results, 2 on bad
+// input, and 128 plus the number of a signal that stopped it.
 func Main() {
 	switch err := rootCommand().Execute(); {
 	case err == nil:
@@ -26,6 +26,9 @@ func Main() {
 		os.Exit(1)
 	default:
 		fmt.Fprintln(os.Stderr, "optbench:", err)
+		if stop, ok := errors.AsType[interruption](err); ok {
+			os.Exit(stop.status())
+		}
 		os.Exit(2)
 	}
 }
@@ -57,6 +60,7 @@ OPTBENCH_KERNEL=avx512|avx2|portable forces a kernel level.`,
 		exportCommand(),
 		compareCommand(),
 		checkCommand(),
+		mergeCommand(),
 		listCommand(),
 		dataCommand(),
 		versionCommand(),

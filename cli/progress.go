@@ -35,6 +35,7 @@ type barProgress struct {
 }
 
 func (p *barProgress) Stage(name string, trials int) {
+	p.endStage()
 	p.bar = p.bars.AddBar(int64(trials),
 		mpb.PrependDecorators(decor.Name(name+" "), decor.CountersNoUnit("%d/%d")),
 		mpb.AppendDecorators(decor.Elapsed(decor.ET_STYLE_GO), decor.OnComplete(decor.Name(", left: "), ""), decor.OnComplete(decor.AverageETA(decor.ET_STYLE_GO), "")))
@@ -45,10 +46,14 @@ func (p *barProgress) Done(*results.Record) { p.bar.Increment() }
 func (p *barProgress) Note(text string) { fmt.Fprintln(p.bars, text) }
 
 func (p *barProgress) Close() {
+	p.endStage()
+	p.bars.Wait()
+}
+
+func (p *barProgress) endStage() {
 	if p.bar != nil {
 		p.bar.Abort(false) // no effect on a bar that is complete
 	}
-	p.bars.Wait()
 }
 
 // logProgress writes plain lines: one per trial, or one a second where trials are very many.

@@ -9,12 +9,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
+	"sync/atomic"
 )
 
 // Load reads a results folder: its study, and the records of the study's trials. Records that have
-// left the suite stay unread. Without a study.json, all records count, under their own labels.
+// left the suite stay unread. Without a study.json, all records count, under their own labels. A
+// record whose numbers were edited is read as it stands, so that checks can find fault with it.
 func Load(dir string) (*Study, error) {
 	if _, err := os.Stat(dir); err != nil {
 		return nil, fmt.Errorf("no results: %w", err)
@@ -26,44 +27,78 @@ func Load(dir string) (*Study, error) {
 	if err != nil {
 		return nil, err
 	}
-	var ids []string
-	for _, cell := range study.Cells {
-		ids = append(ids, cell.Trials...)
-	}
-	records, err := ReadAll(dir, TrialsFolder, ids, func(err error) bool { return errors.Is(err, fs.ErrNotExist) })
-	if errors.Is(err, ErrDamaged) {
-		err = fmt.Errorf("%w; run the suite again to replace it", err)
-	}
-	if err != nil {
-		return nil, err
+	ids := study.IDs()
+	records, errs := readEach(ids, func(id string) (*Record, error) { return readAs(dir, TrialsFolder, id) })
+	for _, id := range ids {
+		if err := errs[id]; errors.Is(err, ErrDamaged) {
+			return nil, fmt.Errorf("%w; run the suite again to replace it", err)
+		} else if err != nil {
+			return nil, err
+		}
 	}
 	study.Attach(records)
 	return study, nil
 }
 
-// ReadAll reads records on all cores, by ID. It passes over those whose error is tolerated.
-func ReadAll(dir, folder string, ids []string, tolerate func(error) bool) (map[string]*Record, error) {
-	records := make([]*Record, len(ids))
-	var readers errgroup.Group
-	workers := runtime.GOMAXPROCS(0)
-	for worker := range workers {
-		readers.Go(func() (err error) {
-			for i := worker; i < len(ids); i += workers {
-				if records[i], err = Read(Path(dir, folder, ids[i])); err != nil && !tolerate(err) {
-					return err
-				}
-			}
-			return nil
-		})
+// IDs lists the study's trials, as far as tuning has decided on them.
+func (s *Study) IDs() []string {
+	var ids []string
+	for _, cell := range s.Cells {
+		ids = append(ids, cell.Trials...)
 	}
-	err := readers.Wait()
-	byID := make(map[string]*Record, len(ids))
-	for i, record := range records {
-		if record != nil {
-			byID[ids[i]] = record
+	return slices.DeleteFunc(ids, func(id string) bool { return id == "" })
+}
+
+// ReadIntact reads those records of one part of a results folder that exist and are as optbench wrote
+// them. It tells what is wrong with the damaged ones, among which it counts any that was edited.
+func ReadIntact(dir, folder string, ids []string) (intact map[string]*Record, damaged map[string]error, err error) {
+	intact, damaged = readEach(ids, func(id string) (*Record, error) {
+		record, err := readAs(dir, folder, id)
+		if err == nil && (record.Digest != record.ComputeDigest() || record.Hash() != id) {
+			return nil, fmt.Errorf("%s is %w: it does not match its digest or its ID", Path(dir, folder, id), ErrDamaged)
+		}
+		return record, err
+	})
+	for _, id := range ids {
+		if err := damaged[id]; err != nil && !errors.Is(err, ErrDamaged) {
+			return nil, nil, err
 		}
 	}
-	return byID, err
+	return intact, damaged, nil
+}
+
+// readAs reads the record that must be of this ID.
+func readAs(dir, folder, id string) (*Record, error) {
+	path := Path(dir, folder, id)
+	record, err := Read(path)
+	if err == nil && record.ID != id {
+		return nil, fmt.Errorf("%s is %w: it holds the trial %q", path, ErrDamaged, record.ID)
+	}
+	return record, err
+}
+
+// readEach reads on all cores, and returns records and errors by ID. A file that is absent gives neither.
+func readEach(ids []string, read func(id string) (*Record, error)) (map[string]*Record, map[string]error) {
+	records, errs := make(map[string]*Record, len(ids)), map[string]error{}
+	var next atomic.Int64
+	var noting sync.Mutex
+	var readers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		readers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(ids); i = int(next.Add(1)) - 1 {
+				record, err := read(ids[i])
+				noting.Lock()
+				if err == nil {
+					records[ids[i]] = record
+				} else if !errors.Is(err, fs.ErrNotExist) {
+					errs[ids[i]] = err
+				}
+				noting.Unlock()
+			}
+		})
+	}
+	readers.Wait()
+	return records, errs
 }
 
 // Attach gives each cell those of its trials that are among the records, under the cell's labels.
@@ -92,9 +127,11 @@ func loadLoose(dir string) (*Study, error) {
 	if len(ids) == 0 {
 		return nil, fmt.Errorf("%s holds no results: it has no %s and no records under %s/%s", dir, StudyFile, TrialsFolder, hintBelow(dir))
 	}
-	records, err := ReadAll(dir, TrialsFolder, ids, func(error) bool { return false })
-	if err != nil {
-		return nil, err
+	records, errs := readEach(ids, func(id string) (*Record, error) { return Read(Path(dir, TrialsFolder, id)) })
+	for _, id := range ids {
+		if records[id] == nil {
+			return nil, cmp.Or(errs[id], fmt.Errorf("%s: %w", Path(dir, TrialsFolder, id), fs.ErrNotExist))
+		}
 	}
 	order := func(a, b *Record) int {
 		return cmp.Or(cmp.Compare(a.Problem.Name, b.Problem.Name), cmp.Compare(a.Optimizer.Name, b.Optimizer.Name))

@@ -53,24 +53,51 @@ func IDs(dir, folder string) ([]string, error) {
 	return ids, err
 }
 
+// worthSyncing is the time, in seconds, from which a trial costs more to run again than to wait for a
+// disk. A power cut may damage the record of a shorter one, which the next run then replaces.
+const worthSyncing = 0.01
+
 // Save writes the record into a results folder, whole or not at all.
-func (r *Record) Save(dir string) error { return writeJSON(Path(dir, r.Folder(), r.ID), r) }
+func (r *Record) Save(dir string) error {
+	return writeJSON(Path(dir, r.Folder(), r.ID), r, r.Timing.Seconds >= worthSyncing)
+}
 
 // Save writes the study into a results folder, whole or not at all.
-func (s *Study) Save(dir string) error { return writeJSON(filepath.Join(dir, StudyFile), s) }
+func (s *Study) Save(dir string) error { return writeJSON(filepath.Join(dir, StudyFile), s, true) }
 
-func writeJSON[V Record | Study](path string, value *V) error {
+func writeJSON[V Record | Study](path string, value *V, sync bool) error {
 	text, err := json.Marshal(value)
 	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o777)
+		err = replaceFile(path, append(text, '\n'), sync)
 	}
-	if err == nil {
-		err = renameio.WriteFile(path, append(text, '\n'), 0o666, renameio.WithTempDir(filepath.Dir(path)))
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err // its path is that of a temporary file
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil
+}
+
+func replaceFile(path string, content []byte, sync bool) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
+	if err != nil {
+		return err
+	}
+	defer file.Cleanup() //nolint:errcheck // a temporary file that stays is never read
+	if _, err := file.Write(content); err != nil {
+		return err
+	}
+	if sync {
+		return file.CloseAtomicallyReplace()
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
 }
 
 // Read reads one record.

@@ -1,13 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 	"unicode"
 
@@ -22,58 +23,52 @@ func DefaultOut(suiteName string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	safe := strings.Map(func(r rune) rune {
+	return filepath.Join("out", folderName(fmt.Sprintf("%.60s", suiteName)), buildFolder(build.ID)), nil
+}
+
+func buildFolder(id string) string { return folderName(fmt.Sprintf("%.12s", id)) }
+
+func folderName(text string) string {
+	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' {
 			return r
 		}
 		return '_'
-	}, fmt.Sprintf("%.60s", suiteName))
-	return filepath.Join("out", safe, build.ID[:12]), nil
+	}, text)
+}
+
+// NewestSibling returns the results folder beside dir that was run last, or "".
+func NewestSibling(dir string) string {
+	entries, _ := os.ReadDir(filepath.Dir(dir)) // there is none before the first run
+	newest, when := "", time.Time{}
+	for _, entry := range entries {
+		sibling := filepath.Join(filepath.Dir(dir), entry.Name())
+		info, err := os.Stat(filepath.Join(sibling, results.StudyFile))
+		if err == nil && entry.Name() != filepath.Base(dir) && info.ModTime().After(when) {
+			newest, when = sibling, info.ModTime()
+		}
+	}
+	return newest
 }
 
 // lock waits until no other run uses the folder.
-func lock(ctx context.Context, dir string, progress Progress) (*flock.Flock, error) {
+func lock(ctx context.Context, dir string, progress Progress) (unlock func(), err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	file := flock.New(filepath.Join(dir, ".lock"))
+	file := flock.New(filepath.Join(dir, ".lock"), flock.SetPermissions(0o666))
 	locked, err := file.TryLock()
-	if err == nil && !locked {
+	switch {
+	case errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK):
+		// So it is on some clusters. Records are written whole, so two runs would only repeat work.
+		progress.Note("the file system of " + dir + " has no locks, so start only one run on it at a time")
+	case err != nil:
+		return nil, err
+	case !locked:
 		progress.Note("waiting for another run to finish with " + dir)
-		_, err = file.TryLockContext(ctx, 100*time.Millisecond)
-	}
-	return file, err
-}
-
-// recall adds to the plan the stored records of these tasks, all from one part of the folder. A
-// damaged record is left to be run again.
-func (r *session) recall(tasks []Task) error {
-	var ids []string
-	for _, task := range r.plan.Pending(tasks) {
-		ids = append(ids, task.ID)
-	}
-	if ids == nil {
-		return nil
-	}
-	folder := tasks[0].Folder()
-	stored, err := results.ReadAll(r.Out, folder, ids, func(err error) bool {
-		if errors.Is(err, results.ErrDamaged) {
-			r.Progress.Note(err.Error() + "; it will be run again")
-		}
-		return errors.Is(err, results.ErrDamaged) || errors.Is(err, fs.ErrNotExist)
-	})
-	if err != nil {
-		return err
-	}
-	for id, record := range stored {
-		switch {
-		case record.Build.ID != r.build.ID:
-			return fmt.Errorf("%s holds results of another build; use another folder", r.Out)
-		case record.ID != id || record.Digest != record.ComputeDigest():
-			r.Progress.Note(results.Path(r.Out, folder, id) + " does not match its digest; it will be run again")
-		default:
-			r.plan.Records[id] = record
+		if _, err = file.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+			return nil, cmp.Or(context.Cause(ctx), err)
 		}
 	}
-	return nil
+	return func() { _ = file.Unlock() }, nil // the lock ends with the process at the latest
 }

@@ -29,21 +29,33 @@ type Task struct {
 // NewPlan reads the data's checksums, but no data.
 func NewPlan(suite *suites.Suite) (*Plan, error) {
 	p := &Plan{Suite: suite, Records: map[string]*results.Record{}, checksums: map[string]map[string]string{}}
-	bySource := map[dataset.Source]map[string]string{}
+	sums := checksummer{}
 	for _, cell := range suite.Cells {
-		if _, done := p.checksums[cell.Problem.Text]; done || !problems.ReadsData(cell.Trial.Problem.Params) {
+		if _, done := p.checksums[cell.Problem.Text]; done {
 			continue
 		}
-		data, err := params.Decode[problems.DataParams](cell.Trial.Problem.Params)
-		if source := data.Source(); err == nil && data.Data != "" && bySource[source] == nil {
-			bySource[source], err = dataset.Checksums(source)
-		}
-		if err != nil {
+		var err error
+		if p.checksums[cell.Problem.Text], err = sums.of(cell.Trial.Problem); err != nil {
 			return nil, cell.ProblemAt.Wrap(err)
 		}
-		p.checksums[cell.Problem.Text] = bySource[data.Source()]
 	}
 	return p, nil
+}
+
+// A checksummer reads the files of each source only once.
+type checksummer map[dataset.Source]map[string]string
+
+// of returns the checksums of a problem's data files, if it has any.
+func (c checksummer) of(problem results.Spec) (map[string]string, error) {
+	if !problems.ReadsData(problem.Params) {
+		return nil, nil
+	}
+	data, err := params.Decode[problems.DataParams](problem.Params)
+	source := data.Source()
+	if err == nil && data.Data != "" && c[source] == nil {
+		c[source], err = dataset.Checksums(source)
+	}
+	return c[source], err
 }
 
 func (p *Plan) task(cell *suites.Cell, trial results.Trial, values params.Values, seed int) Task {
@@ -71,6 +83,26 @@ func (p *Plan) tries(cell *suites.Cell, candidate params.Values) []Task {
 	var tasks []Task
 	for _, seed := range cell.Search.Seeds {
 		tasks = append(tasks, p.task(cell, cell.Search.Trial, candidate, seed))
+	}
+	return tasks
+}
+
+// possibleTasks lists the reported trials of a cell for every winner that tuning could choose.
+func (p *Plan) possibleTasks(cell *suites.Cell) []Task {
+	winners := []params.Values{nil}
+	if cell.Search != nil {
+		winners = cell.Search.Candidates
+	} else if cell.TunedFrom != nil {
+		winners = nil
+		for _, candidate := range cell.TunedFrom.Search.Candidates {
+			winners = append(winners, cell.Inherited(candidate))
+		}
+	}
+	var tasks []Task
+	for _, winner := range winners {
+		for _, seed := range p.Suite.Seeds {
+			tasks = append(tasks, p.task(cell, cell.Trial, winner, seed))
+		}
 	}
 	return tasks
 }

@@ -8,6 +8,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -20,14 +21,40 @@ import (
 	"example.com/optbench/suites"
 )
 
+// MaxJobs limits Options.Jobs.
+const MaxJobs = 4096
+
 // Options say where and how a suite runs.
 type Options struct {
 	// Out is the results folder; see [DefaultOut]. Trials that it holds already are not run again.
 	Out string
 	// Jobs is the number of trials that run at once. If it is 0, tuning uses every core and reported
 	// trials run one at a time, so that they do not disturb each other's clock.
-	Jobs     int
+	Jobs int
+
+	// Only names the problems and the optimizers to run. Where it names none of either, all of those run.
+	Only  []string
+	Shard Shard
+
+	// Another build's results in Out are refused, unless one of these three says what to do with them.
+	Keep    bool     // count them as done
+	Replace bool     // set them aside
+	Redo    []string // set aside these optimizers' results, and keep the others' if a sample verifies
+	// Baselines is a folder from which Redo takes the other optimizers' results that Out lacks.
+	Baselines string
+
+	Cluster  Cluster  // runs the trials in place of this process; may be nil
 	Progress Progress // may be nil
+}
+
+func (o Options) validate() error {
+	switch {
+	case o.Jobs < 0 || o.Jobs > MaxJobs:
+		return fmt.Errorf("--jobs must be from 1 to %d, not %d", MaxJobs, o.Jobs)
+	case o.Keep && o.Replace || (o.Keep || o.Replace) && len(o.Redo) > 0:
+		return errors.New("give only one of --keep, --replace and --redo")
+	}
+	return o.Shard.validate()
 }
 
 // Progress hears how a run goes. Note may be called from several goroutines at once.
@@ -47,101 +74,118 @@ func (silence) Note(string)          {}
 // A session is one call of Run.
 type session struct {
 	Options
-	plan  *Plan
+	selection
 	build results.Build
 	cache problems.Cache
+
+	plan             *Plan
+	study            *results.Study
+	tuning, reported []Task // of the whole suite, as far as they are known
+
+	earlier *results.Study // the study that the folder held, or nil
+	changes
 }
 
-// Run tunes, runs and stores what the folder lacks of a suite, and returns the study with its records.
-func Run(ctx context.Context, suite *suites.Suite, options Options) (study *results.Study, err error) {
-	r := &session{Options: options}
-	if r.Progress == nil {
-		r.Progress = silence{}
+func newSession(ctx context.Context, suite *suites.Suite, options Options) (r *session, err error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	r = &session{Options: options}
+	r.Progress = cmp.Or[Progress](r.Progress, silence{})
+	if r.selection, err = choose(suite, options.Only, options.Shard.holds); err != nil {
+		return nil, err
 	}
 	if r.build, err = ThisBuild(); err != nil {
 		return nil, err
 	}
-	if r.plan, err = NewPlan(suite); err != nil {
-		return nil, err
-	}
-	held, err := lock(ctx, r.Out, r.Progress)
+	return r, unlessStopped(ctx, func() (err error) {
+		if r.plan, err = NewPlan(suite); err == nil {
+			r.tuning = r.plan.TuningTasks()
+		}
+		return err
+	})
+}
+
+// Run tunes, runs and stores what the folder lacks of a suite, and returns the study with its records.
+// If the context ends, it returns the cause within one step of each optimizer, and finished trials stay.
+func Run(ctx context.Context, suite *suites.Suite, options Options) (*results.Study, error) {
+	r, err := newSession(ctx, suite, options)
 	if err != nil {
 		return nil, err
 	}
-	defer held.Unlock() //nolint:errcheck // the lock ends with the process at the latest
-
-	tuning := r.plan.TuningTasks()
-	if err := r.recall(tuning); err != nil {
+	unlock, err := lock(ctx, r.Out, r.Progress)
+	if err != nil {
 		return nil, err
 	}
-	study, reported := r.plan.Study()
-	if err := r.recall(reported); err != nil {
-		return nil, err
-	}
-	tuning = r.plan.Pending(tuning)
-	if err := r.check(tuning, r.plan.Pending(reported)); err != nil {
-		return nil, err
-	}
-	if len(tuning) > 0 {
-		if err := r.execute(ctx, "tuning", tuning, cmp.Or(r.Jobs, max(1, runtime.GOMAXPROCS(0)/suite.Threads))); err != nil {
+	defer unlock()
+	work := r.runHere
+	if r.Cluster != nil {
+		if err := r.Cluster.Wait(ctx); err != nil {
 			return nil, err
 		}
-		study, reported = r.plan.Study()
-		if err := r.recall(reported); err != nil {
+		work = r.runOnCluster
+	}
+	if err := unlessStopped(ctx, r.takeStock); err != nil {
+		return nil, err
+	}
+	// Nothing in the folder changes before the last step that can refuse the run.
+	for _, step := range []func(context.Context) error{r.check, r.verifyBaselines, r.begin, work, r.finish} {
+		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
-	return study, r.report(ctx, study, r.plan.Pending(reported))
+	return r.study, r.endRedo()
 }
 
-// report runs the reported trials. The study is stored first, so that an interrupted run can be read.
-func (r *session) report(ctx context.Context, study *results.Study, pending []Task) error {
-	earlier, _ := results.ReadStudy(r.Out) // only to spare surveys, so any error just means more work
-	study.Build = r.build.ID
-	if len(pending) > 0 {
-		if err := study.Save(r.Out); err != nil {
-			return err
-		}
-		if err := r.execute(ctx, "trials", pending, cmp.Or(r.Jobs, 1)); err != nil {
-			return err
-		}
+// begin readies the folder. The study is stored first, so that an interrupted run can be read.
+func (r *session) begin(context.Context) error {
+	if err := r.applyChanges(); err != nil {
+		return err
 	}
-	study.Attach(r.plan.Records)
-	r.survey(study, earlier)
-	return study.Save(r.Out)
+	return r.saveStudy()
 }
 
-// check loads each problem that will be needed, so that bad data or a target that cannot be measured
-// is refused before anything runs.
-func (r *session) check(tuning, reported []Task) error {
-	worker := NewWorker(&r.cache, 1, 1)
-	defer worker.Close()
-	for _, task := range tuning {
-		reported = append(reported, r.plan.task(task.Cell, task.Cell.Trial, nil, 0))
-	}
-	checked := map[string]bool{}
-	for _, task := range append(reported, tuning...) {
-		key := fmt.Sprint(task.Problem.Name, task.Folder())
-		if checked[key] {
-			continue
-		}
-		checked[key] = true
-		err := worker.guard(func() error {
-			in, err := worker.load(task.Trial)
-			if err == nil && task.Folder() == results.TuningFolder {
-				return in.canMeasure(task.Cell.Search.Metric)
-			}
+func (r *session) runHere(ctx context.Context) error {
+	if tuning := r.pendingTuning(); len(tuning) > 0 {
+		if err := r.tune(ctx, tuning); err != nil {
 			return err
-		})
-		if err != nil {
-			return task.Cell.ProblemAt.Wrap(fmt.Errorf("%s: %w", task.Problem.Name, err))
+		}
+		if err := r.replan(r.recall); err != nil {
+			return err
+		}
+		if err := r.begin(ctx); err != nil {
+			return err
 		}
 	}
-	return nil
+	return r.report(ctx)
 }
+
+func (r *session) tune(ctx context.Context, tasks []Task) error {
+	return r.execute(ctx, results.TuningFolder, tasks, cmp.Or(r.Jobs, max(1, runtime.GOMAXPROCS(0)/r.plan.Suite.Threads)))
+}
+
+func (r *session) report(ctx context.Context) error {
+	return r.execute(ctx, results.TrialsFolder, r.pendingTrials(), cmp.Or(r.Jobs, 1))
+}
+
+// finish completes the study with its records and surveys.
+func (r *session) finish(ctx context.Context) error {
+	r.study.Attach(r.plan.Records)
+	known := len(r.study.Surveys)
+	if err := survey(ctx, r.study, &r.cache, r.Progress); err != nil || len(r.study.Surveys) == known {
+		return err
+	}
+	return r.study.Save(r.Out)
+}
+
+func (r *session) pendingTuning() []Task { return r.plan.Pending(r.askedOf(r.tuning)) }
+func (r *session) pendingTrials() []Task { return r.plan.Pending(r.askedOf(r.reported)) }
 
 // execute runs tasks in their order, and stores each record as its trial ends.
 func (r *session) execute(ctx context.Context, stage string, tasks []Task, jobs int) error {
+	if len(tasks) == 0 {
+		return nil
+	}
 	r.Progress.Stage(stage, len(tasks))
 	var next atomic.Int64
 	var finishing sync.Mutex
@@ -151,6 +195,9 @@ func (r *session) execute(ctx context.Context, stage string, tasks []Task, jobs 
 			worker := NewWorker(&r.cache, r.plan.Suite.Threads, jobs)
 			defer worker.Close()
 			for i := int(next.Add(1)) - 1; i < len(tasks); i = int(next.Add(1)) - 1 {
+				if ctx.Err() != nil {
+					return context.Cause(ctx)
+				}
 				record, err := worker.Run(ctx, tasks[i].Trial)
 				if err == nil {
 					err = record.Save(r.Out)
@@ -162,9 +209,6 @@ func (r *session) execute(ctx context.Context, stage string, tasks []Task, jobs 
 				r.plan.Records[record.ID] = record
 				r.Progress.Done(record)
 				finishing.Unlock()
-				if ctx.Err() != nil {
-					return context.Cause(ctx)
-				}
 			}
 			return nil
 		})

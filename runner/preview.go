@@ -1,0 +1,59 @@
+package runner
+
+import (
+	"context"
+	"errors"
+
+	"example.com/optbench/results"
+	"example.com/optbench/suites"
+)
+
+// A Tally counts trials.
+type Tally struct{ Done, All int }
+
+// An Outlook is how far a run has come with one cell.
+type Outlook struct {
+	Problem, Optimizer results.Label
+	Tuning, Trials     Tally
+}
+
+// Preview tells what [Run] would find done, for each cell that it is asked for. It changes no file and
+// loads no data. Where Run would refuse another build's results, it notes that and counts them as done.
+func Preview(ctx context.Context, suite *suites.Suite, options Options) ([]Outlook, error) {
+	r, err := newSession(ctx, suite, options)
+	if err == nil {
+		err = unlessStopped(ctx, r.takeStock)
+	}
+	if refusal, ok := errors.AsType[*OtherBuildError](err); ok {
+		r.Progress.Note(refusal.Error())
+		options.Keep = true
+		return Preview(ctx, suite, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	count := func(tally *Tally, id string) {
+		if tally.All++; r.plan.Records[id] != nil {
+			tally.Done++
+		}
+	}
+	tuning := map[*suites.Cell]Tally{}
+	for _, task := range r.askedOf(r.tuning) {
+		tally := tuning[task.Cell]
+		count(&tally, task.ID)
+		tuning[task.Cell] = tally
+	}
+	var outlooks []Outlook
+	for i, cell := range suite.Cells {
+		outlook := Outlook{Problem: cell.Problem, Optimizer: cell.Optimizer, Tuning: tuning[cell]}
+		for j, seed := range suite.Seeds {
+			if r.chosen(cell, seed) {
+				count(&outlook.Trials, r.study.Cells[i].Trials[j])
+			}
+		}
+		if outlook.Tuning.All+outlook.Trials.All > 0 {
+			outlooks = append(outlooks, outlook)
+		}
+	}
+	return outlooks, nil
+}

@@ -1,0 +1,149 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"example.com/optbench/internal/analysis"
+	"example.com/optbench/internal/params"
+	"example.com/optbench/results"
+	"example.com/optbench/suites"
+)
+
+// redoFile marks a redo that has begun, so that the same command resumes it and does not start over.
+const redoFile = ".redo"
+
+func (r *session) redoMark() string {
+	return fmt.Sprintf("%s %q %q %v\n", r.build.ID, r.Redo, r.Only, r.Shard)
+}
+
+func (r *session) beginRedo() error {
+	if len(r.Redo) == 0 {
+		return nil
+	}
+	return os.WriteFile(filepath.Join(r.Out, redoFile), []byte(r.redoMark()), 0o666)
+}
+
+func (r *session) endRedo() error {
+	if err := os.Remove(filepath.Join(r.Out, redoFile)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// markRedone outdates the records of the optimizers in Redo: all from other builds, and of this build's
+// those that the run is asked for.
+func (r *session) markRedone() error {
+	cells, err := cellsOf(r.plan.Suite, r.Redo)
+	if err != nil {
+		return fmt.Errorf("--redo: %w", err)
+	}
+	mark, _ := os.ReadFile(filepath.Join(r.Out, redoFile)) // without it, the redo just starts over
+	resumed := string(mark) == r.redoMark()
+	tuning := slices.DeleteFunc(slices.Clone(r.tuning), func(t Task) bool { return !slices.ContainsFunc(r.Redo, t.Cell.Optimizer.Is) })
+	var reported []Task
+	for _, cell := range cells {
+		reported = append(reported, r.plan.possibleTasks(cell)...)
+	}
+	r.redone = map[string]bool{}
+	for folder, tasks := range map[string][]Task{results.TuningFolder: tuning, results.TrialsFolder: reported} {
+		stored, _, err := results.ReadIntact(r.Out, folder, idsOf(tasks))
+		if err != nil {
+			return err
+		}
+		for _, task := range tasks {
+			r.redone[task.ID] = true
+			if record := stored[task.ID]; record != nil && (record.Build.ID != r.build.ID || r.asked(task) && !resumed) {
+				r.outdated[task.path()] = true
+			}
+		}
+	}
+	return nil
+}
+
+func cellsOf(suite *suites.Suite, optimizers []string) ([]*suites.Cell, error) {
+	var known []string
+	for _, cell := range suite.Cells {
+		known = append(known, cell.Optimizer.Name, cell.Optimizer.Text)
+	}
+	for _, name := range optimizers {
+		if !slices.Contains(known, name) {
+			return nil, params.Unknown("optimizer", name, slices.Compact(slices.Sorted(slices.Values(known))))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(suite.Cells), func(c *suites.Cell) bool { return !slices.ContainsFunc(optimizers, c.Optimizer.Is) }), nil
+}
+
+// borrow takes from Baselines the records that the folder lacks, but for those to be redone.
+func (r *session) borrow(tasks []Task) error {
+	if r.Baselines == "" || len(r.Redo) == 0 || len(tasks) == 0 {
+		return nil
+	}
+	ids := slices.DeleteFunc(idsOf(r.plan.Pending(tasks)), func(id string) bool { return r.redone[id] })
+	stored, _, err := results.ReadIntact(r.Baselines, tasks[0].Folder(), ids)
+	for id, record := range stored {
+		r.plan.Records[id], r.borrowed = record, append(r.borrowed, record)
+	}
+	return err
+}
+
+// verifyBaselines reruns a sample of the records that a redo would keep from other builds, and refuses
+// the run if one comes out differently.
+func (r *session) verifyBaselines(ctx context.Context) error {
+	if len(r.Redo) == 0 {
+		return nil
+	}
+	if len(r.borrowed) > 0 {
+		r.Progress.Note("taking the baselines from " + r.Baselines)
+	}
+	sample := r.sampleBaselines()
+	if len(sample) == 0 {
+		return nil
+	}
+	if err := r.preload(ctx, sample); err != nil {
+		return err
+	}
+	r.Progress.Stage("verifying", len(sample))
+	worker := NewWorker(&r.cache, r.plan.Suite.Threads, 1)
+	defer worker.Close()
+	for _, task := range sample {
+		stored := *r.plan.Records[task.ID]
+		stored.Trial = task.Trial // its labels and the paths of its data may have changed
+		again, err := worker.Rerun(ctx, &stored)
+		if err != nil {
+			return err
+		}
+		r.Progress.Done(again)
+		if again.Digest != stored.Digest || again.Status != stored.Status {
+			name := task.Cell.Optimizer.Name
+			return fmt.Errorf("the baselines cannot be kept: %s on %s, seed %d, no longer gives the numbers of build %.12s\n"+
+				"Add --redo %q, or run everything again with --replace in place of --redo", name, task.Cell.Problem.Text, task.Seed, stored.Build.ID, name)
+		}
+	}
+	return nil
+}
+
+// sampleBaselines picks a trial for each [[optimizer]] table on each [[problem]] table, from each other
+// build. It is the one of median length, as the shortest may have diverged at once.
+func (r *session) sampleBaselines() []Task {
+	records := r.plan.Records
+	kept := slices.DeleteFunc(slices.Concat(r.reported, r.tuning), func(t Task) bool {
+		return records[t.ID] == nil || records[t.ID].Build.ID == r.build.ID
+	})
+	var sample []Task
+	for _, group := range analysis.GroupBy(kept, func(t Task) [3]string {
+		return [3]string{t.Cell.Problem.Name, t.Cell.Optimizer.Name, records[t.ID].Build.ID}
+	}) {
+		slices.SortStableFunc(group, func(a, b Task) int {
+			return cmp.Compare(records[a.ID].Counters.Iterations, records[b.ID].Counters.Iterations)
+		})
+		sample = append(sample, group[len(group)/2])
+	}
+	return sample
+}

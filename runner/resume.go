@@ -1,0 +1,205 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"example.com/optbench/results"
+)
+
+// ReplacedFolder is the part of a results folder to which a run moves what it would otherwise overwrite.
+const ReplacedFolder = "replaced"
+
+var recordFolders = []string{results.TuningFolder, results.TrialsFolder}
+
+// changes are those that the folder needs before trials run. Paths are relative to it.
+type changes struct {
+	outdated map[string]bool // the paths of records that Replace or Redo puts out of use
+	damaged  []string
+	redone   map[string]bool // the IDs that Baselines must not supply
+	borrowed []*results.Record
+}
+
+// An OtherBuildError refuses a folder that holds another build's results.
+type OtherBuildError struct{ Dir, Theirs, Ours string }
+
+func (e *OtherBuildError) Error() string {
+	return fmt.Sprintf(`%s holds results of another build (%.12s; this is %.12s). Choose one:
+  --keep       keep them and add what is missing; reports will say that builds are mixed
+  --replace    run everything again, and move them to %s
+  --redo NAME  run one optimizer again, and keep the others if a sample of them verifies
+  --out DIR    use another folder`, e.Dir, e.Theirs, e.Ours, filepath.Join(e.Dir, ReplacedFolder))
+}
+
+func (r *session) mayMix() bool { return r.Keep || len(r.Redo) > 0 }
+
+// takeStock finds out what is done, and what must change in the folder. It only reads.
+func (r *session) takeStock() (err error) {
+	if err := r.readEarlier(); err != nil {
+		return err
+	}
+	r.outdated = map[string]bool{}
+	switch {
+	case r.Replace:
+		err = r.markOtherBuilds()
+	case len(r.Redo) > 0:
+		err = r.markRedone()
+	case !r.Keep && r.earlier != nil && r.earlier.Build != r.build.ID && holdsRecords(r.Out):
+		err = &OtherBuildError{r.Out, r.earlier.Build, r.build.ID}
+	}
+	if err != nil {
+		return err
+	}
+	return r.replan(r.recallFirst)
+}
+
+func (r *session) readEarlier() (err error) {
+	r.earlier, err = results.ReadStudy(r.Out)
+	if errors.Is(err, results.ErrDamaged) {
+		r.Progress.Note(err.Error() + "; it will be written again")
+		r.damaged = append(r.damaged, results.StudyFile)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func holdsRecords(dir string) bool {
+	return slices.ContainsFunc(recordFolders, func(folder string) bool {
+		ids, err := results.IDs(dir, folder)
+		return len(ids) > 0 || err != nil
+	})
+}
+
+// markOtherBuilds looks at every record, as a new tuning may choose trials that the old study lacks.
+func (r *session) markOtherBuilds() error {
+	for _, folder := range recordFolders {
+		ids, err := results.IDs(r.Out, folder)
+		if err != nil {
+			return err
+		}
+		stored, _, err := results.ReadIntact(r.Out, folder, ids)
+		if err != nil {
+			return err
+		}
+		for id, record := range stored {
+			if record.Build.ID != r.build.ID {
+				r.outdated[results.Path("", folder, id)] = true
+			}
+		}
+	}
+	return nil
+}
+
+// replan recalls the tuning, and then the reported trials that it has decided on.
+func (r *session) replan(recall func([]Task) error) error {
+	if err := recall(r.tuning); err != nil {
+		return err
+	}
+	r.study, r.reported = r.plan.Study()
+	return recall(r.reported)
+}
+
+// recall adds to the plan the stored records of these tasks, which are all of one part of the folder.
+func (r *session) recall(tasks []Task) error {
+	if len(tasks) == 0 {
+		return nil
+	}
+	folder := tasks[0].Folder()
+	ids := idsOf(slices.DeleteFunc(r.plan.Pending(tasks), func(task Task) bool { return r.outdated[task.path()] }))
+	stored, damaged, err := results.ReadIntact(r.Out, folder, ids)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if record := stored[id]; record != nil && record.Build.ID != r.build.ID && !r.mayMix() {
+			return &OtherBuildError{r.Out, record.Build.ID, r.build.ID}
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(damaged)) {
+		r.Progress.Note(damaged[id].Error() + "; it will be run again")
+		r.damaged = append(r.damaged, results.Path("", folder, id))
+	}
+	maps.Copy(r.plan.Records, stored)
+	return nil
+}
+
+// recallFirst is the recall with which a run starts. It also retries the failures of external programs,
+// whose cause, such as a missing package, can be mended with no change to the trial's ID.
+func (r *session) recallFirst(tasks []Task) error {
+	if err := r.recall(tasks); err != nil {
+		return err
+	}
+	for _, task := range tasks {
+		if record := r.plan.Records[task.ID]; record != nil && record.Status == results.Failed && record.Optimizer.Kind == "external" && r.asked(task) {
+			r.outdated[task.path()] = true
+			delete(r.plan.Records, task.ID)
+		}
+	}
+	return r.borrow(tasks)
+}
+
+// path is that of the task's record, within a results folder.
+func (t Task) path() string { return results.Path("", t.Folder(), t.ID) }
+
+func idsOf(tasks []Task) []string {
+	ids := make([]string, len(tasks))
+	for i, task := range tasks {
+		ids[i] = task.ID
+	}
+	return ids
+}
+
+func (r *session) applyChanges() error {
+	if err := r.setAside("damaged", r.damaged); err != nil {
+		return err
+	}
+	if len(r.outdated) > 0 {
+		name := "earlier"
+		if r.earlier != nil {
+			// With its study, what is set aside can still be read and compared.
+			name = buildFolder(r.earlier.Build)
+			if err := r.earlier.Save(filepath.Join(r.Out, ReplacedFolder, name)); err != nil {
+				return err
+			}
+		}
+		if err := r.setAside(name, slices.Collect(maps.Keys(r.outdated))); err != nil {
+			return err
+		}
+		r.Progress.Note("the replaced results are in " + filepath.Join(r.Out, ReplacedFolder, name))
+	}
+	for _, record := range r.borrowed {
+		if err := record.Save(r.Out); err != nil {
+			return err
+		}
+	}
+	r.changes = changes{}
+	return r.beginRedo()
+}
+
+func (r *session) setAside(name string, paths []string) error {
+	for _, path := range paths {
+		to := filepath.Join(r.Out, ReplacedFolder, name, path)
+		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+			return err
+		}
+		if err := os.Rename(filepath.Join(r.Out, path), to); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// saveStudy stores the study, with those of the earlier surveys that the coming trials leave valid.
+func (r *session) saveStudy() error {
+	r.study.Build = r.build.ID
+	r.study.Attach(r.plan.Records)
+	keepSurveys(r.study, r.earlier)
+	r.earlier = r.study
+	return r.study.Save(r.Out)
+}

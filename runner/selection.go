@@ -1,0 +1,135 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/optbench/internal/params"
+	"example.com/optbench/results"
+	"example.com/optbench/suites"
+)
+
+// A Shard is part Index of Count, from 1. The zero Shard is the whole.
+//
+// Shards are made of groups: the trials of one problem and seed, whose times are compared in pairs and
+// so belong on one machine.
+type Shard struct{ Index, Count int }
+
+// ParseShard reads "I/N".
+func ParseShard(text string) (Shard, error) {
+	before, after, _ := strings.Cut(text, "/")
+	index, badIndex := strconv.Atoi(before)
+	count, badCount := strconv.Atoi(after)
+	if badIndex != nil || badCount != nil || count == 0 {
+		return Shard{}, fmt.Errorf("--shard must be I/N, such as 1/3, not %q", text)
+	}
+	shard := Shard{index, count}
+	return shard, shard.validate()
+}
+
+func (s Shard) validate() error {
+	if s != (Shard{}) && (s.Index < 1 || s.Index > s.Count) {
+		return fmt.Errorf("--shard %d/%d: I/N needs I from 1 to N", s.Index, s.Count)
+	}
+	return nil
+}
+
+// holds deals the groups out in turn, so that each shard gets its share of every problem's seeds.
+func (s Shard) holds(group int) bool { return s.Count == 0 || group%s.Count == s.Index-1 }
+
+// A selection is the part of a suite that one run is asked for.
+type selection struct {
+	firstGroup map[*suites.Cell]int // of the chosen cells; each seed has the next
+	seedIndex  map[int]int
+	holds      func(group int) bool
+	tuned      map[*suites.Cell]bool // the cells whose tuning the chosen ones need
+}
+
+func choose(suite *suites.Suite, only []string, holds func(group int) bool) (selection, error) {
+	s := selection{firstGroup: map[*suites.Cell]int{}, seedIndex: map[int]int{}, holds: holds, tuned: map[*suites.Cell]bool{}}
+	named, err := namedBy(suite, only)
+	if err != nil {
+		return s, fmt.Errorf("--only: %w", err)
+	}
+	for i, seed := range suite.Seeds {
+		s.seedIndex[seed] = i
+	}
+	first := 0
+	for i, cell := range suite.Cells {
+		if i > 0 && cell.Problem.Text != suite.Cells[i-1].Problem.Text {
+			first += len(suite.Seeds)
+		}
+		if !named(cell) {
+			continue
+		}
+		s.firstGroup[cell] = first
+		if slices.ContainsFunc(suite.Seeds, func(seed int) bool { return s.chosen(cell, seed) }) {
+			s.tuned[cell], s.tuned[cell.TunedFrom] = true, true
+		}
+	}
+	return s, nil
+}
+
+// namedBy returns a test for the cells of the named problems and the named optimizers.
+func namedBy(suite *suites.Suite, names []string) (func(*suites.Cell) bool, error) {
+	isProblem, known := map[string]bool{}, map[string]bool{}
+	for _, cell := range suite.Cells {
+		isProblem[cell.Problem.Name], isProblem[cell.Problem.Text] = true, true
+		known[cell.Optimizer.Name], known[cell.Optimizer.Text] = true, true
+	}
+	maps.Copy(known, isProblem)
+	var problems, optimizers []string
+	for _, name := range names {
+		switch {
+		case isProblem[name]:
+			problems = append(problems, name)
+		case known[name]:
+			optimizers = append(optimizers, name)
+		default:
+			return nil, params.Unknown("problem or optimizer", name, slices.Sorted(maps.Keys(known)))
+		}
+	}
+	covers := func(names []string, label results.Label) bool {
+		return names == nil || slices.ContainsFunc(names, label.Is)
+	}
+	named := func(c *suites.Cell) bool { return covers(problems, c.Problem) && covers(optimizers, c.Optimizer) }
+	if !slices.ContainsFunc(suite.Cells, named) {
+		return nil, errors.New("none of these optimizers is on any of these problems")
+	}
+	return named, nil
+}
+
+func (s selection) group(cell *suites.Cell, seed int) int {
+	return s.firstGroup[cell] + s.seedIndex[seed]
+}
+
+func (s selection) chosen(cell *suites.Cell, seed int) bool {
+	_, named := s.firstGroup[cell]
+	return named && s.holds(s.group(cell, seed))
+}
+
+func (s selection) asked(task Task) bool {
+	if task.Folder() == results.TuningFolder {
+		return s.tuned[task.Cell]
+	}
+	return s.chosen(task.Cell, task.Seed)
+}
+
+func (s selection) askedOf(tasks []Task) []Task {
+	return slices.DeleteFunc(slices.Clone(tasks), func(task Task) bool { return !s.asked(task) })
+}
+
+// undecided lists the chosen cells whose trials wait for tuning.
+func (r *session) undecided() []*suites.Cell {
+	var cells []*suites.Cell
+	for i, cell := range r.plan.Suite.Cells {
+		if _, named := r.firstGroup[cell]; named && r.tuned[cell] && r.study.Cells[i].Trials[0] == "" {
+			cells = append(cells, cell)
+		}
+	}
+	return cells
+}
