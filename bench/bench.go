@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"example.com/optbench/external"
 	"example.com/optbench/internal/export"
 	"example.com/optbench/problems"
 	"example.com/optbench/results"
@@ -24,6 +25,8 @@ var (
 	suiteFlag = flag.String("suite", "", "the suite whose trials to benchmark: a file, or a bundled suite's name")
 	outFlag   = flag.String("out", "", "a folder for the records of the trials that are benchmarked, timed by testing.B")
 )
+
+func init() { flag.Var(external.Flag{}, "program", "NAME=COMMAND: "+external.FlagHelp) }
 
 // Trials benchmarks each trial of the suite that -suite names, or else of this one. A trial first runs
 // once in full, for its metrics. One operation then repeats exactly the work that was on its clock.
@@ -69,6 +72,17 @@ func measure(b *testing.B, worker *runner.Worker, r *results.Record) {
 	case results.Failed:
 		b.Fatal(r.Reason)
 	}
+	if r.Optimizer.Kind == external.Kind {
+		timeProgram(b, worker, r)
+	} else {
+		timeMethod(b, worker, r)
+	}
+	for _, metric := range export.Metrics(r) {
+		b.ReportMetric(metric.Value, metric.Unit)
+	}
+}
+
+func timeMethod(b *testing.B, worker *runner.Worker, r *results.Record) {
 	repeat, err := worker.Repetition(r)
 	check(b, err)
 	b.ReportAllocs()
@@ -76,9 +90,21 @@ func measure(b *testing.B, worker *runner.Worker, r *results.Record) {
 		check(b, repeat())
 	}
 	r.Retime(b.Elapsed().Seconds() / float64(b.N))
-	for _, metric := range export.Metrics(r) {
-		b.ReportMetric(metric.Value, metric.Unit)
+}
+
+// timeProgram reports the trial's own clock, since that of b would count each process's start-up.
+func timeProgram(b *testing.B, worker *runner.Worker, r *results.Record) {
+	seconds := 0.0
+	for b.Loop() {
+		again, err := worker.Rerun(b.Context(), r)
+		check(b, err)
+		if again.Status == results.Failed {
+			b.Fatal(again.Reason)
+		}
+		seconds += again.Timing.Seconds
 	}
+	r.Retime(seconds / float64(b.N))
+	b.ReportMetric(1e9*r.Timing.Seconds, "ns/op")
 }
 
 func check(b *testing.B, err error) {

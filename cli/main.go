@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/optbench/external"
 	"example.com/optbench/vec"
 )
 
@@ -52,6 +53,7 @@ OPTBENCH_KERNEL=avx512|avx2|portable forces a kernel level.`,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return vec.UseEnvironment() },
 	}
 	root.SetFlagErrorFunc(withUsage)
+	root.PersistentFlags().Var(external.Flag{}, "program", external.FlagHelp)
 	root.AddCommand(
 		runCommand(),
 		tableCommand(),
@@ -62,6 +64,8 @@ OPTBENCH_KERNEL=avx512|avx2|portable forces a kernel level.`,
 		checkCommand(),
 		mergeCommand(),
 		listCommand(),
+		initCommand(),
+		clientCommand(),
 		dataCommand(),
 		versionCommand(),
 	)

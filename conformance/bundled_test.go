@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"example.com/optbench/conformance"
+	"example.com/optbench/external"
 	"example.com/optbench/optimizers"
 	"example.com/optbench/problems"
 )
@@ -37,7 +38,7 @@ var (
 )
 
 func checkKind(t *testing.T, kind string, settings []string, check func(testing.TB, string, string, ...conformance.Check)) {
-	if strings.HasPrefix(kind, faultyPrefix) {
+	if strings.HasPrefix(kind, faultyPrefix) || kind == external.Kind { // the latter is no method, and has tests of its own
 		return
 	}
 	if settings == nil {

@@ -52,8 +52,11 @@ func (r *Record) ComputeDigest() string {
 	return hex.EncodeToString(h.Sum(nil))
 }
 
+// NetSeconds is a column of external optimizers alone: Seconds, less the transport between processes.
+const NetSeconds = "net_seconds"
+
 // Timed reports whether a column comes from the clock, and so differs from run to run.
-func Timed(column string) bool { return column == Seconds }
+func Timed(column string) bool { return column == Seconds || column == NetSeconds }
 
 // writeNumbers gives all non-finite numbers one form, as JSON does; the bits of a NaN vary by CPU.
 func writeNumbers[T vec.Float](h hash.Hash, numbers []T) {

@@ -25,6 +25,8 @@ type Trial struct {
 	Threads   int       `json:"threads"`
 	// Data holds the SHA-256 of each data file, by its role.
 	Data map[string]string `json:"data,omitempty"`
+	// Program is the checksum of an external optimizer's command, and of the files that it names.
+	Program string `json:"program_checksum,omitempty"`
 	// Validation, in a tuning trial, is the share of the training data that stands in for the test set.
 	Validation float64 `json:"validation,omitempty"`
 }
@@ -134,6 +136,8 @@ type Timing struct {
 	// Samples holds the time of each repetition. Only short trials are repeated.
 	Samples []float64 `json:"samples"`
 	Phases  Phases    `json:"phases"`
+	// Transport is the part of Phases.Update that an external optimizer's data spent between processes.
+	Transport float64 `json:"transport,omitempty"`
 	// Allocations counts heap objects, all of them in the optimizer's set-up unless a step allocates.
 	// It is known only when one job runs.
 	Allocations *int      `json:"allocations,omitempty"`
@@ -146,8 +150,11 @@ func (r *Record) Retime(seconds float64) {
 	t, factor := &r.Timing, seconds/r.Timing.Seconds
 	t.Seconds, t.Samples = seconds, []float64{seconds}
 	t.Phases = Phases{factor * t.Phases.Gradient, factor * t.Phases.LineSearch, factor * t.Phases.Variance, factor * t.Phases.Update}
-	for row := range r.Trace[Seconds] {
-		r.Trace[Seconds][row] *= factor
+	t.Transport *= factor
+	for _, column := range []Column{r.Trace[Seconds], r.Trace[NetSeconds]} {
+		for row := range column {
+			column[row] *= factor
+		}
 	}
 }
 

@@ -28,6 +28,9 @@ type Task struct {
 
 // NewPlan reads the data's checksums, but no data.
 func NewPlan(suite *suites.Suite) (*Plan, error) {
+	if err := identifyPrograms(suite); err != nil {
+		return nil, err
+	}
 	p := &Plan{Suite: suite, Records: map[string]*results.Record{}, checksums: map[string]map[string]string{}}
 	sums := checksummer{}
 	for _, cell := range suite.Cells {

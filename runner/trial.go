@@ -20,6 +20,7 @@ type trial[T vec.Float] struct {
 	record *results.Record
 	method optimizers.Method[T]
 	start  []T
+	host   *optimizers.Host // nil unless the optimizer is an external program
 
 	// The pass that is recorded.
 	pass   pass[T]
@@ -73,9 +74,12 @@ func (t *trial[T]) warmUp() {
 func (t *trial[T]) run(follow *results.Record) error {
 	t.record.Facts = t.facts
 	t.pass = t.newPass(vec.New[T](len(t.start)))
-	t.pass.run.Watch = &t.watch
+	t.pass.run.Watch, t.pass.run.Host = &t.watch, t.host
 	if err := t.timed(&t.clock, func() error { return t.pass.begin(t.method) }); err != nil {
 		return err
+	}
+	if t.host != nil {
+		t.clock = stopwatch.Clock{} // a process's start-up is no work of its method
 	}
 	t.record.Resolved = t.pass.run.Resolved()
 	if err := t.checkColumns(); err != nil {
@@ -196,7 +200,7 @@ func (t *trial[T]) meetsAGoal() bool {
 var axes = []string{results.Iteration, results.Seconds, results.Epochs, results.Passes}
 
 func (t *trial[T]) checkColumns() error {
-	taken := slices.Concat(axes, t.metrics)
+	taken := slices.Concat(axes, t.metrics, []string{results.NetSeconds})
 	for _, column := range t.pass.run.Columns() {
 		if slices.Contains(taken, column.Name) {
 			return fmt.Errorf("the optimizer traces a column %q, and the trace has one already", column.Name)
@@ -224,6 +228,9 @@ func (t *trial[T]) addRow(seconds float64) error {
 	for _, column := range t.pass.run.Columns() {
 		trace[column.Name] = append(trace[column.Name][:row], column.Value())
 	}
+	if t.host != nil && len(trace[results.NetSeconds]) == row {
+		trace[results.NetSeconds] = append(trace[results.NetSeconds], seconds-t.host.Transport.Seconds())
+	}
 	for _, name := range slices.Concat(axes, t.metrics) {
 		trace[name] = append(trace[name][:row], values[name])
 	}
@@ -240,5 +247,8 @@ func (t *trial[T]) finish() {
 	r.Counters.Iterations = t.pass.done.Iterations
 	r.Iterate = results.HashIterate(run.Reported())
 	r.End = problems.Examine(t.problem, run.Reported(), run.Multipliers)
+	if t.host != nil {
+		r.Timing.Transport = t.host.Transport.Seconds()
+	}
 	t.setTime([]float64{t.clock.Total().Seconds()})
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/optbench/external"
 	"example.com/optbench/internal/stopwatch"
 	"example.com/optbench/internal/team"
 	"example.com/optbench/optimizers"
@@ -44,7 +45,7 @@ func (w *Worker) Close() { w.env.Team.Close() }
 // A loadedProblem is an instance in either precision.
 type loadedProblem interface {
 	canMeasure(metric string) error
-	fill(w *Worker, record, follow *results.Record, timed bool) error
+	fill(ctx context.Context, w *Worker, record, follow *results.Record, timed bool) error
 	repetition(w *Worker, record *results.Record) (func() error, error)
 	survey(records []*results.Record) (results.Survey, error)
 }
@@ -69,7 +70,8 @@ func (w *Worker) load(trial results.Trial) (in loadedProblem, err error) {
 	return in, nil
 }
 
-// Run runs a trial. Whatever happens in it becomes a record: the only error is the context's.
+// Run runs a trial. Whatever happens in it becomes a record: the only errors are the context's, and
+// that of an external program which is not given or has just been edited.
 func (w *Worker) Run(ctx context.Context, trial results.Trial) (*results.Record, error) {
 	return w.run(ctx, trial, nil, trial.Folder() == results.TrialsFolder)
 }
@@ -88,6 +90,9 @@ func (w *Worker) run(ctx context.Context, trial results.Trial, follow *results.R
 	if err != nil {
 		return nil, err
 	}
+	if _, err := programChecksum(trial.Optimizer); err != nil {
+		return nil, err
+	}
 	w.interrupted.Store(false)
 	defer context.AfterFunc(ctx, func() { w.interrupted.Store(true) })()
 	record := &results.Record{
@@ -99,7 +104,7 @@ func (w *Worker) run(ctx context.Context, trial results.Trial, follow *results.R
 		if err != nil {
 			return err
 		}
-		return in.fill(w, record, follow, timed)
+		return in.fill(ctx, w, record, follow, timed)
 	})
 	if ctx.Err() != nil && err != nil {
 		return nil, context.Cause(ctx)
@@ -140,10 +145,15 @@ func panicSite() string {
 	}
 }
 
-func (in *instance[T]) fill(w *Worker, record, follow *results.Record, timed bool) error {
+func (in *instance[T]) fill(ctx context.Context, w *Worker, record, follow *results.Record, timed bool) error {
 	t, err := newTrial(w, in, record)
 	if err != nil {
 		return err
+	}
+	if record.Optimizer.Kind == external.Kind {
+		t.host = &optimizers.Host{Context: ctx, Threads: record.Threads, Close: func() {}}
+		defer func() { t.host.Close() }()
+		return t.run(follow)
 	}
 	if timed {
 		t.warmUp()

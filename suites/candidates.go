@@ -48,6 +48,11 @@ func (e *entry) readInterval(n *node, r *searchRange) error {
 	}
 	param, _ := e.schema.Find(n.key)
 	r.log, r.whole = n.fields[0].key == "log", param.Whole()
+	if param.IsFree() { // it has no type but that of its ends
+		_, low := n.fields[0].items[0].value.(int64)
+		_, high := n.fields[0].items[1].value.(int64)
+		r.whole = low && high
+	}
 	for i, end := range []*float64{&r.low, &r.high} {
 		value, err := n.fields[0].items[i].as(param)
 		if err != nil {

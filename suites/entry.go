@@ -66,7 +66,11 @@ func readEntry(n *node, otherKeys []string, schemaOf func(kind string) (params.S
 	if e.schema, err = schemaOf(e.kind); err != nil {
 		return nil, kind.Wrap(err)
 	}
-	if err := n.checkKeys(e.kind+" key", slices.Concat(e.schema.Keys(), []string{"kind", "name", "grid"}, otherKeys)); err != nil {
+	otherKeys = slices.Concat([]string{"kind", "name", "grid"}, otherKeys)
+	if e.schema.Open {
+		e.declareFree(otherKeys)
+	}
+	if err := n.checkKeys(e.kind+" key", slices.Concat(e.schema.Keys(), otherKeys)); err != nil {
 		return nil, err
 	}
 	if e.name = e.kind; n.get("name") != nil {
@@ -81,6 +85,17 @@ func readEntry(n *node, otherKeys []string, schemaOf func(kind string) (params.S
 		return nil, err
 	}
 	return e, e.readGrid()
+}
+
+// declareFree makes a parameter of each key that the table sets, sweeps or tunes.
+func (e *entry) declareFree(reserved []string) {
+	for _, table := range []*node{e.node, e.get("grid"), e.get("tune")} {
+		for i := 0; table != nil && i < len(table.fields); i++ {
+			if key := table.fields[i].key; !slices.Contains(reserved, key) {
+				e.schema = e.schema.With(params.Free(key))
+			}
+		}
+	}
 }
 
 func missingKind(n *node) error {

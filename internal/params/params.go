@@ -35,12 +35,15 @@ type Param struct {
 // A Schema lists the parameters of one struct.
 type Schema struct {
 	Params []Param
+	// Open says that undeclared keys are legal too. A struct asks for it with a method TakesAnyKey.
+	Open   bool
 	goType reflect.Type
 }
 
 // Of reads the declarations of P. It panics on a faulty tag, which is a programming error.
 func Of[P any]() Schema {
 	schema := Schema{goType: reflect.TypeFor[P]()}
+	_, schema.Open = any(new(P)).(interface{ TakesAnyKey() })
 	for _, field := range reflect.VisibleFields(schema.goType) {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if field.Anonymous || !field.IsExported() || key == "-" {
@@ -88,6 +91,14 @@ func (s Schema) With(other Schema) Schema {
 	return s
 }
 
+// Free declares a key of an open schema, which takes any value.
+func Free(key string) Schema {
+	return Schema{Params: []Param{{Key: key, goType: reflect.TypeFor[any]()}}}
+}
+
+// IsFree reports whether the parameter comes from [Free].
+func (p Param) IsFree() bool { return p.goType == reflect.TypeFor[any]() }
+
 // Keys lists the keys in the order of their declaration.
 func (s Schema) Keys() []string {
 	keys := make([]string, len(s.Params))
@@ -110,7 +121,9 @@ func (s Schema) Find(key string) (Param, bool) {
 func (s Schema) Complete(values Values) Values {
 	all := make(Values, len(s.Params))
 	for _, param := range s.Params {
-		all[param.Key] = param.Default
+		if !param.IsFree() {
+			all[param.Key] = param.Default
+		}
 	}
 	maps.Copy(all, values)
 	return all
@@ -120,6 +133,9 @@ func (s Schema) Complete(values Values) Values {
 func (s Schema) Validate(values Values) error {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		param, ok := s.Find(key)
+		if !ok && s.Open {
+			continue
+		}
 		if !ok {
 			return Unknown("parameter", key, s.Keys())
 		}

@@ -22,6 +22,9 @@ func finalTable(cells []*results.Cell) table.Table {
 	addAxis(&t, results.Seconds, summarize(cells, func(c *results.Cell) []float64 {
 		return analysis.Each(c, func(r *results.Record) float64 { return r.Timing.Seconds })
 	}))
+	addNetSeconds(&t, cells, func(r *results.Record, column string) float64 {
+		return r.Timing.Seconds - r.Timing.Transport
+	})
 	for _, m := range []struct {
 		metric string
 		digits int

@@ -30,6 +30,7 @@ func targetTable(cells []*results.Cell, baseline *results.Cell, goal results.Goa
 			t.Rows[i][len(t.Columns)-1].Best, won = true, true
 		}
 	}
+	addNetSeconds(&t, cells, func(r *results.Record, column string) float64 { return r.ToTarget(goal, column) })
 	t.Notes = findings(cells, goal)
 	if baseline != nil && len(cells) > 1 {
 		addRatios(&t, cells, baseline, goal)
