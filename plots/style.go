@@ -62,7 +62,7 @@ func claims(study *results.Study) []*claim {
 }
 
 // assignStyles gives each optimizer the colour, the dash and the marker that are least used in the
-// panels where it appears. So up to eight in a panel differ in all three.
+// panels where it appears.
 func assignStyles(study *results.Study) map[string]chart.Style {
 	styles := map[string]chart.Style{}
 	taken := map[chart.Style]bool{}
