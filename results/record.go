@@ -41,6 +41,8 @@ type Record struct {
 	// Digest hashes Iterate, itself the hash of the final iterate, with the untimed columns of Trace.
 	Digest  string `json:"digest"`
 	Iterate string `json:"iterate"`
+	// Seal hashes the times and where they were taken, so that an edit shows.
+	Seal string `json:"seal"`
 	// Resolved holds the numbers that the optimizer's rules came to, such as lr for "1/L".
 	Resolved   map[string]float64 `json:"resolved,omitempty"`
 	Facts      Facts              `json:"facts"`

@@ -57,8 +57,9 @@ func IDs(dir, folder string) ([]string, error) {
 // disk. A power cut may damage the record of a shorter one, which the next run then replaces.
 const worthSyncing = 0.01
 
-// Save writes the record into a results folder, whole or not at all.
+// Save seals the record and writes it into a results folder, whole or not at all.
 func (r *Record) Save(dir string) error {
+	r.Seal = r.ComputeSeal()
 	return writeJSON(Path(dir, r.Folder(), r.ID), r, r.Timing.Seconds >= worthSyncing)
 }
 

@@ -44,7 +44,7 @@ func (p pair) change() (change Change, changed bool) {
 
 func difference(before, after *results.Record) (d Difference, differs bool) {
 	d = Difference{Seed: after.Seed, Iteration: math.Inf(1)}
-	if i, j, column := firstMismatch(before.Trace, after.Trace); column != "" {
+	if i, j, column := FirstMismatch(before.Trace, after.Trace); column != "" {
 		d.Iteration = after.Trace[results.Iteration][j]
 		d.What = fmt.Sprintf("%s %v → %v", column, before.Trace[column][i], after.Trace[column][j])
 		return d, true
@@ -66,8 +66,8 @@ func outOfTime(r *results.Record) bool {
 	return r.Status == results.OutOfBudget && r.Budget.Seconds > 0 && r.Trace[results.Seconds].Last() >= r.Budget.Seconds
 }
 
-// firstMismatch finds the first rows of equal iteration that differ in an untimed column of both traces.
-func firstMismatch(before, after results.Trace) (i, j int, column string) {
+// FirstMismatch finds the first rows of equal iteration that differ in an untimed column of both traces.
+func FirstMismatch(before, after results.Trace) (i, j int, column string) {
 	columns := slices.DeleteFunc(slices.Sorted(maps.Keys(after)), func(c string) bool { return results.Timed(c) || before[c] == nil })
 	for j, iteration := range after[results.Iteration] {
 		i, recorded := slices.BinarySearch(before[results.Iteration], iteration)

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"example.com/optbench/internal/verify"
+	"example.com/optbench/results"
+)
+
+func verifyCommand() *cobra.Command {
+	var options verify.Options
+	cmd := &cobra.Command{
+		Use:   "verify DIR",
+		Short: "Rerun stored trials from their records, and compare",
+		Long: `Check every record against its own hashes, then rerun all trials, or a seeded sample, and compare
+digests, traces, counters and constants. Times cannot be rerun; their seal shows an edit.
+A mismatch names the commit that made the record, and exits 1.`,
+		Example: `  optbench verify results
+  optbench verify results --sample 10 --seed 3
+  optbench verify downloaded --data ~/datasets`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("sample") && options.Sample < 1 {
+				return errors.New("--sample must be at least 1")
+			}
+			study, err := results.Load(args[0])
+			if err != nil {
+				return err
+			}
+			if len(study.Records()) == 0 {
+				return fmt.Errorf("%s holds no finished trial to verify", args[0])
+			}
+			findings, err := verify.Records(cmd.Context(), study.Records(), options)
+			if err != nil {
+				return err
+			}
+			passed := verify.Write(cmd.OutOrStdout(), args[0], findings)
+			if missing := study.Missing(); missing > 0 {
+				fmt.Fprintf(cmd.OutOrStdout(), "%d trials of the suite have no record.\n", missing)
+			}
+			if !passed {
+				return errVerdict
+			}
+			return nil
+		},
+	}
+	cmd.Flags().IntVar(&options.Sample, "sample", 0, "rerun only so many trials (default all)")
+	cmd.Flags().IntVar(&options.Seed, "seed", 0, "the seed of the sample")
+	cmd.Flags().StringVar(&options.DataDir, "data", "", "the folder that holds the data files, if they have moved")
+	return cmd
+}

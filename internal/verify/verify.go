@@ -1,0 +1,114 @@
+// Package verify tells whether stored records are real: whole in themselves, and what their trials
+// give when they are run again.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/optbench/problems"
+	"example.com/optbench/random"
+	"example.com/optbench/results"
+	"example.com/optbench/runner"
+)
+
+// Options say how much is rerun, and where data may have moved to.
+type Options struct {
+	Sample int // trials to rerun; 0 means all
+	Seed   int // of the sample
+	// DataDir, if set, is searched by name for each data file, in place of the path in the record.
+	DataDir string
+}
+
+// An Outcome is the answer for one record.
+type Outcome string
+
+// Intact is for a record outside the sample, whose hashes were checked but whose trial was not rerun.
+const (
+	Intact          Outcome = "intact"
+	Identical       Outcome = "identical"
+	WithinTolerance Outcome = "within tolerance"
+	Mismatch        Outcome = "mismatch"
+)
+
+// A Finding is an outcome, with the cause of a mismatch.
+type Finding struct {
+	Record  *results.Record
+	Outcome Outcome
+	Cause   string
+}
+
+// Records checks the hashes of every record, and reruns the sample on all cores.
+func Records(ctx context.Context, records []*results.Record, options Options) ([]Finding, error) {
+	findings, data := make([]Finding, len(records)), newDataFinder(options.DataDir)
+	for i, record := range records {
+		findings[i] = Finding{record, Intact, ""}
+		if cause := alteration(record); cause != "" {
+			findings[i].Outcome, findings[i].Cause = Mismatch, cause
+		}
+	}
+	chosen := random.New("verify", options.Seed).Permutation(len(records))
+	chosen = chosen[:min(len(chosen), cmp.Or(options.Sample, len(chosen)))]
+	slices.Sort(chosen) // keeps the trials of a problem together
+
+	var cache problems.Cache
+	var next atomic.Int64
+	workers, ctx := errgroup.WithContext(ctx)
+	jobs := min(runtime.GOMAXPROCS(0), len(chosen))
+	for range jobs {
+		workers.Go(func() error {
+			worker := runner.NewWorker(&cache, 1, jobs)
+			defer worker.Close()
+			for i := int(next.Add(1)) - 1; i < len(chosen); i = int(next.Add(1)) - 1 {
+				if err := findings[chosen[i]].rerun(ctx, worker, data); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return findings, workers.Wait()
+}
+
+// alteration says what a record's own hashes show to be edited, or returns "".
+func alteration(r *results.Record) string {
+	switch {
+	case r.Hash() != r.ID:
+		return "its parameters, budget, target or seed do not match its ID"
+	case r.ComputeDigest() != r.Digest:
+		return "its trace does not match its digest"
+	case r.ComputeSeal() != r.Seal:
+		return "its times or their provenance do not match its seal"
+	}
+	return ""
+}
+
+func (f *Finding) rerun(ctx context.Context, worker *runner.Worker, data *dataFinder) error {
+	if f.Record.Hash() != f.Record.ID {
+		return nil // not the trial that was run, and perhaps an endless one
+	}
+	located, change, err := data.locate(f.Record)
+	if err != nil {
+		return err
+	}
+	outcome, cause := Mismatch, change
+	if change == "" {
+		again, err := worker.Rerun(ctx, located)
+		if err != nil {
+			return err
+		}
+		outcome, cause = judge(f.Record, again)
+	}
+	switch {
+	case f.Outcome != Mismatch:
+		f.Outcome, f.Cause = outcome, cause
+	case outcome == Mismatch:
+		f.Cause += "; " + cause
+	}
+	return nil
+}

@@ -1,0 +1,24 @@
+.PHONY: paper figures reproduce
+
+PAPER ?= rates landscapes classic constrained mnist noise
+
+# Runs what results/paper/ lacks. After a change of code, add PAPER_FLAGS=--replace.
+paper: build
+	@for suite in $(PAPER); do bin/optbench run $$suite --out results/paper/$$suite $(PAPER_FLAGS) || exit; done
+
+# Redraws everything from the committed records, into out/paper/. It needs no data set.
+figures: build
+	@for suite in $(PAPER); do \
+	  out=out/paper/$$suite && \
+	  bin/optbench plot results/paper/$$suite --out $$out --format pdf,svg,png >/dev/null && \
+	  bin/optbench table results/paper/$$suite --format latex >$$out/tables.tex && \
+	  bin/optbench report results/paper/$$suite --out $$out/report.html >/dev/null && \
+	  echo $$out || exit; \
+	done
+
+reproduce: build
+	@mkdir -p out && fresh=$$(mktemp -d out/reproduce-XXXXXX) && status=0 && \
+	for suite in $(PAPER); do \
+	  bin/optbench run $$suite --out $$fresh/$$suite >/dev/null || status=1; \
+	  go run ./scripts/reproduce results/paper/$$suite $$fresh/$$suite || status=1; \
+	done; echo "the fresh records are in $$fresh"; exit $$status
