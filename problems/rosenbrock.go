@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"example.com/optbench/internal/kernel"
 	"example.com/optbench/results"
 	"example.com/optbench/vec"
 )
@@ -28,17 +29,11 @@ func (r rosenbrock[T]) Start(int) []float64 {
 	return slices.Repeat([]float64{-1.2, 1}, (r.dim+1)/2)[:r.dim]
 }
 
-func (r rosenbrock[T]) Gradient(w, g []T) (loss float64) {
-	var pull T // of the term before, on wᵢ
-	g = g[:len(w)]
-	for i := range len(w) - 1 {
-		valley, offset := w[i+1]-T(w[i]*w[i]), 1-w[i]
-		push := T(200 * valley)
-		loss += float64(T(100*valley*valley) + T(offset*offset))
-		g[i] = pull - T(2*(T(w[i]*push)+offset))
-		pull = push
-	}
-	g[len(g)-1] = pull
+func (r rosenbrock[T]) Gradient(w, g []T) float64 {
+	last := len(w) - 1
+	g[0] = 0
+	loss := kernel.RosenbrockTerms(g[1:], w[:last], w[1:])
+	kernel.RosenbrockAddByX(g[:last], w[:last], g[1:])
 	return loss
 }
 

@@ -1875,3 +1875,111 @@ func portableSigmoidBack64(d []float64, a []float64) {
 		d[i] = t9
 	}
 }
+
+// RosenbrockTerms returns the sum of 100(y − x²)² + (1 − x)², and sets each term's derivative by y.
+func RosenbrockTerms[T Float](byY []T, x []T, y []T) float64 {
+	sameLength(len(byY), len(x))
+	sameLength(len(byY), len(y))
+	switch variant := variantFor[T](); variant {
+	case portable32:
+		return portableRosenbrockTerms32(as[float32](byY), as[float32](x), as[float32](y))
+	case portable64:
+		return portableRosenbrockTerms64(as[float64](byY), as[float64](x), as[float64](y))
+	default:
+		return simdRosenbrockTerms(variant, len(byY), start(byY), start(x), start(y))
+	}
+}
+
+func portableRosenbrockTerms32(byY []float32, x []float32, y []float32) float64 {
+	var sums [64]float32
+	for i := range byY {
+		t0 := float32(y[i])
+		t1 := float32(x[i])
+		t2 := float32(t1 * t1)
+		t3 := float32(t0 - t2)
+		t4 := float32(200)
+		t5 := float32(t4 * t3)
+		t6 := float32(100)
+		t7 := float32(t6 * t3)
+		t8 := float32(t7 * t3)
+		t9 := float32(1)
+		t10 := float32(t9 - t1)
+		t11 := float32(1)
+		t12 := float32(t11 - t1)
+		t13 := float32(t10 * t12)
+		t14 := float32(t8 + t13)
+		byY[i] = t5
+		sums[i%64] += t14
+	}
+	return fold(sums[:])
+}
+
+func portableRosenbrockTerms64(byY []float64, x []float64, y []float64) float64 {
+	var sums [32]float64
+	for i := range byY {
+		t0 := float64(y[i])
+		t1 := float64(x[i])
+		t2 := float64(t1 * t1)
+		t3 := float64(t0 - t2)
+		t4 := float64(200)
+		t5 := float64(t4 * t3)
+		t6 := float64(100)
+		t7 := float64(t6 * t3)
+		t8 := float64(t7 * t3)
+		t9 := float64(1)
+		t10 := float64(t9 - t1)
+		t11 := float64(1)
+		t12 := float64(t11 - t1)
+		t13 := float64(t10 * t12)
+		t14 := float64(t8 + t13)
+		byY[i] = t5
+		sums[i%32] += t14
+	}
+	return fold(sums[:])
+}
+
+// RosenbrockAddByX adds each term's derivative by x to g. byY may be g moved on by one element.
+func RosenbrockAddByX[T Float](g []T, x []T, byY []T) {
+	sameLength(len(g), len(x))
+	sameLength(len(g), len(byY))
+	switch variant := variantFor[T](); variant {
+	case portable32:
+		portableRosenbrockAddByX32(as[float32](g), as[float32](x), as[float32](byY))
+	case portable64:
+		portableRosenbrockAddByX64(as[float64](g), as[float64](x), as[float64](byY))
+	default:
+		simdRosenbrockAddByX(variant, len(g), start(g), start(x), start(byY))
+	}
+}
+
+func portableRosenbrockAddByX32(g []float32, x []float32, byY []float32) {
+	for i := range g {
+		t0 := float32(g[i])
+		t1 := float32(x[i])
+		t2 := float32(byY[i])
+		t3 := float32(t1 * t2)
+		t4 := float32(1)
+		t5 := float32(t4 - t1)
+		t6 := float32(t3 + t5)
+		t7 := float32(2)
+		t8 := float32(t7 * t6)
+		t9 := float32(t0 - t8)
+		g[i] = t9
+	}
+}
+
+func portableRosenbrockAddByX64(g []float64, x []float64, byY []float64) {
+	for i := range g {
+		t0 := float64(g[i])
+		t1 := float64(x[i])
+		t2 := float64(byY[i])
+		t3 := float64(t1 * t2)
+		t4 := float64(1)
+		t5 := float64(t4 - t1)
+		t6 := float64(t3 + t5)
+		t7 := float64(2)
+		t8 := float64(t7 * t6)
+		t9 := float64(t0 - t8)
+		g[i] = t9
+	}
+}

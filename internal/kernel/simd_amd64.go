@@ -75,6 +75,12 @@ func simdSigmoid(variant int, n int, zData *byte)
 func simdSigmoidBack(variant int, n int, dData *byte, aData *byte)
 
 //go:noescape
+func simdRosenbrockTerms(variant int, n int, byYData *byte, xData *byte, yData *byte) float64
+
+//go:noescape
+func simdRosenbrockAddByX(variant int, n int, gData *byte, xData *byte, byYData *byte)
+
+//go:noescape
 func simdDense(variant int, rows int, cols int, depth int, c *byte, cStride int, base *byte, baseStride int, a *byte, aStride int, aStep int, b *byte, bStride int)
 
 //go:noescape

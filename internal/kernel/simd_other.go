@@ -94,6 +94,14 @@ func simdSigmoidBack(variant int, n int, dData *byte, aData *byte) {
 	panic("kernel: no assembly for this architecture")
 }
 
+func simdRosenbrockTerms(variant int, n int, byYData *byte, xData *byte, yData *byte) float64 {
+	panic("kernel: no assembly for this architecture")
+}
+
+func simdRosenbrockAddByX(variant int, n int, gData *byte, xData *byte, byYData *byte) {
+	panic("kernel: no assembly for this architecture")
+}
+
 func simdDense(variant int, rows, cols, depth int, c *byte, cStride int, base *byte, baseStride int, a *byte, aStride, aStep int, b *byte, bStride int) {
 	panic("kernel: no assembly for this architecture")
 }
