@@ -1,4 +1,4 @@
-.PHONY: paper figures reproduce
+.PHONY: paper figures reproduce verify-paper
 
 PAPER ?= rates landscapes classic constrained mnist noise
 
@@ -22,3 +22,8 @@ reproduce: build
 	  bin/optbench run $$suite --out $$fresh/$$suite >/dev/null || status=1; \
 	  go run ./scripts/reproduce results/paper/$$suite $$fresh/$$suite || status=1; \
 	done; echo "the fresh records are in $$fresh"; exit $$status
+
+verify-paper: build
+	@status=0; for suite in $(PAPER); do \
+	  printf '%s: ' $$suite; bin/optbench verify results/paper/$$suite --sample 4 || status=1; \
+	done; exit $$status

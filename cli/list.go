@@ -13,6 +13,8 @@ import (
 	"example.com/optbench/suites"
 )
 
+//go:generate go test -run TestReferenceIsCurrent -update
+
 func listCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{

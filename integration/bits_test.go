@@ -134,7 +134,7 @@ func TestSameBitsEverywhere(t *testing.T) {
 			t.Error(verdict)
 		}
 		classic := filepath.Join(dir, "classic.toml")
-		text := "seeds = 1\nbudget.iterations = 500\nproblem = [{ kind = 'box-3d' }, { kind = 'wood' }]\noptimizer = [{ kind = 'lbfgs' }]"
+		text := "seeds = 1\nbudget.iterations = 500\nproblem = [{ kind = 'brown-dennis' }, { kind = 'wood' }]\noptimizer = [{ kind = 'lbfgs' }, { kind = 'gonum-lbfgs' }]"
 		if err := os.WriteFile(classic, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}

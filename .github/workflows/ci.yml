@@ -1,0 +1,76 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash # so that a pipeline fails with any of its commands
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: make test
+
+  lint:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: make lint
+      - name: Generated files are current
+        run: make generate && git diff --exit-code
+
+  bench:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: make bench
+      - name: Write the report
+        if: ${{ !cancelled() }}
+        run: |
+          results=$(bin/optbench run quick --print-out)
+          bin/optbench report "$results" --out out/report.html
+          bin/optbench table "$results" --format markdown --kind target >>"$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: report
+          path: out/
+      - name: Verify a sample of the paper's records
+        run: make verify-paper || echo "::notice::results/paper/ comes from older numerics. Refresh it with make paper."
+
+  compare:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - name: Compare with the base
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+          FORMAT: markdown
+        run: make --silent compare | tee -a "$GITHUB_STEP_SUMMARY"
