@@ -215,7 +215,7 @@ func TestTrialThatNoLongerRuns(t *testing.T) {
 func TestTimeBudgets(t *testing.T) {
 	budget := func(r *results.Record) { r.Budget = results.Budget{Seconds: 0.5} }
 	cutEarlier := func(r *results.Record) {
-		r.Trace[results.Iteration][2], r.Trace[results.Loss][2], r.Counters.Iterations, r.Digest = 900, 0.02, 900, "other"
+		r.Trace[results.Iteration][2], r.Trace[results.Loss][2], r.Counters.Iterations = 900, 0.02, 900
 	}
 	expect(t, run(seeds("sgd", 6, 100, budget)), run(seeds("sgd", 6, 100, budget, cutEarlier)), defaults, false, "the clock ended it")
 	// The target is met at 0.6 s, after the budget.

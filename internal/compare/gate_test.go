@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"runtime"
 	"slices"
 	"testing"
 
@@ -21,6 +22,8 @@ func TestGateCoversEveryOptimizerWithEnoughSeeds(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// On trials this small, a second thread only waits for a core while other packages are tested.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	// Rerun spares the repetitions that only steady a time.
 	worker := runner.NewWorker(new(problems.Cache), 1, 1)
 	defer worker.Close()

@@ -89,6 +89,8 @@ func TestWarningsTravelWithEveryFormat(t *testing.T) {
 	}
 	incomplete, unstarted, tuned := lbfgs(), lbfgs(), lbfgs()
 	incomplete.Records, unstarted.Records = incomplete.Records[:4], nil
+	edited := fixture.With(lbfgs(), func(r *results.Record) { r.Seal = r.ComputeSeal() })
+	edited.Records[1].Trace[results.Loss][2], edited.Records[2].Trace[results.Seconds][1] = 0.001, 0.001
 	tuned.Tuning = &results.Tuning{By: results.Passes, Metric: results.TestAccuracy, Winner: 1, AtEdge: []string{"lr"}, Candidates: []results.Candidate{
 		{}, {Values: map[string]json.RawMessage{"lr": []byte("0.25")}, Work: results.Column{3}},
 	}}
@@ -98,6 +100,7 @@ func TestWarningsTravelWithEveryFormat(t *testing.T) {
 	}{
 		{ended(results.Skipped, "it needs a Hessian"), []string{"lbfgs skipped: it needs a Hessian."}},
 		{ended(results.Failed, "it panicked\ngoroutine 1"), []string{"lbfgs failed on 6 of 6 seeds: it panicked."}},
+		{edited, []string{"2 records changed after the run, such as trials/" + edited.Trials[1]}},
 		{incomplete, []string{"it lacks 2 of 12 trials", "Trials are missing for lbfgs"}},
 		{unstarted, []string{"it lacks 6 of 12 trials", "Trials are missing for lbfgs"}},
 		{tuned, []string{"lr = 0.25", "of 2, by passes to target", "The tuned lr of lbfgs lies at the edge"}},
