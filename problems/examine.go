@@ -12,7 +12,7 @@ import (
 
 const (
 	maxStoredDim     = 10  // of an end point that is kept in the record
-	maxClassifiedDim = 128 // two eigendecompositions of this size take about 10 ms
+	maxClassifiedDim = 128 // the cost grows as its cube, and is paid after every trial
 	maxHessianWork   = 1e9 // samples × dim²
 )
 
@@ -52,6 +52,10 @@ func classify[T vec.Float](problem Problem[T], curved Curved[T], w []T) results.
 	if !results.Finite(value) || !vec.Within(g, flat*max(1, math.Abs(value))) {
 		return results.NotCritical
 	}
+	facts, reach := factsOf(problem), near*max(1, vec.Norm(w))
+	if vec.Norm(g) < facts.StrongConvexity*reach { // the Newton step is at most ‖g‖/c
+		return results.Minimum
+	}
 
 	// Scaling to a unit diagonal keeps the eigenvalues' signs, and resolves those of a badly scaled problem.
 	h := mat.NewSymDense(len(w), nil)
@@ -70,10 +74,10 @@ func classify[T vec.Float](problem Problem[T], curved Curved[T], w []T) results.
 	rounding := 8 * float64(len(w)) * spacing[T]() * max(-values[0], values[len(w)-1])
 
 	step := newtonStep(&here, scale, converted[float64](g), rounding)
-	if vec.Norm(step) > near*max(1, vec.Norm(w)) {
+	if vec.Norm(step) > reach {
 		return results.NotCritical
 	}
-	if factsOf(problem).Convex {
+	if facts.Convex {
 		return results.Minimum
 	}
 	beyond := slices.Clone(w)

@@ -30,7 +30,8 @@ func TestHelicalValleyInEveryQuadrant(t *testing.T) {
 		if w[0] < 0 {
 			turns += 0.5
 		}
-		want := 100*math.Pow(w[2]-10*turns, 2) + 100*math.Pow(math.Hypot(w[0], w[1])-1, 2) + 1
+		height, radius := w[2]-10*turns, math.Hypot(w[0], w[1])-1
+		want := 100*(height*height+radius*radius) + 1
 		if got := instanceOf(t, "helical-valley", "{}").Gradient(w, make([]float64, 3)); !(math.Abs(got-want) < 1e-10) {
 			t.Errorf("at %v: %g, want %g", w, got, want)
 		}

@@ -45,7 +45,7 @@ func (r *run) gapBelow(rate Rate, bound func(k float64) float64) claim {
 
 // valuesBelow bounds a gap. Its square root moves by at most √(L/2) times the drift of the iterate.
 func (r *run) valuesBelow(quantity string, gaps results.Column, rate Rate, bound func(k float64) float64) claim {
-	c := claim{quantity: quantity, rate: rate}
+	c := claim{quantity: quantity, rate: rate, points: make([]point, 0, len(gaps))}
 	for row := 1; row < len(gaps); row++ {
 		b, drift := bound(r.k[row]), math.Sqrt(r.L/2)*r.drift(row, math.Sqrt(rate.factor()))
 		c.points = append(c.points, point{r.k[row], gaps[row], b, drift*(2*math.Sqrt(b)+drift) + r.valueError[row]})
@@ -55,7 +55,7 @@ func (r *run) valuesBelow(quantity string, gaps results.Column, rate Rate, bound
 
 // distanceBelow claims ‖wₖ − w*‖ ≤ bound(k).
 func (r *run) distanceBelow(rate Rate, bound func(k float64) float64) claim {
-	c := claim{quantity: distanceQuantity, rate: rate}
+	c := claim{quantity: distanceQuantity, rate: rate, points: make([]point, 0, len(r.k))}
 	for row := 1; row < len(r.k); row++ {
 		slack := r.drift(row, rate.factor()) + r.Facts.MinimizerError
 		c.points = append(c.points, point{r.k[row], r.distance[row], bound(r.k[row]), slack})

@@ -44,7 +44,7 @@ func (r Rate) factor() float64 {
 func (r Rate) fit(points []point) Rate {
 	var x, y []float64
 	for _, p := range points {
-		if !(p.observed > 100*p.slack) || math.IsInf(p.observed, 0) {
+		if !(p.observed > 4*p.slack) || math.IsInf(p.observed, 0) {
 			continue
 		}
 		y = append(y, math.Log(p.observed))

@@ -3,6 +3,7 @@ package theory_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -263,5 +264,17 @@ func TestOneUnluckySeedRefutesNoExpectation(t *testing.T) {
 	distance[1] = 5 * distance[0]
 	if row := rowOf(study, "S3"); row.Verdict != theory.Holds || row.Ratio < 2 || !strings.Contains(row.Detail, "not by enough") {
 		t.Errorf("%s with the ratio %g: %s", row.Verdict, row.Ratio, row.Detail)
+	}
+}
+
+func BenchmarkCheck(b *testing.B) {
+	study := pair("seeds = 1\nbudget.iterations = 1000", `kind = "quadratic"`, `kind = "gd"`)
+	for _, records := range []int{2000, 20000} {
+		b.Run(fmt.Sprintf("records=%d", records), func(b *testing.B) {
+			large := &results.Study{Cells: slices.Repeat(study.Cells, records)}
+			for b.Loop() {
+				theory.Check(large)
+			}
+		})
 	}
 }
