@@ -15,7 +15,9 @@ func Endings(cell *results.Cell) []string {
 	var worst *results.Record
 	for _, record := range cell.Records {
 		name := string(record.End.Class)
-		if kkt := record.End.KKT; kkt != nil {
+		if record.Status == results.Diverged {
+			name = string(record.Status)
+		} else if kkt := record.End.KKT; kkt != nil {
 			name = string(kkt.Certificate)
 			if worst == nil || kkt.Largest() > worst.End.KKT.Largest() {
 				worst = record

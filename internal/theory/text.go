@@ -103,7 +103,13 @@ func writeRows(w io.Writer, rows []Row) {
 	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
+	for len(rows) > 0 {
+		row, name, n := rows[0], rows[0].Theorem.Name, 1
+		// Neighbours that the same hypothesis rules out share a line.
+		for ; n < len(rows) && sameExcuse(row, rows[n]); n++ {
+			name = row.Theorem.Name + "–" + rows[n].Theorem.Name
+		}
+		rows = rows[n:]
 		var notes []string
 		if ratio := row.ShowRatio(); ratio != "" {
 			notes = append(notes, "observed/bound "+ratio)
@@ -116,8 +122,12 @@ func writeRows(w io.Writer, rows []Row) {
 		if row.Detail != "" {
 			notes = append(notes, row.Detail)
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", row.Theorem.Name, row.ShowVerdict(), strings.Join(notes, "; "))
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", name, row.ShowVerdict(), strings.Join(notes, "; "))
 	}
 	_ = table.Flush() // a strings.Builder cannot fail
 	fmt.Fprint(w, text.String())
+}
+
+func sameExcuse(a, b Row) bool {
+	return a.Verdict == NotApplicable && a.Detail == b.Detail && !a.Expected && !b.Expected && a.Theorem.Name[0] == b.Theorem.Name[0]
 }
