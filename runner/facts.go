@@ -7,6 +7,7 @@ import (
 
 	"example.com/optbench/optimizers"
 	"example.com/optbench/problems"
+	"example.com/optbench/random"
 	"example.com/optbench/results"
 	"example.com/optbench/vec"
 )
@@ -78,6 +79,19 @@ func solve(facts *results.Facts, trial results.Trial, env problems.Env) error {
 	if bound <= needed {
 		facts.Optimum, facts.OptimumError = &optimum, bound
 		facts.Minimizer, facts.MinimizerError = w, norm/facts.StrongConvexity
+		facts.NoiseAtMinimizer = noise(problem, w, facts.Samples)
 	}
 	return nil
+}
+
+// noise is the variance of the terms' gradients at w, or nil if the problem cannot tell.
+func noise(problem problems.Problem[float64], w []float64, samples int) *float64 {
+	run := optimizers.NewRun(problem, w, results.Facts{}, 0, results.Budget{})
+	variances, err := optimizers.NewVariances(run)
+	if err != nil || samples < 2 {
+		return nil
+	}
+	g := run.Vector()
+	variances.BatchGradient(random.Indices(samples), g)
+	return new(variances.Total(g, g) * float64(samples-1) / float64(samples))
 }

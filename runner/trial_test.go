@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/optbench/problems"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 const parabola = `kind = "quadratic", dim = 1, rotated = false, start = 1`
@@ -168,6 +170,22 @@ func TestOptimumIsCertified(t *testing.T) {
 	}
 	if r := recordOf(t, "budget.iterations = 5", `kind = "logistic", l2 = 0`, `kind = "lbfgs"`); r.Trace[results.Gap] != nil {
 		t.Error("there is a gap without a certified optimum")
+	}
+}
+
+func TestNoiseAtASolvedMinimizerIsTheTermsVariance(t *testing.T) {
+	r := recordOf(t, "budget.iterations = 1", `kind = "logistic", l2 = 0.1, samples = 30`, `kind = "gd"`)
+	problem, err := problems.New[float64](r.Problem, problems.Env{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, g := 0.0, make([]float64, r.Facts.Dim)
+	for row := range int32(30) {
+		problem.(problems.FiniteSum[float64]).BatchGradient(r.Facts.Minimizer, []int32{row}, g)
+		want += vec.Dot(g, g) / 30
+	}
+	if got := r.Facts.NoiseAtMinimizer; got == nil || math.Abs(*got-want) > 1e-12 {
+		t.Errorf("%+v, want σ² = %g", r.Facts, want)
 	}
 }
 
