@@ -1,8 +1,9 @@
 """SciPy's L-BFGS-B. The suite's keys, such as maxcor and gtol, are its options."""
 
 import numpy as np
-import optbench
 from scipy.optimize import minimize
+
+import optbench
 
 run = optbench.connect()
 # The suite's budget ends a trial, and not SciPy's own limits or its test on the loss.

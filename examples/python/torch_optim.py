@@ -1,7 +1,8 @@
 """Any optimizer of torch.optim. The key method names it, and all others but batch are its own."""
 
-import optbench
 import torch
+
+import optbench
 
 run = optbench.connect()
 method, batch = run.params.pop("method"), run.params.pop("batch", 128)

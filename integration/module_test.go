@@ -1,0 +1,49 @@
+//go:build integration
+
+package integration
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"example.com/optbench/results"
+)
+
+func TestAnOutsideModule(t *testing.T) {
+	u := newUser(t)
+	u.follow("extending.md")
+	u.dir = filepath.Join(u.dir, "mine")
+	if records := u.load("results"); len(records["lion"]) == 0 || len(records["bb"]) == 0 {
+		t.Error("the study lacks the module's own optimizers")
+	}
+
+	// A stochastic quasi-Newton method, from exported parts alone.
+	u.write("online.toml", `
+seeds = 2
+budget.epochs = 20
+tuning.trials = 4
+problem = [{ kind = "logistic", l2 = 0.01 }]
+optimizer = [{ kind = "online", batch = 250, tune.lr = { log = [0.05, 1] } }]
+figure = [{ kind = "curves", y = "noise", file = "noise" }]`)
+	u.run(`cp "$CHECKOUT"/integration/testdata/online*.go methods/
+		git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm "Start a study"
+		make test bench SUITE=online.toml`)
+	out := strings.TrimSpace(u.run("bin/optbench run online.toml --print-out"))
+	for _, r := range u.load(out)["online"] {
+		if gap := r.Trace[results.Gap]; !(gap.Last() < gap[0]/100) || r.Counters.SampleValues == 0 || r.Trace["noise"].Last() <= 0 {
+			t.Errorf("the gap went from %g to %g, with %+v", gap[0], gap.Last(), r.Counters)
+		}
+	}
+	if !strings.Contains(u.read(filepath.Join(out, "bench.txt")), "optimizer=online") || u.read(filepath.Join(out, "figures", "noise.svg")) == "" {
+		t.Error("the benchmark or the figure of the method's own column is missing")
+	}
+	// One round is too few for a verdict on time, so make fails.
+	if verdict := u.run("make compare BASE=HEAD SUITE=online.toml ROUNDS=1 || true"); !strings.Contains(verdict, "the numbers are identical") {
+		t.Error(verdict)
+	}
+
+	// As in the workflow, where there is no checkout.
+	u.run(`go mod edit -replace example.com/optbench=./gone && ln -s "$CHECKOUT" gone && go mod vendor && rm gone
+		make build && bin/optbench list online`)
+}
