@@ -64,10 +64,10 @@ func TestSplitBatchMeansAnyRange(t *testing.T) {
 
 func TestMultiBatchCosts(t *testing.T) {
 	for options, want := range map[string]results.Counters{
-		``:                                  {Evaluations: 29, SampleGradients: 1000},
-		`, "sampling": "independent"`:       {Evaluations: 30, SampleGradients: 1250},
-		`, "line_search": "armijo"`:         {Evaluations: 39, SampleGradients: 1000, SampleValues: 1000},
-		`, "line_search": "armijo-overlap"`: {Evaluations: 39, SampleGradients: 1000, SampleValues: 250},
+		``:                                  {Evaluations: 10, SampleGradients: 1000},
+		`, "sampling": "independent"`:       {Evaluations: 20, SampleGradients: 1250},
+		`, "line_search": "armijo"`:         {Evaluations: 20, SampleGradients: 1000, SampleValues: 1000},
+		`, "line_search": "armijo-overlap"`: {Evaluations: 20, SampleGradients: 1000, SampleValues: 250},
 		`, "full_overlap": true`:            {Evaluations: 20, SampleGradients: 2000},
 		`, "full_overlap": true, "line_search": "armijo"`: {Evaluations: 20, SampleGradients: 2000},
 	} {

@@ -41,9 +41,9 @@ func (b *SplitBatch[T]) Reset() {
 func (b *SplitBatch[T]) Rows() []int32 { return b.rows }
 
 // Extend makes rows, which start with those evaluated so far, the batch. It evaluates the others, in
-// parts that end at the cuts and at Measured.
+// parts that end at the cuts and at Measured, and which together count as one evaluation.
 func (b *SplitBatch[T]) Extend(rows []int32, cuts ...int) {
-	from := len(b.rows)
+	from, evaluations := len(b.rows), b.run.counters.Evaluations
 	b.rows = rows
 	for from < len(rows) {
 		to := len(rows)
@@ -60,7 +60,7 @@ func (b *SplitBatch[T]) Extend(rows []int32, cuts ...int) {
 			loss = b.run.BatchGradient(b.run.W, rows[from:to], g)
 		}
 		b.parts = append(b.parts, part{from, to, loss})
-		from = to
+		from, b.run.counters.Evaluations = to, evaluations+1
 	}
 }
 
