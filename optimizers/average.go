@@ -1,12 +1,19 @@
 package optimizers
 
-import "example.com/optbench/vec"
+import (
+	"example.com/optbench/results"
+	"example.com/optbench/vec"
+)
 
 type averageParam struct {
 	Average bool `json:"average" help:"report the mean of all iterates so far, the start included"`
 }
 
-// averaged leaves a method's own iterates alone, and reports their running mean.
+var errMeanLeftBehind = &Stop{results.Stalled, "the iterates have converged, and their mean has not"}
+
+// averaged leaves a method's own iterates alone, and reports their running mean. Once they have
+// converged the mean still moves towards them, so the trial goes on, unless its steps do no more work
+// and so would never use up a budget.
 func averaged[T vec.Float](method Method[T]) Method[T] {
 	return func(run *Run[T]) (Step, error) {
 		mean, count := run.Vector(), 1.0
@@ -14,9 +21,13 @@ func averaged[T vec.Float](method Method[T]) Method[T] {
 		run.reported = mean
 		step, err := method(run)
 		return func() error {
-			// Once the iterates have stopped their mean still moves towards them, so the trial goes on.
-			if err := step(); err != nil && (err != ErrConverged || count == 1) { //nolint:errorlint // never wrapped
+			before := run.Counters()
+			switch err := step(); {
+			case err == nil:
+			case err != ErrConverged || count == 1: //nolint:errorlint // never wrapped
 				return err
+			case run.Counters() == before:
+				return errMeanLeftBehind
 			}
 			count++
 			vec.Combine(mean, 1-1/count, mean, 1/count, run.W)

@@ -132,6 +132,13 @@ func TestAverageIncludesStartAndOutlastsConvergence(t *testing.T) {
 	near(t, "mean", 1e-15, run.Reported(), 0, 2)
 }
 
+func TestAverageEndsOnceStepsCostNothing(t *testing.T) {
+	run := newRun(problem(t, ellipse), 0, 8)
+	if taken, status := advance(t, mustBegin(t, run, `{"kind": "lbfgs", "average": true}`), 100); status != results.Stalled {
+		t.Errorf("status %q after %d steps and %d gradients", status, taken, run.Counters().Evaluations)
+	}
+}
+
 func TestRules(t *testing.T) {
 	for rule, want := range map[string]float64{"1/L": 0.1, "0.5/L": 0.05, "2/(L+c)": 2.0 / 11, " 1 / sqrt(l*C) ": 1 / math.Sqrt(10), "1/4": 0.25} {
 		run := newRun(problem(t, ellipse))
