@@ -42,6 +42,12 @@ func (p augLagParams) Validate() error {
 	return nil
 }
 
+// Expanded fills in the inner method's defaults.
+func (p augLagParams) Expanded() params.Values {
+	inner, _ := json.Marshal(innerSpec{Kind: p.Inner.Kind, Params: kinds[p.Inner.Kind].Schema.Complete(p.Inner.Params)}) // valid JSON throughout
+	return params.Values{"inner": inner}
+}
+
 var errKKT = &Stop{results.Converged, "the KKT residuals are within the tolerance"}
 
 // w ← argmin C + (‖ν + rh‖² + ‖max(0, μ + rf)‖²)/2r

@@ -207,7 +207,7 @@ func (e *entry) settings() ([]setting, error) {
 		if err := cmp.Or(e.schema.Validate(values), e.resolvePaths(values)); err != nil {
 			return nil, e.errorf("%s: %w", label.Text, err)
 		}
-		e.schema.Prune(values)
+		e.schema.Settle(values)
 		settings = append(settings, setting{e, label, results.Spec{Kind: e.kind, Name: label.Text, Params: values}})
 	}
 	return settings, nil

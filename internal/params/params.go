@@ -156,12 +156,20 @@ func (s Schema) Validate(values Values) error {
 	return nil
 }
 
-// Prune deletes unused keys from valid, complete values, so that a record does not show them.
-func (s Schema) Prune(values Values) {
-	if pruner, ok := reflect.New(s.goType).Interface().(interface{ Unused() []string }); ok && fill(pruner, values) == nil {
+// Settle gives valid, complete values the form that a record shows: without the keys that the struct
+// names as Unused, and with the shorthand that it has Expanded.
+func (s Schema) Settle(values Values) {
+	filled := reflect.New(s.goType).Interface()
+	if fill(filled, values) != nil {
+		return
+	}
+	if pruner, ok := filled.(interface{ Unused() []string }); ok {
 		for _, key := range pruner.Unused() {
 			delete(values, key)
 		}
+	}
+	if expander, ok := filled.(interface{ Expanded() Values }); ok {
+		maps.Copy(values, expander.Expanded())
 	}
 }
 

@@ -103,6 +103,9 @@ func TestInnerMethodsAndTheirLimits(t *testing.T) {
 			t.Errorf("%s on %s: %s (%s), want %s", c.optimizer, c.problem, r.Status, r.Reason, c.want)
 		}
 	}
+	if inner := pair(header, `kind = "k1"`, auglag).Records()[0].Optimizer.Params["inner"]; !strings.Contains(string(inner), `"wolfe"`) {
+		t.Errorf("the record has inner = %s, without its defaults", inner)
+	}
 	for inner, want := range map[string]string{
 		`"bgfs"`: `"bfgs"`, `"augmented-lagrangian"`: "without constraints", `{kind = "gd", lr = -1}`: "out of range", `{lr = 1}`: "kind", "3": "inner",
 	} {
