@@ -37,6 +37,16 @@ func finished(r *run) string {
 	return unless(r.loss != nil && r.k[0] == 0 && results.Finite(r.loss[0]), "the trace has no finite start")
 }
 
+// roomToGrow excuses an overflow from a start beyond the root of the largest number, since a bound
+// may let the loss grow for a while.
+func roomToGrow(r *run) string {
+	largest := math.MaxFloat64
+	if r.Facts.Epsilon > 0x1p-52 {
+		largest = math.MaxFloat32
+	}
+	return unless(r.Status != results.Diverged || r.loss[0] < math.Sqrt(largest), "the start is so far out that a correct run may overflow")
+}
+
 func method(kinds []string) hypothesis {
 	return func(r *run) string {
 		if slices.Contains(kinds, r.Optimizer.Kind) {

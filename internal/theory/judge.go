@@ -46,7 +46,7 @@ func (t *Theorem) judge(runs []*run, required bool) Row {
 
 // apply returns the theorem's claims about a run, or the reason why it makes none.
 func (t *Theorem) apply(r *run) ([]claim, string) {
-	if reason := all(finished, method(t.methods), t.hypotheses)(r); reason != "" {
+	if reason := all(finished, method(t.methods), t.hypotheses, roomToGrow)(r); reason != "" {
 		return nil, reason
 	}
 	claims := t.claims(r)

@@ -249,6 +249,14 @@ func TestAFailedHypothesisIsNamed(t *testing.T) {
 	}
 }
 
+func TestAnOverflowThatTheBoundAllowsIsNoViolation(t *testing.T) {
+	study := pair("seeds = 1\nbudget.iterations = 60", `kind = "quadratic", dim = 3, condition = 1e4, start = 1e18, precision = "float32"`,
+		`kind = "heavy-ball", lr = "polyak", momentum = "polyak"`)
+	if status, row := study.Cells[0].Records[0].Status, rowOf(study, "H5"); status != results.Diverged || row.Verdict != theory.NotApplicable {
+		t.Errorf("the run is %s, and H5 %s: %s", status, row.Verdict, row.Detail)
+	}
+}
+
 func TestAnUnfinishedCellIsUnmetButHasNotFailed(t *testing.T) {
 	study := pair("seeds = 2\nbudget.iterations = 5\nexpect = ['G1']", `kind = "huber"`, `kind = "gd"`)
 	study.Cells[0].Records = nil
