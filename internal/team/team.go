@@ -16,7 +16,8 @@ type Team struct {
 	helpers []*helper
 	active  int
 	job     Job
-	pending atomic.Int32
+	pending atomic.Int32 // helpers at work, plus ownerAsleep
+	done    chan struct{}
 	panic   atomic.Pointer[any]
 }
 
@@ -32,12 +33,14 @@ const (
 	asleep
 )
 
+const ownerAsleep = 1 << 30
+
 // patience outlasts the update between two gradients of a network, so that helpers stay awake.
 const patience = 300 * time.Microsecond
 
 // New starts a team of this size, with all its workers active.
 func New(size int) *Team {
-	t := &Team{active: size}
+	t := &Team{active: size, done: make(chan struct{}, 1)}
 	for worker := 1; worker < size; worker++ {
 		h := &helper{wake: make(chan struct{}, 1)}
 		t.helpers = append(t.helpers, h)
@@ -84,10 +87,8 @@ func (t *Team) Run(job Job) {
 }
 
 func (t *Team) wait() {
-	for spins := 1; t.pending.Load() > 0; spins++ {
-		if spins%spinsPerYield == 0 {
-			runtime.Gosched()
-		}
+	if !spinUntil(&t.pending, 0) && t.pending.Add(ownerAsleep) > ownerAsleep {
+		<-t.done
 	}
 	if cause := t.panic.Swap(nil); cause != nil {
 		panic(*cause)
@@ -96,6 +97,23 @@ func (t *Team) wait() {
 
 // spinsPerYield lets a team that is larger than the machine make progress.
 const spinsPerYield = 1 << 14
+
+// spinUntil reports whether x came to a value before patience ran out.
+func spinUntil(x *atomic.Int32, value int32) bool {
+	var start time.Time // read late, since most waits are shorter than a reading of the clock is worth
+	for spins := 1; x.Load() != value; spins++ {
+		switch {
+		case spins%spinsPerYield != 0:
+			continue
+		case spins == spinsPerYield:
+			start = time.Now()
+		case time.Since(start) > patience:
+			return false
+		}
+		runtime.Gosched()
+	}
+	return true
+}
 
 // Close ends the helpers.
 func (t *Team) Close() {
@@ -108,7 +126,9 @@ func (t *Team) serve(h *helper, worker int) {
 	for h.await() {
 		t.work(worker)
 		h.state.Store(idle)
-		t.pending.Add(-1)
+		if t.pending.Add(-1) == ownerAsleep {
+			t.done <- struct{}{}
+		}
 	}
 }
 
@@ -123,18 +143,11 @@ func (t *Team) work(worker int) {
 
 // await reports whether there is a job; false means that the team is closed.
 func (h *helper) await() bool {
-	start := time.Now()
-	for spins := 1; h.state.Load() != called; spins++ {
-		if spins%spinsPerYield != 0 {
-			continue
-		}
-		if time.Since(start) > patience && h.state.CompareAndSwap(idle, asleep) {
-			_, open := <-h.wake
-			return open
-		}
-		runtime.Gosched()
+	if spinUntil(&h.state, called) || !h.state.CompareAndSwap(idle, asleep) {
+		return true
 	}
-	return true
+	_, open := <-h.wake
+	return open
 }
 
 // Share returns the part [from, to) of n items that falls to one worker.

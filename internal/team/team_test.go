@@ -30,6 +30,28 @@ func TestEveryItemIsDoneOnce(t *testing.T) {
 	}
 }
 
+// slowHelpers outlasts the owner's patience, or only nearly does.
+type slowHelpers struct {
+	tally
+	delay time.Duration
+}
+
+func (s slowHelpers) Work(worker, workers int) {
+	time.Sleep(time.Duration(worker) * s.delay)
+	s.tally.Work(worker, workers)
+}
+
+func TestASleepingOwnerWaitsForEveryHelper(t *testing.T) {
+	team, items := New(3), make(tally, 3)
+	defer team.Close()
+	for round := range 40 {
+		team.Run(slowHelpers{items, time.Duration(round) * patience / 8})
+		if !slices.Equal(items, slices.Repeat(tally{round + 1}, 3)) {
+			t.Fatalf("counts %v in round %d", items, round)
+		}
+	}
+}
+
 type faulty struct{}
 
 func (faulty) Work(worker, _ int) {
