@@ -127,10 +127,28 @@ func TestBadSources(t *testing.T) {
 	}
 }
 
-func TestStreamsStopAtTheLimits(t *testing.T) {
-	if _, err := io.ReadAll(&limitedReader{strings.NewReader("12345"), 4}); !errors.Is(err, errTooLarge) {
-		t.Errorf("past the size limit: got %v", err)
+func TestACompressedFileIsMeasuredBeforeItIsHeld(t *testing.T) {
+	inFolder(t, "ten", gzipped("0123456789"))
+	f, err := os.Open("ten")
+	f = must(t, f, err)
+	defer f.Close() //nolint:errcheck // only read
+	for _, c := range []struct {
+		trusted, limit int64
+		want           string
+		err            error
+	}{{20, 30, "0123456789", nil}, {10, 10, "0123456789", nil}, {3, 10, "0123456789", nil}, {3, 9, "012", errTooLarge}} {
+		var got []byte
+		err := readContent(f, func(content io.Reader) (err error) {
+			got, err = io.ReadAll(measured(f, content, c.trusted, c.limit))
+			return err
+		})
+		if string(got) != c.want || !errors.Is(err, c.err) {
+			t.Errorf("%+v: got %q, %v", c, got, err)
+		}
 	}
+}
+
+func TestStreamsStopAtTheLimits(t *testing.T) {
 	if _, err := io.ReadAll(&lineReader{Reader: strings.NewReader("12"), length: MaxLineBytes - 1}); !errors.Is(err, errLongLine) {
 		t.Errorf("past the line limit: got %v", err)
 	}

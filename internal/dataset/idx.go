@@ -52,10 +52,8 @@ func parseIDX(r io.Reader) (*idx, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The header's claim is trusted with this much memory; more must be earned by data that arrives.
-	const trusted = 64 << 20
 	size := int64(rows) * int64(width)
-	data := bytes.NewBuffer(make([]byte, 0, min(size, trusted)+2*bytes.MinRead))
+	data := bytes.NewBuffer(make([]byte, 0, min(size, trustedBytes)+2*bytes.MinRead)) // the header may lie
 	n, err := data.ReadFrom(io.LimitReader(r, size+1))
 	switch {
 	case err != nil:

@@ -11,6 +11,9 @@ const (
 	MaxDense     = 1 << 28 // rows × features of generated or standardized data
 )
 
+// trustedBytes is the memory that a file gets before its true size is known.
+const trustedBytes = 64 << 20
+
 var (
 	errTooLarge    = fmt.Errorf("it holds more than the limit of %d GiB", MaxBytes>>30)
 	errLongLine    = fmt.Errorf("a line is longer than the limit of %d MiB", MaxLineBytes>>20)

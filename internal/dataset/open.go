@@ -3,6 +3,7 @@ package dataset
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"errors"
 	"fmt"
@@ -28,17 +29,26 @@ func openFile(path string) (*os.File, error) {
 	return os.Open(path)
 }
 
-// parseFile hands the decompressed content of a file to parse, and names the file in any error.
+// readContent hands the decompressed content of a file to read.
+func readContent(f *os.File, read func(io.Reader) error) error {
+	content, err := decompress(bufio.NewReaderSize(io.NewSectionReader(f, 0, MaxBytes), 1<<16))
+	if err != nil {
+		return err
+	}
+	return read(content)
+}
+
+// parseFile hands the content of a file to parse, and names the file in any error.
 func parseFile[T any](path string, parse func(io.Reader) (T, error)) (parsed T, err error) {
 	f, err := openFile(path)
 	if err != nil {
 		return parsed, err
 	}
 	defer f.Close() //nolint:errcheck // only read
-	content, err := decompress(bufio.NewReaderSize(f, 1<<16))
-	if err == nil {
-		parsed, err = parse(&limitedReader{content, MaxBytes})
-	}
+	err = readContent(f, func(content io.Reader) error {
+		parsed, err = parse(measured(f, content, trustedBytes, MaxBytes))
+		return err
+	})
 	var located lineError
 	switch {
 	case err == nil:
@@ -73,19 +83,28 @@ func decompress(r *bufio.Reader) (io.Reader, error) {
 	return r, nil
 }
 
-// limitedReader fails where io.LimitedReader would silently cut the data short.
-type limitedReader struct {
-	io.Reader
-	left int64
+// measured passes the content of f on. Before it gives more than the trusted bytes, it counts them all
+// in a pass of its own, so that a small compressed file cannot fill the memory on its way to the limit.
+func measured(f *os.File, content io.Reader, trusted, limit int64) io.Reader {
+	head := &io.LimitedReader{R: content, N: trusted}
+	return io.MultiReader(head, checkpoint(func() error {
+		if head.N > 0 {
+			return nil
+		}
+		return readContent(f, func(again io.Reader) error {
+			size, err := io.Copy(io.Discard, io.LimitReader(again, limit+1))
+			if size > limit {
+				return errTooLarge
+			}
+			return err
+		})
+	}), content)
 }
 
-func (r *limitedReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	if r.left -= int64(n); r.left < 0 {
-		return 0, errTooLarge
-	}
-	return n, err
-}
+// A checkpoint is an empty reader that may fail.
+type checkpoint func() error
+
+func (c checkpoint) Read([]byte) (int, error) { return 0, cmp.Or(c(), io.EOF) }
 
 // text returns r as UTF-8 whose lines end in \n.
 func text(r io.Reader) io.Reader {
