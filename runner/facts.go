@@ -84,6 +84,17 @@ func solve(facts *results.Facts, trial results.Trial, env problems.Env) error {
 	return nil
 }
 
+// checkGapResolved refuses a gap that a loss could meet by its rounding error alone.
+func checkGapResolved(target results.Target, facts results.Facts) error {
+	if target.Gap == nil {
+		return nil
+	}
+	if least := 4 * facts.Epsilon * math.Abs(*facts.Optimum); *target.Gap < least {
+		return fmt.Errorf("the target gap = %g cannot be measured: at this precision, a loss near %.4g is good to about %.2g", *target.Gap, *facts.Optimum, least)
+	}
+	return nil
+}
+
 // noise is the variance of the terms' gradients at w, or nil if the problem cannot tell.
 func noise(problem problems.Problem[float64], w []float64, samples int) *float64 {
 	run := optimizers.NewRun(problem, w, results.Facts{}, 0, results.Budget{})

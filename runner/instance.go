@@ -55,7 +55,7 @@ func newInstance[T vec.Float](trial results.Trial, env problems.Env) (*instance[
 			return nil, err
 		}
 	}
-	return in, nil
+	return in, checkGapResolved(trial.Target, in.facts)
 }
 
 func (in *instance[T]) listMetrics(target results.Target) {

@@ -173,6 +173,16 @@ func TestOptimumIsCertified(t *testing.T) {
 	}
 }
 
+func TestNewtonAgreesWithLBFGSOnSoftmax(t *testing.T) {
+	for _, problem := range []string{`features = 4, intercept = true`, `features = 30, classes = 4, precision = "float32"`} {
+		newton := recordOf(t, "budget.iterations = 8", `kind = "softmax", samples = 300, l2 = 0.01, `+problem, `kind = "newton"`)
+		lbfgs := recordOf(t, "budget.iterations = 200", `kind = "softmax", samples = 300, l2 = 0.01, `+problem, `kind = "lbfgs"`)
+		if got, want := newton.Trace[results.Loss].Last(), lbfgs.Trace[results.Loss].Last(); !(math.Abs(got-want) <= 100*newton.Facts.Epsilon) {
+			t.Errorf("%s: Newton is at %v (%s), and L-BFGS at %v", problem, got, newton.Status, want)
+		}
+	}
+}
+
 func TestNoiseAtASolvedMinimizerIsTheTermsVariance(t *testing.T) {
 	r := recordOf(t, "budget.iterations = 1", `kind = "logistic", l2 = 0.1, samples = 30`, `kind = "gd"`)
 	problem, err := problems.New[float64](r.Problem, problems.Env{})
@@ -191,10 +201,11 @@ func TestNoiseAtASolvedMinimizerIsTheTermsVariance(t *testing.T) {
 
 func TestUnmeasurableTargetsAreRefusedBeforeAnythingRuns(t *testing.T) {
 	for lines, want := range map[string]string{
-		"kind = 'rosenbrock'\ntarget.test_accuracy = 0.9":    "t.toml:6: rosenbrock: the problem cannot measure test_accuracy",
-		"kind = 'least-squares'\ntarget.test_accuracy = 0.9": "cannot measure test_accuracy",
-		"kind = 'mlp'\ntarget.gap = 0.1":                     "cannot measure gap",
-		"kind = 'rosenbrock'\nstart = [1, 2, 3]":             "start has 3 numbers",
+		"kind = 'rosenbrock'\ntarget.test_accuracy = 0.9":                        "t.toml:6: rosenbrock: the problem cannot measure test_accuracy",
+		"kind = 'least-squares'\ntarget.test_accuracy = 0.9":                     "cannot measure test_accuracy",
+		"kind = 'mlp'\ntarget.gap = 0.1":                                         "cannot measure gap",
+		"kind = 'logistic'\nl2 = 0.01\nprecision = 'float32'\ntarget.gap = 1e-9": "is good to about 1.5e-07",
+		"kind = 'rosenbrock'\nstart = [1, 2, 3]":                                 "start has 3 numbers",
 	} {
 		dir := t.TempDir()
 		_, err := Run(t.Context(), suiteOf(t, "budget.iterations = 1\n[[optimizer]]\nkind = 'adam'\n[[problem]]\nkind = 'quadratic'\n[[problem]]\n"+lines), Options{Out: dir})
