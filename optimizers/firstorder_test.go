@@ -140,7 +140,7 @@ func TestAverageEndsOnceStepsCostNothing(t *testing.T) {
 }
 
 func TestRules(t *testing.T) {
-	for rule, want := range map[string]float64{"1/L": 0.1, "0.5/L": 0.05, "2/(L+c)": 2.0 / 11, " 1 / sqrt(l*C) ": 1 / math.Sqrt(10), "1/4": 0.25} {
+	for rule, want := range map[string]float64{"1/L": 0.1, "0.5/L": 0.05, "2/(L+c)": 2.0 / 11, "1 / sqrt( l*C )": 1 / math.Sqrt(10), "1/4": 0.25} {
 		run := newRun(problem(t, ellipse))
 		mustBegin(t, run, fmt.Sprintf(`{"kind": "gd", "lr": %q}`, rule))
 		near(t, rule, 1e-16, []float64{run.Resolved()["lr"]}, want)

@@ -52,7 +52,8 @@ func (b *SplitBatch[T]) Extend(rows []int32, cuts ...int) {
 				to = min(to, cut)
 			}
 		}
-		g, loss := b.buffers[len(b.parts)], 0.0
+		g := b.buffers[len(b.parts)]
+		var loss float64
 		if from < b.Measured {
 			to = min(to, b.Measured)
 			loss = b.Variances.BatchGradient(rows[from:to], g)
