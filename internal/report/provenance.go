@@ -16,7 +16,7 @@ import (
 )
 
 func mishapTable(study *results.Study) table.Table {
-	t := table.Table{Title: "trials that diverged, failed or were skipped", Columns: headers("problem", "optimizer", "status", "seeds", "reason")}
+	t := table.Table{Title: "trials that diverged, failed or were skipped", Columns: table.Headers("problem", "optimizer", "status", "seeds", "reason")}
 	for _, m := range mishaps(study.Cells) {
 		var seeds []string
 		for _, r := range m.Records {
@@ -34,14 +34,14 @@ func provenance(study *results.Study) []table.Table {
 		results.Machine
 		analysis.Clock
 	}
-	runs := table.Table{Title: "runs", Columns: headers("program", "system", "timed on", "trials", "started (UTC)")}
+	runs := table.Table{Title: "runs", Columns: table.Headers("program", "system", "timed on", "trials", "started (UTC)")}
 	for _, group := range analysis.GroupBy(study.Records(), func(r *results.Record) origin { return origin{r.Build, r.Machine, analysis.ClockOf(r)} }) {
 		first := slices.MinFunc(group, func(a, b *results.Record) int { return a.Timing.Started.Compare(b.Timing.Started) })
 		runs.Rows = append(runs.Rows, table.Words(buildName(first.Build), fmt.Sprintf("%s, %s/%s", first.Build.Go, first.Machine.OS, first.Machine.Arch),
 			analysis.ClockOf(first).String(), strconv.Itoa(len(group)), first.Timing.Started.UTC().Format(time.DateTime)))
 	}
-	problems := table.Table{Title: "problems", Columns: headers("problem", "kind", "parameters", "data (SHA-256)")}
-	optimizers := table.Table{Title: "optimizers", Columns: headers("problem", "optimizer", "kind", "parameters", "budget")}
+	problems := table.Table{Title: "problems", Columns: table.Headers("problem", "kind", "parameters", "data (SHA-256)")}
+	optimizers := table.Table{Title: "optimizers", Columns: table.Headers("problem", "optimizer", "kind", "parameters", "budget")}
 	for _, cells := range study.ByProblem() {
 		for i, cell := range running(cells) {
 			r := cell.Records[0]

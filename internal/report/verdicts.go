@@ -16,20 +16,12 @@ type theorySection struct {
 	Endings      table.Table
 }
 
-func headers(names ...string) []table.Column {
-	columns := make([]table.Column, len(names))
-	for i, name := range names {
-		columns[i].Header = name
-	}
-	return columns
-}
-
 func theoryOf(report theory.Report) theorySection {
 	s := theorySection{
 		Summary: report.Summary(), Failed: report.Failed(),
-		Checked:      table.Table{Title: "bounds", Columns: headers("problem", "optimizer", "theorem", "verdict", "observed/bound", "rate, fitted vs predicted", "detail")},
-		Inapplicable: table.Table{Title: "theorems that do not apply", Columns: headers("problem", "optimizer", "theorem", "why not")},
-		Endings:      table.Table{Title: "end points", Columns: headers("problem", "optimizer", "where it ended")},
+		Checked:      table.Table{Title: "bounds", Columns: table.Headers("problem", "optimizer", "theorem", "verdict", "observed/bound", "rate, fitted vs predicted", "detail")},
+		Inapplicable: table.Table{Title: "theorems that do not apply", Columns: table.Headers("problem", "optimizer", "theorem", "why not")},
+		Endings:      table.Table{Title: "end points", Columns: table.Headers("problem", "optimizer", "where it ended")},
 	}
 	s.Checked.Columns[4].Numeric = true
 	for _, row := range report.Rows {

@@ -54,6 +54,15 @@ func (t Table) Heading() string {
 	return t.Subject + ": " + t.Title
 }
 
+// Headers returns columns of words.
+func Headers(names ...string) []Column {
+	columns := make([]Column, len(names))
+	for i, name := range names {
+		columns[i].Header = name
+	}
+	return columns
+}
+
 // Words returns a row of plain cells.
 func Words(texts ...string) []Cell {
 	row := make([]Cell, len(texts))

@@ -17,11 +17,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/renderer"
-	"github.com/olekukonko/tablewriter/tw"
-
 	"example.com/optbench/internal/dataset"
+	"example.com/optbench/internal/table"
 )
 
 var (
@@ -94,21 +91,15 @@ func selectRows(names []string) ([]row, error) {
 }
 
 func (b bench) report(rows []row) error {
-	var lines [][]string
+	t := table.Table{Title: "Against the peers", Columns: table.Headers("Row", "Work", "Fastest peer", "optbench", "Ratio", "Target")}
 	for _, r := range rows {
 		cells, err := b.line(r)
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
-		lines = append(lines, append([]string{r.name, r.work}, cells...))
+		t.Rows = append(t.Rows, table.Words(append([]string{r.name, r.work}, cells...)...))
 	}
-	table := tablewriter.NewTable(os.Stdout, tablewriter.WithRenderer(renderer.NewMarkdown()),
-		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithAlignment(tw.MakeAlign(6, tw.AlignLeft)))
-	table.Header("Row", "Work", "Fastest peer", "optbench", "Ratio", "Target")
-	if err := table.Bulk(lines); err != nil {
-		return err
-	}
-	return table.Render()
+	return table.Write(os.Stdout, []table.Table{t}, "markdown")
 }
 
 // line measures a row, or says why it cannot be run here.
