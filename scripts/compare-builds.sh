@@ -15,8 +15,9 @@ out=$(mktemp -d out/compare/XXXXXX)
 
 # run SIDE ROUND PATTERN BENCHTIME
 run() {
-	local log=$out/$1-$2.log
-	"${!1}" -test.run '^$' -test.bench "^BenchmarkTrial\$/$3" -test.benchtime "$4" -suite "$suite" -out "$out/$1/round-$2" >"$log" 2>&1 && return
+	local log=$out/$1-$2.log build=$new
+	[[ $1 == new ]] || build=$old
+	"$build" -test.run '^$' -test.bench "^BenchmarkTrial\$/$3" -test.benchtime "$4" -suite "$suite" -out "$out/$1/round-$2" >"$log" 2>&1 && return
 	grep -v '^Unit \|ns/op' "$log" >&2
 	echo "compare: the $1 build failed" >&2
 	# A trial that fails in the old build only leaves less to compare.

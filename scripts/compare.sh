@@ -25,7 +25,7 @@ go test -trimpath -c -o "$work/new.test" ./bench || exit 2
 go build -trimpath -o "$work/optbench" ./cmd/optbench || exit 2
 
 # An acceptance that the base has already would hide every later regression of the same optimizer.
-accepted=accepted-regressions.csv
+accepted='accepted-regressions.csv'
 touch "$work/base/$accepted" "$work/$accepted"
 if [[ -f $accepted ]]; then
 	awk 'FILENAME == ARGV[1] { old[$0]; next } { print ($0 in old ? "" : $0) }' "$work/base/$accepted" "$accepted" >"$work/$accepted"
