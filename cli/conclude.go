@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"example.com/optbench/internal/report"
 	"example.com/optbench/internal/theory"
@@ -63,42 +61,33 @@ func summarize(w io.Writer, study *results.Study) error {
 	return nil
 }
 
-// stampFile holds a hash of the figures and of all that they show, and then their names.
-const stampFile = ".drawn"
-
 // draw draws the figures, unless they are current.
 func draw(stderr io.Writer, study *results.Study, dir string) error {
-	old, _ := os.ReadFile(filepath.Join(dir, stampFile)) // without it, they are drawn
-	if names := strings.Fields(string(old)); len(names) > 0 && string(old) == stamp(study, dir, names[1:]) {
+	drawn, inputs := readLedger(dir), stamp(study)
+	if drawn.Inputs == inputs {
 		return nil
 	}
 	figures, undrawn := plots.Figures(study)
-	paths, err := plots.Write(figures, dir, plots.DefaultFormats)
+	if undrawn != nil {
+		inputs = ""
+	}
+	_, err := drawn.replace(stderr, figures, plots.DefaultFormats, "", inputs)
 	if notice := plots.Notice(study); notice != "" {
 		fmt.Fprintln(stderr, notice)
 	}
-	switch {
-	case err == nil && undrawn != nil && study.Missing() > 0:
+	if undrawn != nil && study.Missing() > 0 {
 		fmt.Fprintf(stderr, "Not drawn, while trials are missing: %v\n", undrawn)
-		return nil
-	case err != nil || undrawn != nil || len(paths) == 0:
-		return errors.Join(undrawn, err)
+		return err
 	}
-	return os.WriteFile(filepath.Join(dir, stampFile), []byte(stamp(study, dir, paths)), 0o666)
+	return errors.Join(undrawn, err)
 }
 
-func stamp(study *results.Study, dir string, files []string) string {
+// stamp hashes all that a study's figures show.
+func stamp(study *results.Study) string {
 	sum := sha256.New()
 	_ = json.NewEncoder(sum).Encode(study) // it was just stored; its build covers the drawing code
 	for _, record := range study.Records() {
 		fmt.Fprintln(sum, record.Digest, record.Timing.Started.UnixMilli(), record.Timing.Seconds)
 	}
-	var names strings.Builder
-	for _, file := range files {
-		name := filepath.Base(file)
-		content, _ := os.ReadFile(filepath.Join(dir, name)) // a lost file changes the hash
-		sum.Write(content)
-		fmt.Fprintln(&names, name)
-	}
-	return fmt.Sprintf("%x\n%s", sum.Sum(nil), &names)
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }

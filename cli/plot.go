@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,8 +14,6 @@ import (
 	"example.com/optbench/suites"
 )
 
-const figuresFolder = "figures"
-
 func plotCommand() *cobra.Command {
 	var out, suiteFile string
 	var formats []string
@@ -26,6 +23,7 @@ func plotCommand() *cobra.Command {
 		Long: `Draw figures from the records in DIR, with each one's points as CSV, and print their paths.
 The suite's [[figure]] tables choose them; without any, every kind that suits the records is drawn.
 To change a figure, edit the suite and pass it as --suite. Nothing is rerun.
+Files from an earlier drawing of the same suite are redrawn or removed, unless you have changed them.
 
 Kinds of figure:` + kindsHelp(),
 		Example: `  optbench plot results
@@ -51,7 +49,11 @@ Kinds of figure:` + kindsHelp(),
 			if len(figures) == 0 && undrawn == nil {
 				return fmt.Errorf("nothing to draw: no chosen trial in %s has a trace; optbench table says why", args[0])
 			}
-			paths, err := plots.Write(figures, cmp.Or(out, filepath.Join(args[0], figuresFolder)), formats)
+			dir, source := filepath.Join(args[0], figuresFolder), ""
+			if out != "" && filepath.Clean(out) != dir {
+				dir, source = out, fmt.Sprintf("%s %q", study.Name, suiteFile)
+			}
+			paths, err := readLedger(dir).replace(cmd.ErrOrStderr(), figures, formats, source, "")
 			for _, path := range paths {
 				fmt.Fprintln(cmd.OutOrStdout(), path)
 			}

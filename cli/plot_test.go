@@ -53,3 +53,49 @@ optimizer = [{ kind = "gd", name = "=good", lr = "1/L" }, { kind = "gd", name = 
 		}
 	}
 }
+
+func TestDrawingReplacesOnlyItsOwnEarlierFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write := func(name, text string) {
+		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	suite := func(name, iterations, figure string) {
+		write(name, "budget.iterations = "+iterations+`
+problem = [{ kind = "quadratic" }]
+optimizer = [{ kind = "gd" }]
+figure = [{ file = "kept" }, { file = "`+figure+`" }]`)
+	}
+	leaves := func(args, dir, want string) {
+		t.Helper()
+		cmd := rootCommand()
+		cmd.SetArgs(strings.Fields(args))
+		cmd.SetOut(io.Discard)
+		cmd.SetErr(io.Discard)
+		if err := cmd.Execute(); err != nil {
+			t.Fatalf("%s: %v", args, err)
+		}
+		paths, _ := filepath.Glob(dir + "/[a-z]*")
+		if got := strings.ReplaceAll(strings.Join(paths, " "), dir+"/", ""); got != want {
+			t.Fatalf("%s leaves %s, want %s", args, got, want)
+		}
+	}
+	suite("s.toml", "5", "old")
+	leaves("run s.toml --out r", "r/figures", "kept.csv kept.pdf kept.svg old.csv old.pdf old.svg")
+	leaves("plot r --format png", "r/figures", "kept.csv kept.pdf kept.png kept.svg old.csv old.pdf old.png old.svg")
+	write("r/figures/old.svg", "retouched")
+	write("r/figures/photo.png", "the author's")
+	before, _ := os.ReadFile("r/figures/kept.png")
+	suite("s.toml", "9", "new")
+	leaves("run s.toml --out r", "r/figures", "kept.csv kept.pdf kept.png kept.svg new.csv new.pdf new.png new.svg old.svg photo.png")
+	if after, _ := os.ReadFile("r/figures/kept.png"); string(after) == string(before) {
+		t.Error("the PNG still shows the earlier run")
+	}
+
+	suite("other.toml", "9", "other")
+	leaves("plot r --format pdf --out paper", "paper", "kept.csv kept.pdf new.csv new.pdf")
+	leaves("plot r --format pdf --out paper --suite other.toml", "paper", "kept.csv kept.pdf new.csv new.pdf other.csv other.pdf")
+	suite("other.toml", "9", "renamed")
+	leaves("plot r --format pdf --out paper --suite other.toml", "paper", "kept.csv kept.pdf new.csv new.pdf renamed.csv renamed.pdf")
+}
