@@ -38,7 +38,7 @@ var (
 func iterationTime(cell *results.Cell) analysis.Estimate { return analysis.CostOf(cell).Seconds }
 
 func stateBytes(cell *results.Cell) analysis.Estimate {
-	return analysis.Summarize([]float64{float64(analysis.CostOf(cell).StateBytes)})
+	return analysis.Summarize([]float64{analysis.CostOf(cell).StateBytes})
 }
 
 // costs shows phases as shares, because iterations of different batch sizes differ a hundredfold.

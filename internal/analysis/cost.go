@@ -1,6 +1,10 @@
 package analysis
 
-import "example.com/optbench/results"
+import (
+	"math"
+
+	"example.com/optbench/results"
+)
 
 // A Cost is what one iteration of an optimizer takes, set-up included.
 type Cost struct {
@@ -8,8 +12,12 @@ type Cost struct {
 	// Phases split Seconds.Median in the shares that they have over all seeds. Their own medians would
 	// not add up.
 	Phases     results.Phases
-	StateBytes int // the most that any seed held
+	StateBytes float64 // the most that any seed held, or NaN if that is not known
 }
+
+// StateKnown reports whether a record's StateBytes were measured. Another process holds an external
+// optimizer's state.
+func StateKnown(r *results.Record) bool { return r.Trace[results.NetSeconds] == nil }
 
 // CostOf measures the trials that took a step. If none did, Seconds.N is 0.
 func CostOf(cell *results.Cell) Cost {
@@ -17,7 +25,9 @@ func CostOf(cell *results.Cell) Cost {
 	var seconds []float64
 	var sum results.Phases
 	for _, r := range Ran(cell) {
-		cost.StateBytes = max(cost.StateBytes, r.StateBytes)
+		if cost.StateBytes = max(cost.StateBytes, float64(r.StateBytes)); !StateKnown(r) {
+			cost.StateBytes = math.NaN()
+		}
 		if r.Counters.Iterations == 0 || r.Status == results.Failed {
 			continue
 		}

@@ -51,7 +51,7 @@ const (
 	reached           = "reached"
 	iterationsToGoal  = "iters-to-target"
 	gradientsToGoal   = "grads-to-target"
-	logLoss           = "log10-loss"
+	lossDrop          = "log10-loss-drop"
 	plainLoss         = "loss"
 	finalTestAccuracy = "test-accuracy"
 	allocations       = "allocs/op"
@@ -61,10 +61,10 @@ const (
 // WriteUnits tells benchstat which way each unit is better, and which have no noise.
 func WriteUnits(w io.Writer) {
 	fmt.Fprintln(w, "Unit", perIteration, "better=lower")
-	for _, unit := range []string{reached, finalTestAccuracy} {
+	for _, unit := range []string{reached, lossDrop, finalTestAccuracy} {
 		fmt.Fprintln(w, "Unit", unit, "better=higher assume=exact")
 	}
-	for _, unit := range []string{iterationsToGoal, gradientsToGoal, logLoss, plainLoss, stateBytes} {
+	for _, unit := range []string{iterationsToGoal, gradientsToGoal, plainLoss, stateBytes} {
 		fmt.Fprintln(w, "Unit", unit, "better=lower assume=exact")
 	}
 }
@@ -88,10 +88,14 @@ func metrics(r *results.Record, seconds float64) []Metric {
 		add(iterations, iterationsToGoal)
 		add(math.Round(r.ToTarget(goals[0], results.Epochs)*float64(max(r.Facts.Samples, 1))), gradientsToGoal)
 	}
-	// testing.B prints 1e-9 as 0, so a loss goes as its logarithm, where it has one.
-	if loss := analysis.FinalValue(r, results.Loss); loss > 0 {
-		add(math.Log10(loss), logLoss)
-	} else {
+	// testing.B prints 1e-9 as 0, so a small loss goes only as the powers of ten by which it fell. Unlike
+	// its own logarithm, that is never negative, which would turn round benchstat's percentage.
+	const leastPrinted = 1e-4
+	loss := analysis.FinalValue(r, results.Loss)
+	if losses := r.Trace[results.Loss]; len(losses) > 0 && losses[0] > 0 && loss >= 0 {
+		add(max(math.Log10(losses[0])-math.Log10(loss), 0), lossDrop)
+	}
+	if loss <= 0 || loss >= leastPrinted {
 		add(loss, plainLoss)
 	}
 	if len(r.Trace[results.TestAccuracy]) > 0 {
@@ -100,7 +104,9 @@ func metrics(r *results.Record, seconds float64) []Metric {
 	if r.Timing.Allocations != nil {
 		add(float64(*r.Timing.Allocations), allocations)
 	}
-	add(float64(r.StateBytes), stateBytes)
+	if analysis.StateKnown(r) {
+		add(float64(r.StateBytes), stateBytes)
+	}
 	return all
 }
 

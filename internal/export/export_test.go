@@ -3,10 +3,12 @@ package export
 import (
 	"maps"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/perf/benchfmt"
 	"pgregory.net/rapid"
 
@@ -61,7 +63,7 @@ func TestBenchfmtReadsBack(t *testing.T) {
 	}
 	first := map[string]float64{
 		"sec/op": 1, "sec/iter": 0.001, "reached": 1, "iters-to-target": 200, "grads-to-target": 2000,
-		"log10-loss": -2, "allocs/op": 7, "state-B": 2048,
+		"log10-loss-drop": 2, "loss": 0.01, "allocs/op": 7, "state-B": 2048,
 	}
 	second := maps.Clone(first)
 	second["sec/op"], second["sec/iter"] = 2, 0.002
@@ -69,7 +71,7 @@ func TestBenchfmtReadsBack(t *testing.T) {
 		"Trial/problem=mlp/optimizer=GD,_step_1%2FL/seed=0": {first, second},
 		"Trial/problem=mlp/optimizer=sgd-32/seed=1": {{
 			"sec/op": 1, "sec/iter": 0.001, "reached": 0, "iters-to-target": math.Inf(1), "grads-to-target": math.Inf(1),
-			"log10-loss": -0.30103, "state-B": 2048,
+			"log10-loss-drop": 0.30103, "loss": 0.5, "state-B": 2048,
 		}},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -93,5 +95,21 @@ func TestNamesStayWholeAndDistinct(t *testing.T) {
 			t.Fatalf("%q and %q give %q", text, other, name)
 		}
 		labels[name] = text
+	}
+}
+
+func TestLossUnitsKeepTheirDirection(t *testing.T) {
+	for loss, want := range map[float64][]Metric{
+		1e-9: {{9, lossDrop}},
+		0:    {{math.Inf(1), lossDrop}, {0, plainLoss}},
+		100:  {{0, lossDrop}, {100, plainLoss}},
+		-3:   {{-3, plainLoss}},
+	} {
+		r := fixture.Record("p", "gd", 0, 1)
+		r.Trace[results.Loss][2] = loss
+		got := slices.DeleteFunc(Metrics(r), func(m Metric) bool { return !strings.Contains(m.Unit, "loss") })
+		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+			t.Errorf("loss %g: %s", loss, diff)
+		}
 	}
 }

@@ -43,10 +43,10 @@ func costTable(cells []*results.Cell) table.Table {
 		})
 	}
 	addColumn(&t, table.Column{Header: "state", Key: "state bytes", Numeric: true}, func(i int) table.Cell {
-		if analysis.Measures(cells[i:i+1], results.NetSeconds) { // another process holds it
+		bytes := costs[i].StateBytes
+		if !results.Finite(bytes) {
 			return table.Cell{Text: table.None}
 		}
-		bytes := float64(costs[i].StateBytes)
 		return table.Cell{Text: table.Bytes(bytes), Number: &table.Number{Value: bytes, Seeds: len(analysis.Ran(cells[i]))}}
 	})
 	t.Shared = append(t.Shared, costNote)
