@@ -12,6 +12,8 @@ import (
 
 const intervalNote = "Values are medians over seeds, and [a, b] is a 95% confidence interval that assumes no distribution."
 
+var singleNote = fmt.Sprintf("A value from a single seed has no spread: too few seeds for a 95%% interval, which needs %d.", analysis.IntervalSeeds)
+
 var rangeNote = fmt.Sprintf("Values are medians over seeds, and (a, b) is their range: too few seeds for a 95%% interval, which needs %d.",
 	analysis.IntervalSeeds)
 
@@ -23,6 +25,8 @@ func addEstimates(t *table.Table, column table.Column, estimates []analysis.Esti
 		note := rangeNote
 		if e.HasInterval() {
 			note = intervalNote
+		} else if e.N == 1 {
+			note = singleNote
 		}
 		if e.N > 0 && !slices.Contains(t.Shared, note) {
 			t.Shared = append(t.Shared, note)

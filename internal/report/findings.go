@@ -29,17 +29,17 @@ func findings(cells []*results.Cell, goal results.Goal) []string {
 }
 
 func finding(race analysis.Race, goal results.Goal, axis, superlative string) string {
+	median := func(cell *results.Cell) float64 { return analysis.Median(analysis.ToTarget(cell, goal, axis)) }
 	// with names an optimizer together with its median.
 	with := func(cell *results.Cell) string {
-		median := analysis.Median(analysis.ToTarget(cell, goal, axis))
-		if math.IsInf(median, 1) {
+		if math.IsInf(median(cell), 1) {
 			return fmt.Sprintf("%s (reached on %d of %s)", cell.Optimizer.Text, analysis.Reached(cell, goal),
 				analysis.Count(len(analysis.Ran(cell)), "seed"))
 		}
-		return fmt.Sprintf("%s (%s)", cell.Optimizer.Text, axisWriter(axis)(median))
+		return fmt.Sprintf("%s (%s)", cell.Optimizer.Text, axisWriter(axis)(median(cell)))
 	}
 	if race.Verdict == analysis.Unopposed {
-		return fmt.Sprintf("With no other optimizer to beat, %s needs %s.", with(race.Leader), superlative)
+		return fmt.Sprintf("%s has no rival for %s.", with(race.Leader), superlative)
 	}
 	undecided := "The data cannot tell who needs " + superlative + ": "
 	leads := fmt.Sprintf("%s%s leads %s, but ", undecided, with(race.Leader), with(race.RunnerUp))
@@ -47,6 +47,9 @@ func finding(race analysis.Race, goal results.Goal, axis, superlative string) st
 	case analysis.MixedClocks:
 		return undecided + "the trials were timed under different conditions."
 	case analysis.TooClose:
+		if median(race.Leader) == median(race.RunnerUp) {
+			return fmt.Sprintf("%s%s ties with %s.", undecided, with(race.Leader), with(race.RunnerUp))
+		}
 		return leads + fmt.Sprintf("by no more than %g%%, the resolution of “to target”.", 100*results.Resolution)
 	case analysis.CutShort:
 		return leads + fmt.Sprintf("the budget of %s ran out before it could lose.", race.Unbeaten.Optimizer.Text)

@@ -19,7 +19,9 @@ func list(parts []string, separator string) string {
 func names(cells []*results.Cell) string {
 	labels := make([]string, len(cells))
 	for i, cell := range cells {
-		labels[i] = cell.Optimizer.Text
+		if labels[i] = cell.Optimizer.Text; strings.ContainsAny(labels[i], ",;") { // it would read as two
+			labels[i] = "“" + labels[i] + "”"
+		}
 	}
 	return list(labels, ", ")
 }

@@ -66,6 +66,14 @@ func TestUndecidedFindingsNameTheRunnerUp(t *testing.T) {
 	expect(t, shown(t, fixture.Study(erratic, adam(), lbfgs()), "text"), "lbfgs (105) leads adam (425), but its lead over sgd is not significant.")
 }
 
+func TestSentencesSayNoMoreThanTheRecords(t *testing.T) {
+	twin := fixture.With(fixture.Cell("p", "Adam, batch 8", 400, 410, 420, 430, 440, 450), func(r *results.Record) { r.Budget.Epochs = 30 })
+	twin.Tuning = &results.Tuning{Metric: results.Loss, Candidates: []results.Candidate{{Final: results.Column{fixture.Diverge}}, {}}}
+	expect(t, shown(t, fixture.Study(adam(), twin), "text"),
+		"adam (425) ties with Adam, batch 8 (425).", "30 epochs for “Adam, batch 8”.", "arbitrarily: all 2 diverged or failed")
+	expect(t, shown(t, fixture.Study(fixture.Cell("p", "sgd", 200)), "text"), "sgd (200) has no rival", "from a single seed")
+}
+
 func TestSummaryShowsFinalValuesOnlyWhereTargetsSayNothing(t *testing.T) {
 	aimless := fixture.With(fixture.Cell("aimless", "adam", 1), func(r *results.Record) { r.Target = results.Target{} })
 	var out strings.Builder

@@ -35,9 +35,19 @@ func settings(values map[string]json.RawMessage) string {
 	return strings.Join(pairs, ", ")
 }
 
+// hopeless reports whether no trial of a tuning came to a finite end.
+func hopeless(tuning *results.Tuning) bool {
+	return !slices.ContainsFunc(tuning.Candidates, func(c results.Candidate) bool {
+		return slices.ContainsFunc(slices.Concat(c.Final, c.Work), results.Finite)
+	})
+}
+
 func criterion(tuning *results.Tuning) string {
 	if tuning.From != "" {
 		return "inherited from " + tuning.From
+	}
+	if hopeless(tuning) {
+		return "arbitrarily: all " + strconv.Itoa(len(tuning.Candidates)) + " diverged or failed"
 	}
 	by := "final " + strings.Replace(analysis.MetricName(tuning.Metric), "test", "validation", 1)
 	if work := tuning.Candidates[tuning.Winner].Work; tuning.By != "" && slices.ContainsFunc(work, results.Finite) {
