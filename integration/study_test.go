@@ -53,7 +53,7 @@ kind = "pb-lbfgs"
 kind = "heavy-ball"
 on = ["logistic"]
 grid.momentum = [0.1, 0.3, 0.5, 0.7, 0.9]
-grid.lr = [0.1, 0.5, 2]
+grid.lr = [0.05, 0.1, 0.2, 0.5, 1, 2]
 `
 
 func runStudy(t *testing.T) *results.Study {

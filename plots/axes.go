@@ -182,6 +182,18 @@ func wide(values []float64) bool {
 	return len(finite) > 0 && slices.Min(finite) > 0 && slices.Max(finite) > 12*slices.Min(finite)
 }
 
+// crowdsNearOne reports whether accuracies are decided in their last few points, which a linear axis
+// would crowd together.
+func crowdsNearOne(accuracies []float64) bool {
+	best := slices.Max(accuracies)
+	return best > 0.9 && best < 1
+}
+
+// freeY reports whether the table leaves the y scale to the figure.
+func (v view) freeY() bool {
+	return v.table.YRange == nil && (v.table.YScale == "" || v.table.YScale == "auto")
+}
+
 // gather lists one coordinate of all the series.
 func gather(series []chart.Series, coordinate func(chart.Series) []float64) []float64 {
 	var all []float64

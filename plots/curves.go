@@ -64,9 +64,6 @@ func curves(v view) (chart.Figure, error) {
 		for _, x := range xs {
 			whole = append(whole, v.curvePanel(v.cells, x, metric))
 		}
-		if whole[0].Y.NearOne {
-			f.Note = sentences(f.Note, "Accuracy is spaced by the logarithm of the error.")
-		}
 		first := 0
 		for _, group := range groups {
 			for i, panel := range whole {
@@ -79,6 +76,7 @@ func curves(v view) (chart.Figure, error) {
 			first += len(group)
 		}
 	}
+	f.Note = sentences(f.Note, nearOneNote(f))
 	return f, nil
 }
 
@@ -112,10 +110,7 @@ func (v view) curvePanel(cells []*results.Cell, x, metric string) chart.Panel {
 	if ok {
 		p.Rules = []chart.Rule{{Label: "target " + chart.Number(level), At: level}}
 	}
-	// Accuracy is decided in its last few points, which a linear axis would crowd together.
-	if metric == results.TestAccuracy {
-		best := slices.Max(append(gather(p.Series, func(s chart.Series) []float64 { return s.High }), level))
-		p.Y.NearOne = best > 0.9 && best < 1 && v.table.YRange == nil && (v.table.YScale == "" || v.table.YScale == "auto")
-	}
+	highs := gather(p.Series, func(s chart.Series) []float64 { return s.High })
+	p.Y.NearOne = metric == results.TestAccuracy && v.freeY() && crowdsNearOne(append(highs, level))
 	return p
 }

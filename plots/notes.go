@@ -154,3 +154,10 @@ func arrowheadNote(f chart.Figure) string {
 	}
 	return ""
 }
+
+func nearOneNote(f chart.Figure) string {
+	if slices.ContainsFunc(f.Panels, func(p chart.Panel) bool { return p.X.NearOne || p.Y.NearOne }) {
+		return "Accuracy is spaced by the logarithm of the error."
+	}
+	return ""
+}

@@ -134,7 +134,7 @@ func (d *Drawer) defaults() []Figure {
 		for _, table := range k.defaults(v) {
 			if f, err := v.narrow(table).figure(k); err == nil {
 				applyLook(&f.Figure, table)
-				figures = append(figures, f)
+				figures = append(figures, f.split()...)
 			}
 		}
 	}
@@ -179,4 +179,16 @@ func (v view) figure(k kind) (Figure, error) {
 	}
 	applyAxes(f.Panels, v.table)
 	return f, nil
+}
+
+// split cuts a figure that is taller than a page into numbered parts.
+func (f Figure) split() []Figure {
+	parts := f.Split()
+	figures := slices.Repeat([]Figure{f}, len(parts))
+	for i, part := range parts {
+		if figures[i].Figure = part; len(parts) > 1 {
+			figures[i].Name = fmt.Sprintf("%s-part%d", f.Name, i+1)
+		}
+	}
+	return figures
 }

@@ -195,6 +195,14 @@ func TestCost(t *testing.T) {
 	same(t, gather(f.Panels[2].Series, xsOf), []float64{2048, 2048})
 }
 
+func TestUnmeasuredStateIsNotDrawnAsZero(t *testing.T) {
+	outside := fixture.With(fixture.Cell("p", "torch", 100), func(r *results.Record) {
+		r.StateBytes, r.Trace[results.NetSeconds] = 0, r.Trace[results.Seconds]
+	})
+	f := drawn(t, fixture.Study(outside, fixture.Cell("p", "sgd", 100)), results.Figure{Kind: "cost"})
+	same(t, fmt.Sprint(gather(f.Panels[2].Series, xsOf)), "[NaN 2048]")
+}
+
 func TestProfile(t *testing.T) {
 	study := race()
 	study.Cells = append(study.Cells, fixture.Cell("r", "fast", fixture.Miss), fixture.Cell("s", "fast", 7))
@@ -375,4 +383,57 @@ func BenchmarkDefaults(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestTuningPanelsShareAScaleThatSuitsThemAll(t *testing.T) {
+	tunedTo := func(name string, work float64) *results.Cell {
+		cell := fixture.Cell("p", name, 100)
+		cell.Tuning = &results.Tuning{By: results.Passes, Metric: results.TestAccuracy, Candidates: []results.Candidate{
+			{Values: params.Values{"lr": json.RawMessage("1")}, Work: results.Column{work}, Final: results.Column{0.97}},
+		}}
+		return cell
+	}
+	study := fixture.Study(tunedTo("a", 2), tunedTo("b", 90))
+	work, final := drawn(t, study, results.Figure{Kind: "tuning"}), drawn(t, study, results.Figure{Kind: "tuning", Y: words{"final"}})
+	same(t, []bool{work.Panels[0].Y.Log, work.Panels[1].Y.Log, final.Panels[0].Y.NearOne}, []bool{true, true, true})
+	says(t, final.Note, "logarithm of the error")
+}
+
+func TestDefaultFiguresFitAPageAndLoseNoPoint(t *testing.T) {
+	for _, name := range []string{"sgd", strings.Repeat("a long name ", 10)} {
+		study := manyCells(1, maxSettings, 2)
+		for _, cell := range study.Cells {
+			cell.Optimizer.Text = name + cell.Optimizer.Text
+		}
+		figures, err := Figures(study)
+		if err != nil {
+			t.Fatal(err)
+		}
+		parts := map[string][]string{}
+		for _, f := range figures {
+			svg, err := f.SVG()
+			var width, height float64
+			_, size, _ := strings.Cut(string(svg), `viewBox="0 0 `)
+			if _, errSize := fmt.Sscanf(size, "%g %g", &width, &height); err != nil || errSize != nil || height > chart.Page.Room {
+				t.Errorf("%s is %g points tall (%v, %v)", f.Name, height, err, errSize)
+			}
+			parts[f.Kind] = append(parts[f.Kind], points(f)...)
+		}
+		says(t, figures[1].Name+figures[1].Title, "curves-p0-part2", "p0 (part 2 of")
+		for _, kind := range []string{"curves", "cost", "target"} {
+			whole := points(drawn(t, study, results.Figure{Kind: kind}))
+			same(t, slices.Sorted(slices.Values(parts[kind])), slices.Sorted(slices.Values(whole)))
+		}
+	}
+}
+
+// points lists a figure's lines of CSV, without the header and the panel's number.
+func points(f Figure) []string {
+	text, _ := f.CSV()
+	var lines []string
+	for line := range strings.Lines(string(text)) {
+		_, point, _ := strings.Cut(line, ",")
+		lines = append(lines, point)
+	}
+	return lines[1:]
 }

@@ -66,8 +66,25 @@ func sensitivity(v view) (chart.Figure, error) {
 	const most = 18
 	omitted := firstOf(most, len(f.Panels), "panel")
 	f.Panels = f.Panels[:min(len(f.Panels), most)]
-	f.Note = sentences(omitted, "Markers: one setting each, the median over the tuning seeds.", projected, arrowheadNote(f))
+	scaleScores(f.Panels)
+	f.Note = sentences(omitted, "Markers: one setting each, the median over the tuning seeds.", projected, arrowheadNote(f), nearOneNote(f))
 	return f, nil
+}
+
+// scaleScores suits each shared axis of scores to all of its panels, so that none is flattened.
+func scaleScores(panels []chart.Panel) {
+	axes, scores := make([]*chart.Axis, len(panels)), map[string][]float64{}
+	for i, p := range panels {
+		coordinate := ysOf
+		if axes[i] = &panels[i].Y; p.Y.Categories != nil {
+			axes[i], coordinate = &panels[i].X, xsOf
+		}
+		scores[axes[i].Share] = append(scores[axes[i].Share], gather(p.Series, coordinate)...)
+	}
+	for _, axis := range axes {
+		axis.NearOne = axis.NearOne && crowdsNearOne(scores[axis.Share])
+		axis.Log = !axis.NearOne && wide(scores[axis.Share])
+	}
 }
 
 // score returns what decided a tuning, unless the table asks for the final value.
@@ -85,7 +102,7 @@ func (v view) score(t *results.Tuning) (chart.Axis, func(results.Candidate) anal
 		return toTargetAxis(t.By), func(c results.Candidate) analysis.Estimate { return summary(c.Work, analysis.Worst(t.By)) }
 	}
 	// In tuning, a validation split stands in for the test set.
-	axis := chart.Axis{Label: "final " + strings.Replace(label(t.Metric), "test", "validation", 1)}
+	axis := chart.Axis{Label: "final " + strings.Replace(label(t.Metric), "test", "validation", 1), NearOne: t.Metric == results.TestAccuracy && v.freeY()}
 	return axis, func(c results.Candidate) analysis.Estimate { return summary(c.Final, analysis.Worst(t.Metric)) }
 }
 
@@ -99,7 +116,7 @@ func (v view) tuningPanel(cell *results.Cell, key string, alone bool) chart.Pane
 		e := estimate(c)
 		addPoint(&tried, at(c), e.Median, e.Lo, e.Hi)
 	}
-	scoreAxis.Log, scoreAxis.Share = wide(tried.Y), scoreAxis.Label
+	scoreAxis.Share = scoreAxis.Label
 	p := chart.Panel{
 		Title: tried.Label,
 		X:     parameterAxis(key, tried.X), Y: scoreAxis,

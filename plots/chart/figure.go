@@ -16,6 +16,8 @@ type Figure struct {
 	// RowLegends gives each row of panels a legend of its own.
 	RowLegends bool
 	Size       Size
+
+	whole []Panel // of the figure that this is a part of
 }
 
 // Size is in points. A zero Height is what the panels need, which they cut down as far as they can to

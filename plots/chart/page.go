@@ -61,7 +61,7 @@ func layOut(f Figure) (*page, error) {
 	p.title = wrapLabel(f.Title, 1.125*em, textRoom)
 	p.note = wrap(legible(f.Note, longestNote), smallText*em, textRoom)
 
-	frames := newFrames(f.Panels, em)
+	frames := newFrames(slices.Concat(f.Panels, f.whole), em)[:len(f.Panels)]
 	p.rows = slices.Collect(slices.Chunk(frames, f.columns(p.Size)))
 	p.rules = ruleStyles(frames)
 	listed := [][]*frame{frames}
@@ -116,8 +116,12 @@ func (p *page) fit() error {
 	for i, row := range p.rows {
 		for j, f := range row {
 			if j == 0 || !slices.Equal(f.Y.Categories, row[j-1].Y.Categories) {
+				room := min(0.35*p.Width, 0.6*cell)
+				if j+1 < len(row) && slices.Equal(f.Y.Categories, row[j+1].Y.Categories) {
+					room = 0.35 * p.Width // the names serve several panels
+				}
 				for _, category := range f.Y.Categories {
-					f.categories = append(f.categories, wrapLabel(category, smallText*p.Font, min(0.35*p.Width, 0.6*cell)))
+					f.categories = append(f.categories, wrapLabel(category, smallText*p.Font, room))
 				}
 			}
 			if j > 0 && f.Y.Share != "" && f.Y.Share == row[j-1].Y.Share {
