@@ -70,8 +70,9 @@ func (u *user) load(folder string) map[string][]*results.Record {
 
 var codeBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: file=(\\S+))?\n(.*?)^```$")
 
-// follow does what a page of the manual says: it runs each sh block, and saves each block that names a file.
-func (u *user) follow(page string) {
+// follow does what a page of the manual says: it runs each sh block, and saves each block that names a
+// file. It returns the output.
+func (u *user) follow(page string) string {
 	text, err := os.ReadFile(filepath.Join(u.checkout, "docs", page))
 	check(u.T, err)
 	script := ""
@@ -83,7 +84,7 @@ func (u *user) follow(page string) {
 			script += body
 		}
 	}
-	u.run(script)
+	return u.run(script)
 }
 
 func TestFirstStudy(t *testing.T) {
@@ -91,5 +92,13 @@ func TestFirstStudy(t *testing.T) {
 	u.follow("first-study.md")
 	if n := len(u.load("first/results")["nesterov"]); n != 18 || !strings.Contains(u.read("first/report.html"), "patients") {
 		t.Errorf("the study should have grown by an optimizer and a problem; nesterov has %d records", n)
+	}
+}
+
+func TestExampleSuiteAndItsRecordsInPandas(t *testing.T) {
+	u := newUser(t)
+	u.follow("suites.md")
+	if medians := u.follow("records.md"); !regexp.MustCompile(`rows +adam +0\.\d+`).MatchString(medians) {
+		t.Error(medians)
 	}
 }
