@@ -23,12 +23,14 @@ const maxSummarized = 100
 // cell's seeds, so it leaves the table and the figures to the merged folder.
 func conclude(stdout, stderr io.Writer, study *results.Study, options runner.Options) error {
 	dir, whole := options.Out, options.Shard.Count <= 1
+	checked := make(chan theory.Report, 1)
+	go func() { checked <- theory.Check(study) }() // on a large study it takes as long as the table
 	if !whole {
 		fmt.Fprintf(stdout, "Shard %d of %d is done; optbench merge joins the shards.\n", options.Shard.Index, options.Shard.Count)
 	} else if err := summarize(stdout, study); err != nil {
 		return err
 	}
-	verdicts := theory.Check(study)
+	verdicts := <-checked
 	fmt.Fprintln(stdout)
 	verdicts.WriteSummary(stdout)
 	failed := slices.DeleteFunc(study.Records(), func(r *results.Record) bool { return r.Status != results.Failed })
