@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/optbench/internal/report"
 	"example.com/optbench/internal/theory"
@@ -19,53 +18,63 @@ import (
 // maxSummarized is the most problems whose tables a run prints unasked.
 const maxSummarized = 100
 
-// conclude prints a run's table and verdicts, and draws its figures. A shard has only a part of each
-// cell's seeds, so it leaves the table and the figures to the merged folder.
-func conclude(stdout, stderr io.Writer, study *results.Study, options runner.Options) error {
-	dir, whole := options.Out, options.Shard.Count <= 1
-	checked := make(chan theory.Report, 1)
-	go func() { checked <- theory.Check(study) }() // on a large study it takes as long as the table
-	if !whole {
-		fmt.Fprintf(stdout, "Shard %d of %d is done; optbench merge joins the shards.\n", options.Shard.Index, options.Shard.Count)
-	} else if err := summarize(stdout, study); err != nil {
-		return err
-	}
-	verdicts := <-checked
-	fmt.Fprintln(stdout)
-	verdicts.WriteSummary(stdout)
-	failed := slices.DeleteFunc(study.Records(), func(r *results.Record) bool { return r.Status != results.Failed })
-	if len(failed) > 0 {
-		fmt.Fprintf(stdout, "Failed trials: %d, such as %s.\n", len(failed), results.Path(dir, results.TrialsFolder, failed[0].ID))
-	}
-	fmt.Fprintf(stdout, "\nresults  %s\nrecords  %s\n", dir, filepath.Join(dir, results.TrialsFolder))
-	if whole {
-		figures := filepath.Join(dir, figuresFolder)
-		if err := draw(stderr, study, figures); err != nil {
-			return err
-		}
-		fmt.Fprintf(stdout, "figures  %s\n", figures)
-	}
-	if len(failed) > 0 || verdicts.Failed() {
-		return errVerdict
-	}
-	return nil
+// A conclusion is what a run says at its end.
+type conclusion struct {
+	Text   string `json:"text"`
+	Failed bool   `json:"failed"`
+	Inputs string `json:"inputs"` // see stamp
 }
 
-func summarize(w io.Writer, study *results.Study) error {
-	problems := len(study.ByProblem())
-	if problems <= maxSummarized {
-		return report.WriteSummary(w, study)
+// conclude prints a run's table and verdicts, and draws its figures, unless the folder has them from
+// the last run. A shard has only a part of each cell's seeds, so it gives verdicts alone.
+func conclude(stdout, stderr io.Writer, study *results.Study, options runner.Options) (err error) {
+	dir, shard := options.Out, options.Shard
+	places := fmt.Sprintf("results  %s\nrecords  %s\n", dir, filepath.Join(dir, results.TrialsFolder))
+	var c conclusion
+	if shard.Count > 1 {
+		c = judge(study)
+		c.Text = fmt.Sprintf("Shard %d of %d is done; optbench merge joins the shards.\n%s", shard.Index, shard.Count, c.Text)
+	} else {
+		places += fmt.Sprintf("figures  %s\n", filepath.Join(dir, figuresFolder))
+		inputs := stamp(study, dir)
+		if c = recallConclusion(dir); c.Inputs != inputs {
+			c = judge(study)
+			c.Text, c.Inputs = summary(study)+"\n"+c.Text, inputs
+			err = c.remember(dir)
+		}
+		err = errors.Join(err, draw(stderr, study, filepath.Join(dir, figuresFolder), inputs))
 	}
-	fmt.Fprintf(w, "There are %d problems; optbench table prints their tables.\n", problems)
-	for _, warning := range report.Warnings(study) {
-		fmt.Fprintln(w, warning)
+	fmt.Fprint(stdout, c.Text, "\n", places)
+	if err == nil && c.Failed {
+		return errVerdict
 	}
-	return nil
+	return err
+}
+
+func judge(study *results.Study) conclusion {
+	var text strings.Builder
+	verdicts := theory.Check(study)
+	verdicts.WriteSummary(&text)
+	failed := slices.DeleteFunc(study.Records(), func(r *results.Record) bool { return r.Status != results.Failed })
+	if len(failed) > 0 {
+		fmt.Fprintf(&text, "Failed trials: %d, such as %s.\n", len(failed), results.Path("", results.TrialsFolder, failed[0].ID))
+	}
+	return conclusion{Text: text.String(), Failed: len(failed) > 0 || verdicts.Failed()}
+}
+
+func summary(study *results.Study) string {
+	if problems := len(study.ByProblem()); problems > maxSummarized {
+		pointer := fmt.Sprintf("There are %d problems; optbench table prints their tables.", problems)
+		return strings.Join(append([]string{pointer}, report.Warnings(study)...), "\n") + "\n"
+	}
+	var text strings.Builder
+	_ = report.WriteSummary(&text, study) // a strings.Builder cannot fail
+	return text.String()
 }
 
 // draw draws the figures, unless they are current.
-func draw(stderr io.Writer, study *results.Study, dir string) error {
-	drawn, inputs := readLedger(dir), stamp(study)
+func draw(stderr io.Writer, study *results.Study, dir, inputs string) error {
+	drawn := readLedger(dir)
 	if drawn.Inputs == inputs {
 		return nil
 	}
@@ -82,14 +91,4 @@ func draw(stderr io.Writer, study *results.Study, dir string) error {
 		return err
 	}
 	return errors.Join(undrawn, err)
-}
-
-// stamp hashes all that a study's figures show.
-func stamp(study *results.Study) string {
-	sum := sha256.New()
-	_ = json.NewEncoder(sum).Encode(study) // it was just stored; its build covers the drawing code
-	for _, record := range study.Records() {
-		fmt.Fprintln(sum, record.Digest, record.Timing.Started.UnixMilli(), record.Timing.Seconds)
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil))
 }

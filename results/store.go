@@ -150,6 +150,9 @@ func (r *Record) check() error {
 			return fmt.Errorf("its trace has %d values of %s for %d iterations", len(column), name, r.Trace.Len())
 		}
 	}
+	if iterations := r.Trace[Iteration]; !Finite(iterations[0]) || !slices.IsSorted(iterations) {
+		return errors.New("its iterations are not numbers in order")
+	}
 	return nil
 }
 
@@ -161,7 +164,7 @@ func (s *Study) check() error {
 		if cell == nil {
 			return errors.New("a cell is null")
 		}
-		if t := cell.Tuning; t != nil && len(t.Candidates) > 0 && (t.Winner < 0 || t.Winner >= len(t.Candidates)) {
+		if t := cell.Tuning; t != nil && (t.Winner < 0 || t.Winner >= len(t.Candidates)) {
 			return errors.New("a tuning winner is not among the candidates")
 		}
 		if i := slices.IndexFunc(cell.Trials, func(id string) bool { return strings.ContainsAny(id, `/\`) }); i >= 0 {

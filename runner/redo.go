@@ -40,7 +40,7 @@ func (r *session) endRedo() error {
 // markRedone outdates the records of the optimizers in Redo: all from other builds, and of this build's
 // those that the run is asked for.
 func (r *session) markRedone() error {
-	cells, err := cellsOf(r.plan.Suite, r.Redo)
+	cells, err := redoneCells(r.plan.Suite, r.Redo)
 	if err != nil {
 		return fmt.Errorf("--redo: %w", err)
 	}
@@ -67,7 +67,8 @@ func (r *session) markRedone() error {
 	return nil
 }
 
-func cellsOf(suite *suites.Suite, optimizers []string) ([]*suites.Cell, error) {
+// redoneCells lists the cells of the named optimizers, and those that take their tuned values.
+func redoneCells(suite *suites.Suite, optimizers []string) ([]*suites.Cell, error) {
 	var known []string
 	for _, cell := range suite.Cells {
 		known = append(known, cell.Optimizer.Name, cell.Optimizer.Text)
@@ -77,7 +78,8 @@ func cellsOf(suite *suites.Suite, optimizers []string) ([]*suites.Cell, error) {
 			return nil, params.Unknown("optimizer", name, slices.Compact(slices.Sorted(slices.Values(known))))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(suite.Cells), func(c *suites.Cell) bool { return !slices.ContainsFunc(optimizers, c.Optimizer.Is) }), nil
+	named := func(c *suites.Cell) bool { return c != nil && slices.ContainsFunc(optimizers, c.Optimizer.Is) }
+	return slices.DeleteFunc(slices.Clone(suite.Cells), func(c *suites.Cell) bool { return !named(c) && !named(c.TunedFrom) }), nil
 }
 
 // borrow takes from Baselines the records that the folder lacks, but for those to be redone.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"example.com/optbench/external"
 	"example.com/optbench/results"
 )
 
@@ -136,7 +137,7 @@ func (r *session) recallFirst(tasks []Task) error {
 		return err
 	}
 	for _, task := range tasks {
-		if record := r.plan.Records[task.ID]; record != nil && record.Status == results.Failed && record.Optimizer.Kind == "external" && r.asked(task) {
+		if record := r.plan.Records[task.ID]; record != nil && record.Status == results.Failed && record.Optimizer.Kind == external.Kind && r.asked(task) {
 			r.outdated[task.path()] = true
 			delete(r.plan.Records, task.ID)
 		}
