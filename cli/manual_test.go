@@ -9,14 +9,11 @@ import (
 	"testing"
 
 	"github.com/google/shlex"
+
+	"example.com/optbench/suites"
 )
 
-// shownCommand finds an optbench command in a block or between backticks, up to a shell's operator.
-var shownCommand = regexp.MustCompile("(?m)(?:^(?:  +|\\$ )?|`)(?:bin/)?optbench ([a-z]+(?: [^`|<>#;&\n]*)?)(?:[`|<>#;&]|$)")
-
-// The tutorials are run in full by package integration. Here, each command that any page or help text
-// shows must at least exist, with its flags.
-func TestShownCommandsExist(t *testing.T) {
+func readManual(t *testing.T) map[string]string {
 	pages, _ := filepath.Glob("../docs/*.md")
 	top, _ := filepath.Glob("../*.md")
 	texts := map[string]string{}
@@ -25,7 +22,48 @@ func TestShownCommandsExist(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		texts[page] = withoutProse(string(text))
+		texts[page] = string(text)
+	}
+	return texts
+}
+
+var shownSuite = regexp.MustCompile("(?ms)^```toml[^\n]*\n(.*?)^```$")
+
+// A block that shows only part of a suite is given what it lacks.
+func TestShownSuitesAreValid(t *testing.T) {
+	shown := 0
+	for page, text := range readManual(t) {
+		for _, match := range shownSuite.FindAllStringSubmatch(text, -1) {
+			suite := match[1]
+			if !strings.Contains(suite, "budget") {
+				suite = "budget.iterations = 1\n" + suite
+			}
+			if !strings.Contains(suite, "[[problem]]") {
+				suite += "[[problem]]\nkind = 'mlp'\n"
+			}
+			if !strings.Contains(suite, "[[optimizer]]") {
+				suite += "[[optimizer]]\nkind = 'adam'\n[[optimizer]]\nkind = 'pb-lbfgs'\n"
+			}
+			if _, err := suites.Parse("block", []byte(suite)); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+			shown++
+		}
+	}
+	if shown == 0 {
+		t.Error("the test is blind: it found no suite")
+	}
+}
+
+// shownCommand finds an optbench command in a block or between backticks, up to a shell's operator.
+var shownCommand = regexp.MustCompile("(?m)(?:^(?:  +|\\$ )?|`)(?:bin/)?optbench ([a-z]+(?: [^`|<>#;&\n]*)?)(?:[`|<>#;&]|$)")
+
+// The tutorials are run in full by package integration. Here, each command that any page or help text
+// shows must at least exist, with its flags.
+func TestShownCommandsExist(t *testing.T) {
+	texts := readManual(t)
+	for page, text := range texts {
+		texts[page] = withoutProse(text)
 	}
 	for _, cmd := range rootCommand().Commands() {
 		texts["help of "+cmd.Name()] = cmd.Example

@@ -130,7 +130,7 @@ func TestEveryEndLeavesARecordAndNoProcess(t *testing.T) {
 		act        string
 		status     results.Status
 		reason     string
-		iterations float64
+		iterations int
 	}{
 		{"behave", results.OutOfBudget, "", 10},
 		{"linger", results.OutOfBudget, "", 10},
@@ -156,7 +156,7 @@ func TestEveryEndLeavesARecordAndNoProcess(t *testing.T) {
 				timeout = "timeout = 2\n"
 			}
 			r := records(t, logistic, child+v.setting()+timeout+fmt.Sprintf("lr = 0.1\nact = %q", c.act))[0]
-			if r.Status != c.status || !strings.Contains(r.Reason, c.reason) || float64(r.Trace.Len()-1) != c.iterations || len(r.Reason) > 5000 {
+			if r.Status != c.status || !strings.Contains(r.Reason, c.reason) || r.Trace.Len()-1 != c.iterations || r.Counters.Iterations != max(0, c.iterations) || len(r.Reason) > 5000 {
 				t.Errorf("%s after %d rows: %.500s", r.Status, r.Trace.Len(), r.Reason)
 			}
 			check(t, v.awaitBirth())

@@ -85,6 +85,7 @@ func (t *trial[T]) run(follow *results.Record) error {
 	if err := t.checkColumns(); err != nil {
 		return err
 	}
+	defer t.account()
 	var err error
 	if follow != nil {
 		err = t.follow(follow)
@@ -93,7 +94,9 @@ func (t *trial[T]) run(follow *results.Record) error {
 	}
 	if stop, ok := errors.AsType[*optimizers.Stop](err); ok {
 		t.record.Status, t.record.Reason = stop.Status, stop.Reason
-		t.finish()
+		run := t.pass.run
+		t.record.Iterate = results.HashIterate(run.Reported())
+		t.record.End = problems.Examine(t.problem, run.Reported(), run.Multipliers)
 		return nil
 	}
 	return err
@@ -241,12 +244,11 @@ func (t *trial[T]) addRow(seconds float64) error {
 	return nil
 }
 
-func (t *trial[T]) finish() {
+// account records the work and the time, those of a trial that fails too.
+func (t *trial[T]) account() {
 	r, run := t.record, t.pass.run
 	r.Counters, r.StateBytes = run.Counters(), run.StateBytes()
 	r.Counters.Iterations = t.pass.done.Iterations
-	r.Iterate = results.HashIterate(run.Reported())
-	r.End = problems.Examine(t.problem, run.Reported(), run.Multipliers)
 	if t.host != nil {
 		r.Timing.Transport = t.host.Transport.Seconds()
 	}

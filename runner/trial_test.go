@@ -29,7 +29,7 @@ func TestHowTrialsEnd(t *testing.T) {
 		{"", `kind = "quadratic", condition = 1e4, dim = 2, rotated = false, start = [0, 1]`, `kind = "heavy-ball", lr = "polyak", momentum = "polyak"`, results.OutOfBudget, 1000, ""},
 		{"", `kind = "rosenbrock"`, `kind = "gd"`, results.Skipped, 0, "smoothness L"},
 		{"", `kind = "rosenbrock", dim = 1e6`, `kind = "lbfgs", memory = 1000`, results.Skipped, 0, "the limit is 8 GiB"},
-		{"", parabola, `kind = "test-halver", panic_at = 5`, results.Failed, 0, "panic: planted, in example.com/optbench/runner.init"},
+		{"", parabola, `kind = "test-halver", panic_at = 5`, results.Failed, 4, "panic: planted, in example.com/optbench/runner.init"},
 		{"target = { loss = 0.01, stop = true }", parabola, `kind = "test-halver"`, results.OnTarget, 3, ""},
 		{"target = { loss = 0.01, grad_norm = 0.01, stop = true }", parabola, `kind = "test-halver"`, results.OnTarget, 7, ""},
 		{"target = { loss = 1, stop = true }", parabola, `kind = "test-halver"`, results.OnTarget, 0, ""},
