@@ -7,12 +7,8 @@ import (
 	"maps"
 	"math"
 
-	"gonum.org/v1/gonum/mat"
-
 	"example.com/optbench/internal/params"
-	"example.com/optbench/problems"
 	"example.com/optbench/results"
-	"example.com/optbench/vec"
 )
 
 const augLagKind = "augmented-lagrangian"
@@ -44,7 +40,8 @@ func (p augLagParams) Validate() error {
 
 // Expanded fills in the inner method's defaults.
 func (p augLagParams) Expanded() params.Values {
-	inner, _ := json.Marshal(innerSpec{Kind: p.Inner.Kind, Params: kinds[p.Inner.Kind].Schema.Complete(p.Inner.Params)}) // valid JSON throughout
+	kind, _ := Lookup(p.Inner.Kind) // Validate has passed
+	inner, _ := json.Marshal(innerSpec{Kind: kind.Name, Params: kind.Schema.Complete(p.Inner.Params)})
 	return params.Values{"inner": inner}
 }
 
@@ -100,103 +97,6 @@ func newAugLag(p augLagParams, run *Run[float64]) (Step, error) {
 		lastChange = change
 		return nil
 	}, nil
-}
-
-// augmented is the problem that the inner method sees.
-type augmented struct {
-	run                     *Run[float64]
-	constraints             []problems.Constraint
-	penalty                 float64
-	shifted                 []float64 // ν + rh and max(0, μ + rf), at the last point
-	slope                   float64   // the norm of the gradient there
-	g, normal, probe, ahead []float64
-}
-
-func (a *augmented) Start(int) []float64 { return a.run.W }
-
-func (a *augmented) Gradient(w, g []float64) float64 {
-	value := a.run.Gradient(w, g)
-	for i, constraint := range a.constraints {
-		f, multiplier := constraint.Gradient(w, a.normal), a.run.Multipliers[i]
-		if a.shifted[i] = multiplier + float64(a.penalty*f); !constraint.Equality && a.shifted[i] < 0 {
-			a.shifted[i], f = 0, -multiplier/a.penalty
-		}
-		// This differs from the formula above by a constant, and loses no digits to a large multiplier.
-		value += float64(f * (multiplier + a.shifted[i]) / 2)
-		vec.Axpy(g, a.shifted[i], a.normal)
-	}
-	a.slope = vec.Norm(g)
-	return value
-}
-
-// Hessian is that of the Lagrangian at the shifted multipliers, plus r∇f∇fᵀ for each active constraint.
-// Constraints give no second derivatives, so the first part is a difference of gradients.
-func (a *augmented) Hessian(w []float64, h *mat.SymDense) {
-	a.Gradient(w, a.g)
-	for j := range w {
-		copy(a.probe, w)
-		a.probe[j] += float64(0x1p-26 * max(1, math.Abs(w[j])))
-		a.run.Gradient(a.probe, a.ahead)
-		for i, constraint := range a.constraints {
-			constraint.Gradient(a.probe, a.normal)
-			vec.Axpy(a.ahead, a.shifted[i], a.normal)
-		}
-		for i := range j + 1 {
-			h.SetSym(i, j, (a.ahead[i]-a.g[i])/(a.probe[j]-w[j]))
-		}
-	}
-	raw := h.RawSymmetric()
-	for i, constraint := range a.constraints {
-		if constraint.Equality || a.shifted[i] > 0 {
-			constraint.Gradient(w, a.normal)
-			for j, entry := range a.normal {
-				vec.Axpy(raw.Data[j*raw.Stride:][j:len(w)], a.penalty*entry, a.normal[j:])
-			}
-		}
-	}
-}
-
-// minimize takes inner steps until they stop, or the gradient is small or not finite.
-func (a *augmented) minimize(step Step, steps int, tolerance float64) error {
-	for range steps {
-		err := step()
-		if _, stopped := errors.AsType[*Stop](err); stopped || err == nil && !(a.slope > tolerance) {
-			break
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// updateMultipliers returns the largest change.
-func (a *augmented) updateMultipliers() (change float64) {
-	a.Gradient(a.run.W, a.g)
-	for i, next := range a.shifted {
-		change = max(change, math.Abs(next-a.run.Multipliers[i]))
-	}
-	copy(a.run.Multipliers, a.shifted)
-	return change
-}
-
-// residuals expects ∇C in g.
-func (a *augmented) residuals() results.Residuals {
-	return problems.KKTResiduals(a.constraints, a.run.W, a.run.Multipliers, a.g, a.normal)
-}
-
-// trace adds columns that go to the problem itself, because their work must not be counted.
-func (a *augmented) trace() {
-	uncounted := func() results.Residuals {
-		a.run.problem.Gradient(a.run.W, a.g)
-		return a.residuals()
-	}
-	a.run.Trace(results.Violation, func() float64 { return uncounted().Feasibility })
-	a.run.Trace(results.KKTResidual, func() float64 { return uncounted().Largest() })
-	a.run.Trace("penalty", func() float64 { return a.penalty })
-	if dualizer, ok := a.run.problem.(problems.Dualizer); ok {
-		a.run.Trace(results.Dual, func() float64 { return dualizer.Dual(a.run.Multipliers) })
-	}
 }
 
 // An innerSpec is written as a kind, or as a table with a kind and its parameters.

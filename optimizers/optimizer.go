@@ -8,8 +8,6 @@ package optimizers
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"example.com/optbench/internal/params"
 	"example.com/optbench/results"
@@ -53,17 +51,14 @@ type Kind struct {
 	new64      func(params.Values) (func(*Run[float64]) (Step, error), error)
 }
 
-var kinds = map[string]*Kind{}
+var kinds = params.NewRegistry[Kind]("optimizer kind")
 
 // Register adds a kind; call it from init. new32 may be nil. Every kind gains the parameter average.
 func Register[P any](name, help string, new32 Constructor[P, float32], new64 Constructor[P, float64]) {
-	if kinds[name] != nil {
-		panic("optimizer kind registered twice: " + name)
-	}
 	if new32 == nil {
 		new32 = func(P, *Run[float32]) (Step, error) { return nil, Skip("%s runs in float64 only", name) }
 	}
-	kinds[name] = &Kind{name, help, params.Of[P]().With(params.Of[averageParam]()), binding(new32), binding(new64)}
+	kinds.Add(name, &Kind{name, help, params.Of[P]().With(params.Of[averageParam]()), binding(new32), binding(new64)})
 }
 
 func binding[P any, T vec.Float](construct Constructor[P, T]) func(params.Values) (func(*Run[T]) (Step, error), error) {
@@ -74,21 +69,10 @@ func binding[P any, T vec.Float](construct Constructor[P, T]) func(params.Values
 }
 
 // Kinds lists the registered kinds by name.
-func Kinds() []*Kind {
-	var all []*Kind
-	for _, name := range slices.Sorted(maps.Keys(kinds)) {
-		all = append(all, kinds[name])
-	}
-	return all
-}
+func Kinds() []*Kind { return kinds.All() }
 
 // Lookup finds a kind, or names the nearest.
-func Lookup(name string) (*Kind, error) {
-	if kind := kinds[name]; kind != nil {
-		return kind, nil
-	}
-	return nil, params.Unknown("optimizer kind", name, slices.Sorted(maps.Keys(kinds)))
-}
+func Lookup(name string) (*Kind, error) { return kinds.Lookup(name) }
 
 // A Method is a kind with its parameters read. Calling it sets the method up for one run.
 type Method[T vec.Float] func(*Run[T]) (Step, error)

@@ -71,7 +71,7 @@ func classify[T vec.Float](problem Problem[T], curved Curved[T], w []T) results.
 		return results.Inconclusive
 	}
 	values := here.Values(nil)
-	rounding := 8 * float64(len(w)) * spacing[T]() * max(-values[0], values[len(w)-1])
+	rounding := 8 * float64(len(w)) * vec.Epsilon[T]() * max(-values[0], values[len(w)-1])
 
 	step := newtonStep(&here, scale, converted[float64](g), rounding)
 	if vec.Norm(step) > reach {
@@ -157,14 +157,6 @@ func sampleCount[T vec.Float](problem Problem[T]) int {
 		return sum.Samples()
 	}
 	return 1
-}
-
-// spacing is the distance from 1 to the next number of type T.
-func spacing[T vec.Float]() float64 {
-	if _, single := any(T(0)).(float32); single {
-		return 0x1p-23
-	}
-	return 0x1p-52
 }
 
 func converted[To, From vec.Float](x []From) []To {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"example.com/optbench/internal/params"
@@ -20,7 +19,7 @@ type Kind struct {
 	new64      func(params.Values, Env) (Problem[float64], error)
 }
 
-var kinds = map[string]*Kind{}
+var kinds = params.NewRegistry[Kind]("problem kind")
 
 // A Constructor builds a problem from its parameters P, a struct whose tags declare them:
 //
@@ -32,14 +31,11 @@ type Constructor[P any, T vec.Float] = func(P, Env) (Problem[T], error)
 // Register adds a kind; call it from init. new32 may be nil. Every kind gains the parameter start,
 // and one with both precisions gains precision, which is float64 unless P declares it otherwise.
 func Register[P any](name, help string, new32 Constructor[P, float32], new64 Constructor[P, float64]) {
-	if kinds[name] != nil {
-		panic("problem kind registered twice: " + name)
-	}
 	schema := params.Of[P]().With(params.Of[startParam]())
 	if new32 != nil {
 		schema = schema.With(params.Of[precisionParam]())
 	}
-	kinds[name] = &Kind{name, help, schema, decoding(new32), decoding(new64)}
+	kinds.Add(name, &Kind{name, help, schema, decoding(new32), decoding(new64)})
 }
 
 type startParam struct {
@@ -61,25 +57,14 @@ func decoding[P any, T vec.Float](construct Constructor[P, T]) func(params.Value
 }
 
 // Kinds lists the registered kinds by name.
-func Kinds() []*Kind {
-	var all []*Kind
-	for _, name := range slices.Sorted(maps.Keys(kinds)) {
-		all = append(all, kinds[name])
-	}
-	return all
-}
+func Kinds() []*Kind { return kinds.All() }
 
 // Lookup finds a kind, or names the nearest.
-func Lookup(name string) (*Kind, error) {
-	if kind := kinds[name]; kind != nil {
-		return kind, nil
-	}
-	return nil, params.Unknown("problem kind", name, slices.Sorted(maps.Keys(kinds)))
-}
+func Lookup(name string) (*Kind, error) { return kinds.Lookup(name) }
 
 // Single reports whether the problem is in float32.
 func Single(spec results.Spec) bool {
-	if kind := kinds[spec.Kind]; kind != nil {
+	if kind, err := Lookup(spec.Kind); err == nil {
 		spec.Params = kind.Schema.Complete(spec.Params)
 	}
 	return spec.Text("precision") == "float32"

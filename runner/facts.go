@@ -3,7 +3,6 @@ package runner
 import (
 	"fmt"
 	"math"
-	"unsafe"
 
 	"example.com/optbench/optimizers"
 	"example.com/optbench/problems"
@@ -27,10 +26,7 @@ func establishFacts[T vec.Float](problem problems.Problem[T], dim int, trial res
 	if known, ok := problem.(problems.Known); ok {
 		facts = known.Facts()
 	}
-	facts.Dim, facts.Epsilon = dim, 0x1p-52
-	if unsafe.Sizeof(T(0)) == 4 {
-		facts.Epsilon = 0x1p-23
-	}
+	facts.Dim, facts.Epsilon = dim, vec.Epsilon[T]()
 	if sum, ok := problem.(problems.FiniteSum[T]); ok {
 		facts.Samples = sum.Samples()
 	}

@@ -8,12 +8,21 @@ package vec
 
 import (
 	"math"
+	"unsafe"
 
 	"example.com/optbench/internal/kernel"
 )
 
 // Float is the element type of a vector.
 type Float interface{ float32 | float64 }
+
+// Epsilon is the distance from 1 to the next number of type T.
+func Epsilon[T Float]() float64 {
+	if unsafe.Sizeof(T(0)) == 4 {
+		return 0x1p-23
+	}
+	return 0x1p-52
+}
 
 // New returns n zeros, aligned to 64 bytes. Other slices work too, but may be slower.
 func New[T Float](n int) []T { return kernel.New[T](n) }

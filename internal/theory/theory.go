@@ -26,9 +26,6 @@ type Theorem struct {
 	lower bool
 }
 
-// Theorems lists all that are checked.
-func Theorems() []Theorem { return theorems }
-
 var theorems = slices.Concat(descentTheorems, stochasticTheorems, heavyBallTheorems, nesterovTheorems, lowerBounds, newtonTheorems)
 
 // Names lists the theorems that a suite may expect.
