@@ -98,7 +98,7 @@ func TestFirstStudy(t *testing.T) {
 func TestExampleSuiteAndItsRecordsInPandas(t *testing.T) {
 	u := newUser(t)
 	u.follow("suites.md")
-	if medians := u.follow("records.md"); !regexp.MustCompile(`rows +adam +0\.\d+`).MatchString(medians) {
+	if medians := u.follow("records.md"); !regexp.MustCompile(`rows +adam +3\.\d+e-01`).MatchString(medians) {
 		t.Error(medians)
 	}
 }
