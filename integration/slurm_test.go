@@ -1,0 +1,80 @@
+//go:build integration
+
+package integration
+
+import (
+	"maps"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"example.com/optbench/results"
+)
+
+// onSlurm runs a script beside a private cluster, which needs root. There, `await` repeats a test until it
+// passes, and `idle` tests for an empty queue.
+func (u *user) onSlurm(script string) string {
+	u.Helper()
+	u.write("on-slurm.sh", `
+await() { for _ in $(seq 6000); do if "$@"; then return; fi; sleep 0.02; done; echo "gave up on: $*" >&2; return 1; }
+idle() { [[ -z $(squeue --noheader) ]]; }
+`+script)
+	return u.run(`"$CHECKOUT/scripts/with-slurm" bash -euo pipefail on-slurm.sh`)
+}
+
+func TestSlurmWithATaskCancelledMidway(t *testing.T) {
+	u := newUser(t)
+	u.write("large.toml", largeSuite)
+	output := u.onSlurm(`
+optbench run large.toml --out out --slurm --tasks 2 -- --time=5 2>first.log &
+begun() { grep -qs '^trials 2/' out/slurm/*/trials-1.log; }
+await begun
+scancel "$(squeue --noheader --name optbench-trials --format %F | head -n 1)_1"
+wait $! || echo "status $?"
+cp -r out cancelled
+optbench run large.toml --out out --slurm --tasks 2 2>second.log
+optbench run large.toml --out serial --jobs 1`)
+	if first := u.read("first.log"); !strings.Contains(output, "status 1") || !strings.Contains(first, "trials missing") {
+		t.Errorf("the loss of a task went unreported:\n%s\n%s", output, first)
+	}
+	if second := u.read("second.log"); strings.Contains(second, "(tuning)") || !strings.Contains(second, "(trials)") {
+		t.Errorf("the second submission:\n%s", second)
+	}
+	for path, text := range u.stored("cancelled") {
+		u.requireUnchanged(map[string]string{strings.Replace(path, "cancelled", "out", 1): text})
+	}
+	if !maps.Equal(u.digests("out"), u.digests("serial")) {
+		t.Error("the digests differ from those of a serial run")
+	}
+}
+
+func TestSlurmFinishesAloneOnWhatWasSubmitted(t *testing.T) {
+	const out = "a b %j $(touch planted) 'é"
+	u := newUser(t)
+	u.env = append(u.env, "OUT="+out)
+	u.write("large.toml", strings.Replace(largeSuite, "20000", "200", 1))
+	output := u.onSlurm(`
+cp "$(command -v optbench)" mine
+cp large.toml edited.toml
+./mine run edited.toml --out "$OUT" --slurm --detach --tasks 2 -- --hold --comment '; touch planted'
+echo broken | tee mine >edited.toml
+optbench run large.toml --out "$OUT" 2>&1 || true
+optbench run large.toml --out "$OUT" --slurm --detach
+echo "$(squeue --noheader --array | wc -l) tasks"
+scontrol release "$(squeue --noheader --format %F | paste -sd,)"
+await idle
+cp -r "$OUT" alone
+optbench run large.toml --out "$OUT" --slurm 2>pickup.log
+optbench run large.toml --out serial --jobs 1
+[[ ! -e planted && -e $(echo "$OUT"/slurm/*/trials-1.log) ]]`)
+	if !strings.Contains(output, "still write to") || !strings.Contains(output, "\n4 tasks\n") || u.read("pickup.log") != "" {
+		t.Errorf("a run beside the queued one was not refused, or work was submitted twice:\n%s\n%s", output, u.read("pickup.log"))
+	}
+	if !maps.Equal(u.digests("alone"), u.digests("serial")) {
+		t.Error("the digests differ from those of a serial run")
+	}
+	study, err := results.ReadStudy(filepath.Join(u.dir, "alone"))
+	if check(t, err); study.Surveys["rosenbrock"].Landscape == nil {
+		t.Error("the last task left no landscape")
+	}
+}
