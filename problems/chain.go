@@ -39,8 +39,9 @@ func newConvexChain(p chainParams, _ Env) (Problem[float64], error) {
 }
 
 func newStrongChain(p strongChainParams, _ Env) (Problem[float64], error) {
-	root := math.Sqrt(p.Condition)
-	q := &chain{c: 1 / p.Condition, rho: (root - 1) / (root + 1), minimizer: make([]float64, p.Dim)}
+	c := 1 / p.Condition
+	sum := 1 + math.Sqrt(c) // ρ = (1 − √c)/(1 + √c), in a form that keeps its digits as c nears 1
+	q := &chain{c: c, rho: (1 - c) / (sum * sum), minimizer: make([]float64, p.Dim)}
 	for i := range q.minimizer {
 		q.minimizer[i] = vec.Pow(q.rho, float64(i+1))
 	}

@@ -257,6 +257,13 @@ func TestAnOverflowThatTheBoundAllowsIsNoViolation(t *testing.T) {
 	}
 }
 
+func TestANearlyRoundChainHasItsStatedMinimizer(t *testing.T) {
+	study := pair("seeds = 1\nbudget.iterations = 5", `kind = "nesterov-strong", condition = 1.0000001`, `kind = "gd"`)
+	if row := rowOf(study, "G8"); row.Verdict != theory.Holds {
+		t.Errorf("G8 is %s: %s", row.Verdict, row.Detail)
+	}
+}
+
 func TestAnUnfinishedCellIsUnmetButHasNotFailed(t *testing.T) {
 	study := pair("seeds = 2\nbudget.iterations = 5\nexpect = ['G1']", `kind = "huber"`, `kind = "gd"`)
 	study.Cells[0].Records = nil
