@@ -52,6 +52,18 @@ func (p *pace) exhausted(done *results.Counters, seconds float64) bool {
 	return p.end.reachedBy(done) || p.budget.Seconds > 0 && seconds >= p.budget.Seconds
 }
 
+// idleIterations is how long a method may go without its first gradient, where only gradients count.
+const idleIterations = 1000
+
+// idle reports whether the trial has yet to do any of the work that its budget limits.
+func (p *pace) idle(done *results.Counters) bool {
+	return done.SampleGradients == 0 && p.budget == results.Budget{Epochs: p.budget.Epochs}
+}
+
+func (p *pace) endless(done *results.Counters) bool {
+	return p.idle(done) && done.Iterations >= idleIterations
+}
+
 func (p *pace) pointDue(done *results.Counters, seconds float64) bool {
 	return p.point.reachedBy(done) || seconds >= p.pointTime
 }
@@ -86,6 +98,9 @@ func (p *pace) next(done *results.Counters, seconds float64, probing bool) mark 
 	next := p.end.or(p.point)
 	if probing {
 		next = next.or(p.probe)
+	}
+	if p.idle(done) {
+		next = next.or(atIteration(idleIterations))
 	}
 	if p.budget.Seconds > 0 {
 		// Slow steps are checked one by one. Reading the clock after each fast one would slow it down.

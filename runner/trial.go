@@ -129,6 +129,8 @@ func (t *trial[T]) loop() error {
 			return errTarget
 		case exhausted:
 			return errBudget
+		case pace.endless(done):
+			return errors.New("the method takes no gradients, so a budget in epochs never ends; give iterations, evaluations or seconds")
 		}
 		if point {
 			pace.placePoint(done, seconds)

@@ -76,6 +76,12 @@ func TestStallsPromptlyBelowRounding(t *testing.T) {
 	}
 }
 
+func TestEpochsCannotEndAMethodWithoutGradients(t *testing.T) {
+	if r := recordOf(t, "budget.epochs = 5", `kind = "quadratic"`, `kind = "test-halver"`); r.Status != results.Failed || !strings.Contains(r.Reason, "no gradients") {
+		t.Errorf("%s: %s", r.Status, r.Reason)
+	}
+}
+
 func TestCountersAndEpochs(t *testing.T) {
 	r := recordOf(t, "budget.epochs = 2\nrecord.every = 1", `kind = "logistic", samples = 100`, `kind = "sgd", batch = 33`)
 	if want := (results.Counters{Iterations: 8, Evaluations: 8, SampleGradients: 200}); r.Counters != want {
