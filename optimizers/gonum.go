@@ -3,7 +3,6 @@ package optimizers
 import (
 	"gonum.org/v1/gonum/optimize"
 
-	"example.com/optbench/problems"
 	"example.com/optbench/results"
 	"example.com/optbench/vec"
 )
@@ -38,8 +37,8 @@ func newGonumLBFGS(p gonumLBFGSParams, run *Run[float64]) (Step, error) {
 }
 
 func newGonumBFGS(p gonumSearchParams, run *Run[float64]) (Step, error) {
-	if len(run.W) > problems.MaxHessianDim {
-		return nil, Skip("a dense matrix is limited to %d variables, and the problem has %d", problems.MaxHessianDim, len(run.W))
+	if err := denseLimit(len(run.W)); err != nil {
+		return nil, err
 	}
 	return driveGonum(run, &optimize.BFGS{}, p.search(), p.Tolerance, len(run.W)+5), nil
 }
