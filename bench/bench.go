@@ -8,6 +8,7 @@ package bench
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"sync"
 	"testing"
@@ -50,6 +51,8 @@ func Trials(b *testing.B, defaultSuite string) {
 	if *outFlag != "" {
 		check(b, study.Save(*outFlag))
 	}
+	// With these, benchstat keeps unlike times in separate tables.
+	fmt.Printf("kernel: %s\nthreads: %d\n", vec.Level(), suite.Threads)
 	export.WriteUnits(os.Stdout)
 	for _, task := range tasks {
 		planned := &results.Record{Trial: task.Trial}

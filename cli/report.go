@@ -1,8 +1,9 @@
 package cli
 
 import (
-	"bytes"
+	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,15 +30,16 @@ that reproduce it.`,
 			if err != nil {
 				return err
 			}
-			var page bytes.Buffer
-			if err := report.WritePage(&page, study, args[0]); err != nil {
-				return err
-			}
 			out = cmp.Or(out, filepath.Join(args[0], "report.html"))
 			if err := os.MkdirAll(filepath.Dir(out), 0o777); err != nil {
 				return err
 			}
-			if err := os.WriteFile(out, page.Bytes(), 0o666); err != nil {
+			file, err := os.Create(out)
+			if err != nil {
+				return err
+			}
+			page := bufio.NewWriter(file)
+			if err := errors.Join(report.WritePage(page, study, args[0]), page.Flush(), file.Close()); err != nil {
 				return err
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), out)

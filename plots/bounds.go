@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/optbench/internal/analysis"
 	"example.com/optbench/internal/theory"
 	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
@@ -29,33 +30,41 @@ type boundPanel struct {
 	mean     bool
 }
 
+// boundRows returns the bounds that a cell's figure shows.
+func boundRows(cell *results.Cell) []theory.Row {
+	return slices.DeleteFunc(theory.Check(&results.Study{Cells: []*results.Cell{cell}}).Rows, func(row theory.Row) bool {
+		wanted := row.Expected || row.Verdict == theory.Violated || len(cell.Expect) == 0
+		// A promised decrease is no curve to stay under.
+		return !wanted || len(row.Curve.Iteration) < 2 || row.Curve.Stepwise && row.Rate.Kind == ""
+	})
+}
+
+func panelOf(row theory.Row) boundPanel {
+	logLog := row.Rate.Kind == theory.Power || row.Rate.Kind == ""
+	return boundPanel{row.Cell, row.Curve.Quantity, logLog, row.Curve.Seed, row.Curve.Mean}
+}
+
 func bounds(v view) (chart.Figure, error) {
 	const mostPanels = 12
-	var keys []boundPanel
-	rows := map[boundPanel][]theory.Row{}
-	for _, row := range theory.Check(&results.Study{Cells: v.cells}).Rows {
-		wanted := row.Expected || row.Verdict == theory.Violated || len(row.Cell.Expect) == 0
-		// A promised decrease is no curve to stay under.
-		if !wanted || len(row.Curve.Iteration) < 2 || row.Curve.Stepwise && row.Rate.Kind == "" {
-			continue
-		}
-		logLog := row.Rate.Kind == theory.Power || row.Rate.Kind == ""
-		key := boundPanel{row.Cell, row.Curve.Quantity, logLog, row.Curve.Seed, row.Curve.Mean}
-		if rows[key] = append(rows[key], row); len(rows[key]) == 1 {
-			keys = append(keys, key)
+	var panels [][]theory.Row
+	omitted := ""
+	for _, cell := range v.cells {
+		if panels = append(panels, analysis.GroupBy(boundRows(cell), panelOf)...); len(panels) > mostPanels {
+			panels, omitted = panels[:mostPanels], fmt.Sprintf("Only the first %d panels are drawn.", mostPanels)
+			break
 		}
 	}
-	if len(keys) == 0 {
+	if len(panels) == 0 {
 		return chart.Figure{}, errors.New("no theorem bounds a curve of these runs; optbench check says why")
 	}
 	f, floor := chart.Figure{RowLegends: true}, ""
-	for _, key := range keys[:min(len(keys), mostPanels)] {
-		f.Panels = append(f.Panels, v.boundPanel(key, rows[key]))
-		if rows[key][0].Curve.Floored {
+	for _, rows := range panels {
+		f.Panels = append(f.Panels, v.boundPanel(panelOf(rows[0]), rows))
+		if rows[0].Curve.Floored {
 			floor = "Points at the rounding floor are left out."
 		}
 	}
-	f.Note = sentences(firstOf(mostPanels, len(keys), "panel"), "Thick lines are the runs, and thin grey ones their bounds.", floor,
+	f.Note = sentences(omitted, "Thick lines are the runs, and thin grey ones their bounds.", floor,
 		"Δ = C(w₀) − C* and R = ‖w₀ − w*‖.")
 	return f, nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"example.com/optbench/internal/analysis"
-	"example.com/optbench/internal/table"
 	"example.com/optbench/results"
 )
 
@@ -22,10 +21,36 @@ func findings(cells []*results.Cell, goal results.Goal) []string {
 	if clocks := analysis.Clocks(cells...); len(clocks) == 1 {
 		timed = fmt.Sprintf(" Timed on %s.", clocks[0])
 	}
-	return []string{
+	return append([]string{
 		finding(byCount, goal, results.Iteration, "the fewest iterations"),
 		finding(byTime, goal, results.Seconds, "the least time") + timed,
+	}, tradeOff(byCount, byTime, goal)...)
+}
+
+// tradeOff sets the two leaders against each other, where they differ. Each race alone tells only of
+// its runner-up.
+func tradeOff(byCount, byTime analysis.Race, goal results.Goal) []string {
+	// Where each is the other's runner-up and both have won, the findings have given these factors.
+	told := byCount.Winner() == byTime.RunnerUp && byTime.Winner() == byCount.RunnerUp
+	if told || byCount.Leader == byTime.Leader || byTime.Verdict == analysis.MixedClocks {
+		return nil
 	}
+	steps := analysis.Ratio(byTime.Leader, byCount.Leader, goal, results.Iteration)
+	time := analysis.Ratio(byCount.Leader, byTime.Leader, goal, results.Seconds)
+	if least := min(steps.Median, time.Median); !results.Finite(steps.Median+time.Median) || least <= 1+results.Resolution {
+		return nil
+	}
+	return []string{fmt.Sprintf("Seed by seed, %[1]s takes more iterations than %[2]s by a factor of %[3]s, and %[2]s more time by a factor of %[4]s.",
+		byTime.Leader.Optimizer.Text, byCount.Leader.Optimizer.Text, factor(steps), factor(time))}
+}
+
+// factor writes a ratio with its spread.
+func factor(ratio analysis.Estimate) string {
+	cell := estimateCell(ratio, threeDigits)
+	if cell.Spread == "" {
+		return cell.Text
+	}
+	return fmt.Sprintf("%s (%s %s to %s)", cell.Text, cell.Number.Bounds, threeDigits(ratio.Lo), threeDigits(ratio.Hi))
 }
 
 func finding(race analysis.Race, goal results.Goal, axis, superlative string) string {
@@ -63,12 +88,7 @@ func finding(race analysis.Race, goal results.Goal, axis, superlative string) st
 	if !results.Finite(ratio.Median) {
 		return fmt.Sprintf("%s, ahead of %s.", sentence, with(race.RunnerUp))
 	}
-	factor := estimateCell(ratio, threeDigits)
-	sentence += fmt.Sprintf(", ahead of %s by a factor of %s", with(race.RunnerUp), factor.Text)
-	if factor.Spread != "" {
-		sentence += fmt.Sprintf(" (%s %s to %s)", factor.Number.Bounds, table.Round(ratio.Lo, 3), table.Round(ratio.Hi, 3))
-	}
-	return sentence + "."
+	return fmt.Sprintf("%s, ahead of %s by a factor of %s.", sentence, with(race.RunnerUp), factor(ratio))
 }
 
 // lowestFinal describes a problem with no target to race to.

@@ -45,6 +45,9 @@ func TestFewestIterationsNeedNotBeLeastTime(t *testing.T) {
 		"lbfgs (105) needs the fewest iterations, ahead of adam (425) by a factor of 4.00 (95% interval 3.60 to 4.10).",
 		"adam (0.425 s) needs the least time, ahead of lbfgs (0.840 s) by a factor of 2.00",
 		"Timed on Test CPU, avx2 kernels")
+	twin := fixture.Cell("p", "sgd", 401, 411, 421, 431, 441, 451)
+	expect(t, shown(t, fixture.Study(adam(), twin, slowSteps), "text"),
+		"adam takes more iterations than lbfgs by a factor of 4.00 (95% interval 3.60 to 4.10), and lbfgs more time by a factor of 2.00")
 }
 
 func TestTwoOfFiveSeedsDiverge(t *testing.T) {
