@@ -15,6 +15,7 @@ import (
 
 	"example.com/optbench/external"
 	"example.com/optbench/internal/report"
+	"example.com/optbench/internal/table"
 	"example.com/optbench/problems"
 	"example.com/optbench/results"
 	"example.com/optbench/runner"
@@ -228,7 +229,7 @@ func TestTheClockSortsAProgramsTime(t *testing.T) {
 		t.Errorf("transport took %v s", transport)
 	}
 	var text strings.Builder
-	check(t, report.WriteTables(&text, study, "text"))
+	check(t, table.Write(&text, report.Tables(study, study.ByProblem(), report.Kinds), "text"))
 	if strings.Count(text.String(), "s without transport") != 2 {
 		t.Errorf("the tables of targets and of final values should show both times:\n%s", &text)
 	}

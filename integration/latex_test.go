@@ -11,13 +11,14 @@ import (
 	"testing"
 
 	"example.com/optbench/internal/report"
+	"example.com/optbench/internal/table"
 	"example.com/optbench/plots"
 )
 
 func TestLaTeXDocumentCompiles(t *testing.T) {
 	study, dir := runStudy(t), t.ArtifactDir()
 	var tables bytes.Buffer
-	check(t, report.WriteTables(&tables, study, "latex"))
+	check(t, table.Write(&tables, report.Tables(study, study.ByProblem(), report.Kinds), "latex"))
 	save(t, "tables.tex", tables.Bytes())
 
 	figures, err := plots.Figures(study)

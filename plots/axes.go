@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/internal/params"
@@ -17,7 +16,6 @@ var columnLabels = map[string]string{
 	results.Iteration: "iterations",
 	results.Seconds:   "wall-clock time",
 	results.Gap:       "optimality gap",
-	results.GradNorm:  "gradient norm",
 	results.Distance:  "distance to minimizer",
 	results.W1:        "w₁",
 	results.W2:        "w₂",
@@ -26,7 +24,7 @@ var columnLabels = map[string]string{
 
 // label names a column of the trace for a reader.
 func label(column string) string {
-	return cmp.Or(columnLabels[column], strings.ReplaceAll(column, "_", " "))
+	return cmp.Or(columnLabels[column], analysis.MetricName(column))
 }
 
 // workAxes are the columns that never fall.
@@ -208,9 +206,5 @@ func ysOf(s chart.Series) []float64 { return s.Y }
 
 // goalName writes a goal such as "gap ≤ 10⁻⁹".
 func goalName(goal results.Goal) string {
-	relation := " ≤ "
-	if results.HigherIsBetter(goal.Metric) {
-		relation = " ≥ "
-	}
-	return label(goal.Metric) + relation + chart.Number(goal.Level)
+	return label(goal.Metric) + analysis.Relation(goal) + chart.Number(goal.Level)
 }

@@ -75,7 +75,7 @@ func landscapePanel(land *results.Landscape, cells []*results.Cell) chart.Panel 
 	field := func(z results.Column) chart.Field { return chart.Field{X: land.X, Y: land.Y, Z: z} }
 	if land.Y != nil {
 		p.X.Label, p.Y.Label = label(results.W1), label(results.W2)
-		p.Contours = &chart.Contours{Field: field(land.Loss)}
+		p.Contours = new(field(land.Loss))
 	} else {
 		heights := curveRange(land.Loss, cells)
 		p.X = chart.Axis{Label: "w", Range: &chart.Range{Min: land.X[0], Max: land.X.Last()}}

@@ -27,11 +27,15 @@ func MetricName(metric string) string {
 	return strings.ReplaceAll(metric, "_", " ")
 }
 
+// Relation is the sign between a goal's metric and its level, with its spaces.
+func Relation(goal results.Goal) string {
+	if results.HigherIsBetter(goal.Metric) {
+		return " ≥ "
+	}
+	return " ≤ "
+}
+
 // GoalName writes a goal as "test accuracy ≥ 0.97".
 func GoalName(goal results.Goal) string {
-	relation := " ≤ "
-	if results.HigherIsBetter(goal.Metric) {
-		relation = " ≥ "
-	}
-	return MetricName(goal.Metric) + relation + strings.Replace(strconv.FormatFloat(goal.Level, 'g', -1, 64), "e-0", "e-", 1)
+	return MetricName(goal.Metric) + Relation(goal) + strings.Replace(strconv.FormatFloat(goal.Level, 'g', -1, 64), "e-0", "e-", 1)
 }

@@ -14,11 +14,6 @@ import (
 // Kinds names the tables that each problem gets, in the order in which they are written.
 var Kinds = []string{"target", "final", "cost", "tuning"}
 
-// WriteTables writes every table of a study as "text", "markdown", "csv" or "latex".
-func WriteTables(w io.Writer, study *results.Study, format string) error {
-	return table.Write(w, Tables(study, study.ByProblem(), Kinds), format)
-}
-
 // WriteSummary writes as text the work to each problem's targets, and its final values only where that
 // says nothing.
 func WriteSummary(w io.Writer, study *results.Study) error {

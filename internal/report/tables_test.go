@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"example.com/optbench/internal/fixture"
+	"example.com/optbench/internal/table"
 	"example.com/optbench/results"
 )
 
@@ -18,7 +19,7 @@ func lbfgs() *results.Cell { return fixture.Cell("p", "lbfgs", 100, 100, 105, 10
 func shown(t *testing.T, study *results.Study, format string) string {
 	t.Helper()
 	var out strings.Builder
-	if err := WriteTables(&out, study, format); err != nil {
+	if err := table.Write(&out, Tables(study, study.ByProblem(), Kinds), format); err != nil {
 		t.Fatal(err)
 	}
 	return strings.Join(strings.Fields(out.String()), " ")
@@ -147,7 +148,7 @@ func largeStudy(shape [3]int) *results.Study {
 
 func BenchmarkWrite(b *testing.B) {
 	for name, write := range map[string]func(*results.Study) error{
-		"tables": func(s *results.Study) error { return WriteTables(io.Discard, s, "text") },
+		"tables": func(s *results.Study) error { return table.Write(io.Discard, Tables(s, s.ByProblem(), Kinds), "text") },
 		"page":   func(s *results.Study) error { return WritePage(io.Discard, s, "out") },
 	} {
 		for _, shape := range shapes {

@@ -254,17 +254,6 @@ func TestLevelLinesAreWholeAndOnTheirLevel(t *testing.T) {
 	}
 }
 
-func TestEqualUnits(t *testing.T) {
-	for _, contours := range []*Contours{nil, {Field: sampled(math.Hypot)}} {
-		f := oneCurve(Axis{}, 0, 5)
-		f.Panels[0].EqualUnits, f.Panels[0].Contours = true, contours
-		p, _ := record(t, f)
-		if x, y := xy(p.rows[0][0].at(1, 1).Sub(p.rows[0][0].at(0, 0))); math.Abs(x+y) > 1e-9 {
-			t.Errorf("a unit is %v across and %v up", x, -y)
-		}
-	}
-}
-
 // The matrices are Viénot, Brettel and Mollon's (1999), on linear RGB.
 func TestColorsStayApartForColorBlindReaders(t *testing.T) {
 	for name, m := range map[string][3][3]float64{

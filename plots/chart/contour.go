@@ -67,11 +67,8 @@ func (f Field) levelLines(level float64, closed bool, at func(x, y float64) poin
 	return lines
 }
 
-// levels returns those given, or else levels below which lie shares of the area that grow as squares.
-func (c Contours) levels() []float64 {
-	if c.Levels != nil {
-		return c.Levels
-	}
+// levels returns the heights below which lie shares of the area that grow as squares.
+func (c Field) levels() []float64 {
 	const count = 13
 	heights := slices.DeleteFunc(slices.Clone(c.Z), func(z float64) bool { return !finite(z) })
 	slices.Sort(heights)
@@ -83,7 +80,7 @@ func (c Contours) levels() []float64 {
 	return slices.Compact(levels)
 }
 
-func (f *frame) paintContours(s surface, c Contours) {
+func (f *frame) paintContours(s surface, c Field) {
 	for _, level := range c.levels() {
 		s.stroke(hairline(levelLine, f.em), f.clip().ClipLinesXY(c.levelLines(level, false, f.at)...)...)
 	}

@@ -39,11 +39,9 @@ type Panel struct {
 	Title    string
 	X, Y     Axis
 	Regions  []Region
-	Contours *Contours
+	Contours *Field // drawn as level lines, which enclose evenly growing radii whatever its scale
 	Rules    []Rule
 	Series   []Series
-	// EqualUnits draws a unit equally long on both axes, so that angles are true.
-	EqualUnits bool
 }
 
 // An Axis spans the data of its panel, unless it is given a Range.
@@ -117,13 +115,6 @@ type Rule struct {
 // A Field samples a function on a grid: Z[j*len(X)+i] is its value at (X[i], Y[j]). X and Y ascend.
 // The axes of a panel with a field span just that field.
 type Field struct{ X, Y, Z []float64 }
-
-// Contours are the level lines of a field. Without Levels, they enclose evenly growing radii, whatever
-// the field's scale.
-type Contours struct {
-	Field
-	Levels []float64
-}
 
 // A Region shades the part of the plane where its field is at most zero, and outlines it.
 type Region struct {

@@ -19,7 +19,7 @@ import (
 var awkwardLabels = []string{"η=0.1 <b>&_%$", "‖∇C‖ 10⁻³", `a_b & 5% <x> "q"`, "=1+1"}
 
 func labelled() Figure {
-	panel := Panel{X: Axis{Label: "@x"}, Contours: &Contours{Field: sampled(math.Hypot)}, Rules: []Rule{{Label: "target", At: 1}}}
+	panel := Panel{X: Axis{Label: "@x"}, Contours: new(sampled(math.Hypot)), Rules: []Rule{{Label: "target", At: 1}}}
 	for i, label := range awkwardLabels {
 		panel.Series = append(panel.Series, Series{
 			Label: label, Style: Nth(i), X: []float64{0, 1}, Y: []float64{0.1, 1.0 / 3}, Low: []float64{0, 0}, High: []float64{1, math.Inf(1)},

@@ -51,7 +51,7 @@ func (f *frame) any(test func(mark) bool) bool { return slices.ContainsFunc(f.ma
 func (f *frame) field() *Field {
 	switch {
 	case f.Contours != nil:
-		return &f.Contours.Field
+		return f.Contours
 	case len(f.Regions) > 0:
 		return &f.Regions[0].Field
 	}
@@ -145,18 +145,6 @@ func (f *frame) setWidth(width float64) (above, below float64) {
 func (f *frame) xTickHeight() float64 { return (tickGap + smallText*lineHeight) * f.em }
 
 func (f *frame) moveTo(left, top, width, height float64) {
-	if f.EqualUnits {
-		// Fields keep their span, so the frame shrinks. Otherwise the axes grow.
-		unit := min(width/(f.x.hi-f.x.lo), height/(f.y.hi-f.y.lo))
-		spareX, spareY := width-unit*(f.x.hi-f.x.lo), height-unit*(f.y.hi-f.y.lo)
-		if f.field() != nil && spareX < width/2 && spareY < height/2 {
-			left, top, width, height = left+spareX/2, top+spareY/2, width-spareX, height-spareY
-		} else {
-			f.x.lo, f.x.hi = f.x.lo-spareX/unit/2, f.x.hi+spareX/unit/2
-			f.y.lo, f.y.hi = f.y.lo-spareY/unit/2, f.y.hi+spareY/unit/2
-		}
-		f.setHeight(height)
-	}
 	f.x.from, f.x.to, f.y.from, f.y.to = left, left+width, top+height, top
 }
 
