@@ -78,6 +78,12 @@ func TestSentencesSayNoMoreThanTheRecords(t *testing.T) {
 	expect(t, shown(t, fixture.Study(fixture.Cell("p", "sgd", 200)), "text"), "sgd (200) has no rival", "from a single seed")
 }
 
+func TestStoppingShortOfTheTargetIsNamed(t *testing.T) {
+	converged := func(r *results.Record) { r.Status = results.Converged }
+	study := fixture.Study(fixture.With(adam(), converged), fixture.With(fixture.Cell("p", "lbfgs", fixture.Miss), converged))
+	expect(t, shown(t, study, "text"), "at a loose tolerance or another stationary point: lbfgs.")
+}
+
 func TestSummaryShowsFinalValuesOnlyWhereTargetsSayNothing(t *testing.T) {
 	aimless := fixture.With(fixture.Cell("aimless", "adam", 1), func(r *results.Record) { r.Target = results.Target{} })
 	var out strings.Builder

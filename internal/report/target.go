@@ -13,7 +13,7 @@ import (
 var winnerNote = fmt.Sprintf("A winner (* or bold) beats every other optimizer by more than %g%%, the resolution of “to target”, "+
 	"and significantly (U-test, p ≤ %g; the counts of deterministic runs are exact).", 100*results.Resolution, analysis.Alpha)
 
-const missNote = "∞: the target was missed within the budget. Such seeds stay in the median."
+const missNote = "∞: the trial ended without meeting the target. Such seeds stay in the median."
 
 // targetTable shows the work that each optimizer needs to meet a goal. The baseline may be nil.
 func targetTable(cells []*results.Cell, baseline *results.Cell, goal results.Goal) table.Table {
@@ -31,7 +31,7 @@ func targetTable(cells []*results.Cell, baseline *results.Cell, goal results.Goa
 		}
 	}
 	addNetSeconds(&t, cells, func(r *results.Record, column string) float64 { return r.ToTarget(goal, column) })
-	t.Notes = findings(cells, goal)
+	t.Notes = append(findings(cells, goal), earlyStops(cells, goal)...)
 	if baseline != nil && len(cells) > 1 {
 		addRatios(&t, cells, baseline, goal)
 	}
@@ -42,6 +42,28 @@ func targetTable(cells []*results.Cell, baseline *results.Cell, goal results.Goa
 		t.Shared = append(t.Shared, winnerNote)
 	}
 	return t
+}
+
+// earlyStops names the optimizers that missed a goal though they had budget left.
+func earlyStops(cells []*results.Cell, goal results.Goal) []string {
+	var notes []string
+	for _, stop := range []struct {
+		status results.Status
+		note   string
+	}{
+		{results.Converged, "Converged short of the target, at a loose tolerance or another stationary point: %s."},
+		{results.Stalled, "Stalled short of the target, with budget left: %s."},
+	} {
+		stopped := slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool {
+			return !slices.ContainsFunc(c.Records, func(r *results.Record) bool {
+				return r.Status == stop.status && !results.Finite(r.ToTarget(goal, results.Iteration))
+			})
+		})
+		if len(stopped) > 0 {
+			notes = append(notes, fmt.Sprintf(stop.note, names(stopped)))
+		}
+	}
+	return notes
 }
 
 func addRatios(t *table.Table, cells []*results.Cell, baseline *results.Cell, goal results.Goal) {
