@@ -3,10 +3,12 @@ package report
 import (
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"example.com/optbench/internal/fixture"
+	"example.com/optbench/internal/theory"
 	"example.com/optbench/results"
 )
 
@@ -51,6 +53,17 @@ func TestPageOfBareStudies(t *testing.T) {
 	expect(t, pageOf(t, fixture.Study(unstarted)), "no trial ran", "The run is incomplete")
 	expect(t, pageOf(t, fixture.Study(failed)), "Every optimizer diverges or fails")
 	expect(t, pageOf(t, fixture.Study(aimless)), "The lowest median final loss, 0.0100, is that of adam.")
+}
+
+func TestLongListOfVerdictsKeepsItsFailures(t *testing.T) {
+	held := theory.Row{Cell: adam(), Theorem: &theory.Theorem{Name: "G1"}, Verdict: theory.Holds}
+	violated := held
+	violated.Verdict = theory.Violated
+	s := theoryOf(theory.Report{Study: fixture.Study(adam()), Rows: append(slices.Repeat([]theory.Row{held}, maxVerdicts+5), violated)})
+	if rows := s.Checked.Rows; len(rows) != maxVerdicts+1 || !rows[maxVerdicts][3].Best {
+		t.Errorf("%d rows, ending in %v", len(rows), rows[len(rows)-1])
+	}
+	expect(t, s.Summary, "only failures are listed")
 }
 
 func TestPathsSurviveAShell(t *testing.T) {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ type theorySection struct {
 	Endings      table.Table
 }
 
+// maxVerdicts limits the rows that report nothing amiss, which would be most of a large study's page.
+const maxVerdicts = 2000
+
 func theoryOf(report theory.Report) theorySection {
 	s := theorySection{
 		Summary: report.Summary(), Failed: report.Failed(),
@@ -24,7 +28,13 @@ func theoryOf(report theory.Report) theorySection {
 		Endings:      table.Table{Title: "end points", Columns: table.Headers("problem", "optimizer", "where it ended")},
 	}
 	s.Checked.Columns[4].Numeric = true
-	for _, row := range report.Rows {
+	if len(report.Rows) > maxVerdicts {
+		s.Summary += fmt.Sprintf(" Past the first %d verdicts only failures are listed here; optbench check prints them all.", maxVerdicts)
+	}
+	for i, row := range report.Rows {
+		if i >= maxVerdicts && !row.Failed() && !row.Unmet() {
+			continue
+		}
 		problem, optimizer := row.Cell.Problem.Text, row.Cell.Optimizer.Text
 		if row.Verdict == theory.NotApplicable && !row.Expected {
 			s.Inapplicable.Rows = append(s.Inapplicable.Rows, table.Words(problem, optimizer, row.Theorem.Name, row.Detail))
