@@ -60,12 +60,12 @@ With --slurm, what follows -- is passed on to sbatch.`,
 	flags.BoolVar(&f.Keep, "keep", false, "keep another build's results, and add what is missing")
 	flags.BoolVar(&f.Replace, "replace", false, "run another build's results again, and move them to DIR/"+runner.ReplacedFolder)
 	flags.StringArrayVar(&f.Redo, "redo", nil, "tune and run the optimizer of this `name` again, and keep the others; may be repeated")
-	f.slurmFlags.declare(cmd)
+	f.declareSlurmFlags(cmd)
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command, argument string) error {
-	if err := f.slurmFlags.check(cmd); err != nil {
+	if err := f.checkSlurmFlags(cmd); err != nil {
 		return err
 	}
 	if f.task != "" {

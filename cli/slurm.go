@@ -25,7 +25,7 @@ type slurmFlags struct {
 	task          string
 }
 
-func (s *slurmFlags) declare(cmd *cobra.Command) {
+func (s *slurmFlags) declareSlurmFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&s.slurm, "slurm", false, "run the trials as Slurm job arrays, or pick up those that were submitted")
 	flags.BoolVar(&s.detach, "detach", false, "with --slurm, submit and do not wait")
@@ -34,7 +34,7 @@ func (s *slurmFlags) declare(cmd *cobra.Command) {
 	flags.Lookup(slurm.TaskFlag).Hidden = true
 }
 
-func (s *slurmFlags) check(cmd *cobra.Command) error {
+func (s *slurmFlags) checkSlurmFlags(cmd *cobra.Command) error {
 	switch {
 	case !s.slurm && (s.detach || cmd.Flags().Changed("tasks")):
 		return errors.New("--detach and --tasks need --slurm")

@@ -131,16 +131,16 @@ func (r *session) verifyBaselines(ctx context.Context) error {
 	return nil
 }
 
-// sampleBaselines picks a trial for each [[optimizer]] table on each [[problem]] table, from each other
-// build. It is the one of median length, as the shortest may have diverged at once.
+// sampleBaselines picks a reported and a tuning trial for each [[optimizer]] table on each [[problem]]
+// table, from each other build. Each is of median length, as the shortest may have diverged at once.
 func (r *session) sampleBaselines() []Task {
 	records := r.plan.Records
 	kept := slices.DeleteFunc(slices.Concat(r.reported, r.tuning), func(t Task) bool {
 		return records[t.ID] == nil || records[t.ID].Build.ID == r.build.ID
 	})
 	var sample []Task
-	for _, group := range analysis.GroupBy(kept, func(t Task) [3]string {
-		return [3]string{t.Cell.Problem.Name, t.Cell.Optimizer.Name, records[t.ID].Build.ID}
+	for _, group := range analysis.GroupBy(kept, func(t Task) [4]string {
+		return [4]string{t.Cell.Problem.Name, t.Cell.Optimizer.Name, t.Folder(), records[t.ID].Build.ID}
 	}) {
 		slices.SortStableFunc(group, func(a, b Task) int {
 			return cmp.Compare(records[a.ID].Counters.Iterations, records[b.ID].Counters.Iterations)

@@ -137,7 +137,8 @@ func (q *Queue) submitArray(dir string, stage runner.Stage, tasks int, before []
 		return array{}, err
 	}
 	args := []string{"--job-name=optbench-" + stage.Folder, "--ntasks=1", fmt.Sprint("--cpus-per-task=", q.CPUs), "--output=" + logPattern(dir, stage.Folder), "--open-mode=append"}
-	args = append(append(args, q.Sbatch...), "--parsable", fmt.Sprint("--array=0-", tasks-1))
+	// An option of the user's that lacks its value swallows the second --parsable, and nothing that matters.
+	args = slices.Concat(args, []string{"--parsable"}, q.Sbatch, []string{"--parsable", fmt.Sprint("--array=0-", tasks-1)})
 	if len(before) > 0 {
 		// afterok would leave the array queued for ever if one tuning task were lost.
 		args = append(args, fmt.Sprint("--dependency=afterany:", before[len(before)-1].ID))
