@@ -3,6 +3,7 @@ package external_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"example.com/optbench/external"
@@ -282,6 +284,28 @@ func TestAnEditedScriptIsANewTrial(t *testing.T) {
 	check(t, os.WriteFile("script.py", []byte("c"), 0o666))
 	if _, err := external.Checksum("edited"); err == nil {
 		t.Error("an edit during the run went unnoticed")
+	}
+}
+
+func TestAnEditedImportIsANewProgram(t *testing.T) {
+	t.Chdir(t.TempDir())
+	check(t, os.CopyFS(".", fstest.MapFS{
+		"src/main.py":         {Data: []byte("import numpy as np, steps as s # import unused\r\ndef f():\n    from tools.a import (\n b)")},
+		"src/steps.py":        {Data: []byte("import main, deep\r\n")},
+		"src/deep.py":         {},
+		"src/tools/a.py":      {Data: []byte("from . import near")},
+		"src/tools/near.py":   {},
+		"src/tools/notes.txt": {},
+		"src/unused.py":       {},
+	}))
+	check(t, external.Define(fmt.Sprintf("importer=%q src/main.py", os.Args[0])))
+	for path, counts := range map[string]bool{"steps.py": true, "deep.py": true, "tools/near.py": true, "tools/notes.txt": false, "unused.py": false} {
+		text, err := os.ReadFile("src/" + path)
+		check(t, errors.Join(err, os.WriteFile("src/"+path, append(text, "# edited"...), 0o666)))
+		if _, err := external.Checksum("importer"); (err != nil) != counts {
+			t.Errorf("after an edit of %s: %v", path, err)
+		}
+		check(t, os.WriteFile("src/"+path, text, 0o666))
 	}
 }
 

@@ -1,15 +1,8 @@
 package external
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io"
-	"maps"
-	"os"
-	"os/exec"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -18,9 +11,8 @@ import (
 
 // A program is a command that the user has given a name.
 type program struct {
-	definition string
-	words      []string
-	checksum   string // when it was defined
+	words    []string
+	checksum string // when it was defined
 }
 
 var (
@@ -47,19 +39,8 @@ func Define(definition string) error {
 	}
 	programsLock.Lock()
 	defer programsLock.Unlock()
-	programs[name] = program{definition, words, checksum}
+	programs[name] = program{words, checksum}
 	return nil
-}
-
-// Definitions lists what was given to [Define], for another process of this run.
-func Definitions() []string {
-	programsLock.Lock()
-	defer programsLock.Unlock()
-	var all []string
-	for _, name := range slices.Sorted(maps.Keys(programs)) {
-		all = append(all, programs[name].definition)
-	}
-	return all
 }
 
 func lookup(name string) (program, error) {
@@ -73,7 +54,8 @@ func lookup(name string) (program, error) {
 }
 
 // Checksum identifies a program by its arguments and by the contents of the files that its command
-// names. It is an error if these have changed since [Define], as one run would then mix two versions.
+// names, with the Python modules that these import from beside them. It is an error if these have
+// changed since [Define], as one run would then mix two versions.
 func Checksum(name string) (string, error) {
 	p, err := lookup(name)
 	if err != nil {
@@ -81,58 +63,9 @@ func Checksum(name string) (string, error) {
 	}
 	now, err := checksumOf(p.words)
 	if err == nil && now != p.checksum {
-		err = fmt.Errorf("a file that the command of the program %q names has changed during the run; run again", name)
+		err = fmt.Errorf("a file of the program %q has changed during the run; run again", name)
 	}
 	return now, err
-}
-
-func checksumOf(words []string) (string, error) {
-	executable, err := exec.LookPath(words[0])
-	if err != nil {
-		return "", err
-	}
-	sum := sha256.New()
-	if err := hashFile(sum, executable); err != nil {
-		return "", err
-	}
-	for _, word := range words[1:] {
-		if !isFile(word) { // where a file lies makes no difference
-			fmt.Fprintf(sum, "%q", word)
-		}
-		for _, path := range filesIn(word) {
-			if err := hashFile(sum, path); err != nil {
-				return "", err
-			}
-		}
-	}
-	return hex.EncodeToString(sum.Sum(nil)), nil
-}
-
-// filesIn finds the files that an argument names: as a whole, as in --config=FILE or sh -c 'run FILE',
-// or as a module for python -m.
-func filesIn(word string) []string {
-	if isFile(word) {
-		return []string{word}
-	}
-	paths := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune("= ;'\"", r) })
-	module := strings.ReplaceAll(word, ".", "/")
-	return slices.DeleteFunc(append(paths, module+".py", module+"/__main__.py"), func(path string) bool { return !isFile(path) })
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-func hashFile(sum io.Writer, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close() //nolint:errcheck // only read
-	size, err := io.Copy(sum, file)
-	fmt.Fprintf(sum, "\x00%d", size)
-	return err
 }
 
 // Flag is the value of a repeatable flag that calls [Define], for package flag or pflag.
