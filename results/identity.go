@@ -60,8 +60,9 @@ func Timed(column string) bool { return column == Seconds || column == NetSecond
 
 // writeNumbers gives all non-finite numbers one form, as JSON does; the bits of a NaN vary by CPU.
 func writeNumbers[T vec.Float](h hash.Hash, numbers []T) {
-	var buffer [4096]byte
-	for chunk := range slices.Chunk(numbers, len(buffer)/8) {
+	const atOnce = 512
+	buffer := make([]byte, 8*min(len(numbers), atOnce))
+	for chunk := range slices.Chunk(numbers, atOnce) {
 		for i, number := range chunk {
 			bits := uint64(math.MaxUint64)
 			if x := float64(number); Finite(x) {

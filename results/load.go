@@ -17,8 +17,10 @@ import (
 // left the suite stay unread. Without a study.json, all records count, under their own labels. A
 // record whose numbers were edited is read as it stands, so that checks can find fault with it.
 func Load(dir string) (*Study, error) {
-	if _, err := os.Stat(dir); err != nil {
-		return nil, fmt.Errorf("no results: %w", err)
+	if info, err := os.Stat(dir); err != nil {
+		return nil, fmt.Errorf("no results: %w%s", err, hint(dir))
+	} else if !info.IsDir() {
+		return nil, fmt.Errorf("no results: %s is a file, not a results folder%s", dir, hint(dir))
 	}
 	study, err := ReadStudy(dir)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -125,7 +127,7 @@ func loadLoose(dir string) (*Study, error) {
 		return nil, err
 	}
 	if len(ids) == 0 {
-		return nil, fmt.Errorf("%s holds no results: it has no %s and no records under %s/%s", dir, StudyFile, TrialsFolder, hintBelow(dir))
+		return nil, fmt.Errorf("%s holds no results: it has no %s and no records under %s/%s", dir, StudyFile, TrialsFolder, hint(dir))
 	}
 	records, errs := readEach(ids, func(id string) (*Record, error) { return Read(Path(dir, TrialsFolder, id)) })
 	for _, id := range ids {
@@ -160,14 +162,4 @@ func sameButForSeed(a, b Trial) bool {
 	seeds := a.Seed != b.Seed
 	a.Seed = b.Seed
 	return seeds && a.Hash() == b.Hash()
-}
-
-// hintBelow names a results folder further down, as users stop at out/SUITE.
-func hintBelow(dir string) string {
-	for _, pattern := range []string{"*/", "*/*/"} {
-		if found, _ := fs.Glob(os.DirFS(dir), pattern+StudyFile); len(found) > 0 {
-			return fmt.Sprintf("; %s does", filepath.Join(dir, filepath.Dir(found[0])))
-		}
-	}
-	return ""
 }

@@ -58,7 +58,9 @@ func (p Param) checkRange(value json.RawMessage) error {
 }
 
 // Whole reports whether the parameter is a whole number.
-func (p Param) Whole() bool { return reflect.Zero(p.goType).CanInt() }
+func (p Param) Whole() bool { return isWhole(p.goType) }
+
+func isWhole(t reflect.Type) bool { return reflect.Zero(t).CanInt() || reflect.Zero(t).CanUint() }
 
 type interval struct {
 	low, high         float64

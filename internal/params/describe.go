@@ -36,7 +36,7 @@ func describe(t reflect.Type) string {
 		return own.Describe()
 	}
 	switch {
-	case zero.CanInt():
+	case isWhole(t):
 		return "a whole number"
 	case zero.CanFloat():
 		return "a number"
