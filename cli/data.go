@@ -25,7 +25,8 @@ With no argument, list the known names and where each is cached (OPTBENCH_CACHE 
 		Example: `  optbench data mnist     # fetch it now, to work offline later
   optbench data a9a --test a9a.t
   optbench data plants.csv --label species`,
-		Args: cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(dataset.Known(), cobra.ShellCompDirectiveDefault),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				source.Data = args[0]

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,13 +20,17 @@ import (
 func listCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
-		Use:   "list [problems|optimizers|suites|keys|KIND]...",
-		Short: "List the problems, optimizers and bundled suites, or the parameters of one",
+		Use:   "list [problems|optimizers|suites|keys|KIND|SUITE]...",
+		Short: "List the problems, optimizers and bundled suites, or show one",
 		Example: `  optbench list
   optbench list adam     # its parameters, with defaults and ranges
-  optbench list keys     # the other keys of a suite`,
-		ValidArgsFunction: cobra.FixedCompletions(topicNames(), cobra.ShellCompDirectiveNoFileComp),
+  optbench list keys     # the other keys of a suite
+  optbench list quick    # a bundled suite's text, to copy from`,
+		ValidArgsFunction: cobra.FixedCompletions(append(topicNames(), suites.Bundled()...), cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(cmd *cobra.Command, names []string) error {
+			if len(names) == 1 && slices.Contains(suites.Bundled(), names[0]) {
+				return showSuite(cmd.OutOrStdout(), names[0])
+			}
 			if len(names) == 0 {
 				names = []string{"problems", "optimizers", "suites"}
 			}
@@ -43,8 +49,16 @@ func listCommand() *cobra.Command {
 			return table.Write(cmd.OutOrStdout(), tables, format)
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "text", "text, markdown, csv or latex")
+	formatFlag(cmd, &format, "text", "markdown", "csv", "latex")
 	return cmd
+}
+
+func showSuite(w io.Writer, name string) error {
+	suite, err := suites.Load(name)
+	if err == nil {
+		_, err = io.WriteString(w, suite.Source)
+	}
+	return err
 }
 
 // A topic is one table that list can show. Several may share a name.

@@ -3,8 +3,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -20,7 +22,10 @@ var errVerdict = errors.New("the results did not pass")
 // Main runs the command line and exits: with 0 if done, 1 on a verdict against the results, 2 on bad
 // input, and 128 plus the number of a signal that stopped it.
 func Main() {
-	switch err := rootCommand().Execute(); {
+	root, stdout := rootCommand(), &watchedWriter{Writer: os.Stdout}
+	root.SetOut(stdout)
+	err := root.Execute()
+	switch err = cmp.Or(stdout.err, err); {
 	case err == nil:
 		os.Exit(0)
 	case errors.Is(err, errVerdict):
@@ -32,6 +37,18 @@ func Main() {
 		}
 		os.Exit(2)
 	}
+}
+
+// A watchedWriter remembers a failure, so that output lost to a full disk never ends in status 0.
+type watchedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *watchedWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }
 
 func rootCommand() *cobra.Command {
@@ -52,7 +69,7 @@ OPTBENCH_KERNEL=avx512|avx2|portable forces a kernel level.`,
 		SilenceErrors:     true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return vec.UseEnvironment() },
 	}
-	root.SetFlagErrorFunc(withUsage)
+	addVersionFlag(root)
 	root.PersistentFlags().Var(external.Flag{}, "program", external.FlagHelp)
 	root.AddCommand(
 		runCommand(),
@@ -70,17 +87,6 @@ OPTBENCH_KERNEL=avx512|avx2|portable forces a kernel level.`,
 		dataCommand(),
 		versionCommand(),
 	)
-	for _, cmd := range root.Commands() {
-		if check := cmd.Args; check != nil {
-			cmd.Args = func(cmd *cobra.Command, args []string) error { return withUsage(cmd, check(cmd, args)) }
-		}
-	}
+	explainUsage(root)
 	return root
-}
-
-func withUsage(cmd *cobra.Command, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%w\nusage: %s (see --help)", err, cmd.UseLine())
 }

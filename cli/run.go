@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -108,6 +109,8 @@ func (f *runFlags) complete(cmd *cobra.Command, suite *suites.Suite) (err error)
 		if f.Out, err = runner.DefaultOut(suite.Name); err == nil {
 			f.Baselines = runner.NewestSibling(f.Out)
 		}
+	} else if info, err := os.Stat(f.Out); err == nil && !info.IsDir() {
+		return fmt.Errorf("--out %s is a file, and results need a folder", f.Out)
 	}
 	return err
 }
