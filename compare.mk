@@ -1,6 +1,5 @@
 .PHONY: compare
 
-# Judges the working tree against the revision BASE; see docs/compare.md. Arguments given to make reach
-# the script through the environment, where no shell reads them.
+# Judges the working tree against the revision BASE; see docs/compare.md.
 compare:
 	@scripts/compare.sh "$$BASE"

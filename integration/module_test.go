@@ -43,6 +43,21 @@ figure = [{ kind = "curves", y = "noise", file = "noise" }]`)
 		t.Error(verdict)
 	}
 
+	// What is given to make stays text, and reaches both the run and the benchmarks.
+	const awkward = "it's $(shell touch planted) `touch planted`.toml"
+	u.env = append(u.env, "AWKWARD="+awkward)
+	u.write(awkward, `
+name = "awkward"
+seeds = 1
+budget.iterations = 3
+problem = [{ kind = "booth" }]
+optimizer = [{ kind = "external", program = "one", name = "one" }, { kind = "external", program = "two", name = "two" }]`)
+	u.write("my opt.py", "import optbench\nrun = optbench.connect()\nwhile True: run.report(run.start)")
+	if timings := u.run(`bin/optbench client && make bench SUITE="$AWKWARD" PROGRAMS="one=python3 'my opt.py';two=python3 -u 'my opt.py'"
+		[[ ! -e planted ]]; cat out/awkward/*/bench.txt`); !strings.Contains(timings, "optimizer=two") {
+		t.Error(timings)
+	}
+
 	// As in the workflow, where there is no checkout.
 	u.run(`go mod edit -replace example.com/optbench=./gone && ln -s "$CHECKOUT" gone && go mod vendor && rm gone
 		make build && bin/optbench list online`)

@@ -78,3 +78,36 @@ optbench run large.toml --out serial --jobs 1
 		t.Error("the last task left no landscape")
 	}
 }
+
+func TestSlurmRunsAnExternalOptimizer(t *testing.T) {
+	u := newUser(t)
+	u.write("my opt.py", `
+import optbench
+run = optbench.connect()
+w = run.start
+while True:
+    w -= run.params["lr"] * run.gradient(w)[1]
+    run.report(w)`)
+	u.write("mine.toml", `
+seeds = 2
+budget.iterations = 20
+tuning.trials = 2
+problem = [{ kind = "quadratic", dim = 5 }]
+optimizer = [{ kind = "external", program = "mine", tune.lr = { log = [0.01, 1] } }]`)
+	output := u.onSlurm(`
+optbench client
+run() { optbench run mine.toml --program mine="python3 'my opt.py'" "$@"; }
+run --out out --slurm --tasks 2
+run --out serial
+run --out edited --slurm --detach --tasks 1 -- --hold
+echo '# edited' >>optbench.py
+scontrol release "$(squeue --noheader --format %F | paste -sd,)"
+await idle
+cat edited/slurm/*/*.log`)
+	if digests := u.digests("out"); len(digests) == 0 || !maps.Equal(digests, u.digests("serial")) {
+		t.Error("the digests differ from those of a serial run")
+	}
+	if !strings.Contains(output, "has changed since this task was submitted") || len(u.stored("edited")) > 0 {
+		t.Errorf("tasks ran on code that was edited while they waited:\n%s", output)
+	}
+}

@@ -14,7 +14,10 @@ const (
 )
 
 // borrowed lists the files that a module takes from the checkout as they are.
-var borrowed = []string{"go.sum", ".gitignore", ".golangci.yml", "compare.mk", "dist.mk", "scripts/compare.sh", "scripts/compare-builds.sh", "scripts/dist.sh"}
+var borrowed = []string{
+	"go.sum", ".gitignore", ".golangci.yml", "build.mk", "compare.mk", "dist.mk",
+	"scripts/bench.sh", "scripts/compare.sh", "scripts/compare-builds.sh", "scripts/dist.sh",
+}
 
 // Module is a Go module that adds an optimizer and a problem to optbench. No proxy serves optbench's
 // path, so the module builds against a checkout: the one named, or else the one around this folder.
