@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -23,7 +24,7 @@ func DefaultOut(suiteName string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return filepath.Join("out", folderName(fmt.Sprintf("%.60s", suiteName)), buildFolder(build.ID)), nil
+	return filepath.Join(results.DefaultRoot, folderName(fmt.Sprintf("%.60s", suiteName)), buildFolder(build.ID)), nil
 }
 
 func buildFolder(id string) string { return folderName(fmt.Sprintf("%.12s", id)) }
@@ -39,16 +40,7 @@ func folderName(text string) string {
 
 // NewestSibling returns the results folder beside dir that was run last, or "".
 func NewestSibling(dir string) string {
-	entries, _ := os.ReadDir(filepath.Dir(dir)) // there is none before the first run
-	newest, when := "", time.Time{}
-	for _, entry := range entries {
-		sibling := filepath.Join(filepath.Dir(dir), entry.Name())
-		info, err := os.Stat(filepath.Join(sibling, results.StudyFile))
-		if err == nil && entry.Name() != filepath.Base(dir) && info.ModTime().After(when) {
-			newest, when = sibling, info.ModTime()
-		}
-	}
-	return newest
+	return results.Newest(slices.DeleteFunc(results.Below(filepath.Dir(dir), "*"), func(sibling string) bool { return sibling == filepath.Clean(dir) }))
 }
 
 // lock waits until no other run uses the folder.

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -141,6 +142,9 @@ func Run(ctx context.Context, suite *suites.Suite, options Options) (*results.St
 func (r *session) begin(context.Context) error {
 	if err := r.applyChanges(); err != nil {
 		return err
+	}
+	if r.earlier != nil && (r.earlier.Name != r.study.Name || filepath.Base(r.earlier.Suite) != filepath.Base(r.study.Suite)) {
+		r.Progress.Note(fmt.Sprintf("%s held the suite %s, and will show this one; the records stay, so running that again brings its tables and figures back", r.Out, r.earlier.Suite))
 	}
 	return r.saveStudy()
 }
