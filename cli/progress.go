@@ -46,6 +46,7 @@ func (p *barProgress) Done(*results.Record) { p.bar.Increment() }
 func (p *barProgress) Note(text string) { fmt.Fprintln(p.bars, text) }
 
 func (p *barProgress) Close() {
+	fmt.Fprint(os.Stderr, "\r") // the echo of Ctrl-C has moved the cursor, which would shift the last drawing
 	p.endStage()
 	p.bars.Wait()
 }
