@@ -6,7 +6,7 @@ PAPER ?= rates landscapes classic constrained mnist noise
 paper: build
 	@for suite in $(PAPER); do bin/optbench run $$suite --out results/paper/$$suite $(PAPER_FLAGS) || exit; done
 
-# Redraws everything from the committed records, into out/paper/. It needs no data set.
+# Redraws everything from the committed records, into out/paper/. It needs no data set. The README's figure is one of them.
 figures: build
 	@for suite in $(PAPER); do \
 	  out=out/paper/$$suite && \
@@ -15,6 +15,7 @@ figures: build
 	  bin/optbench report results/paper/$$suite --out $$out/report.html >/dev/null && \
 	  echo $$out || exit; \
 	done
+	$(if $(filter mnist,$(PAPER)),@cp out/paper/mnist/curves-MNIST-784-128-10.png docs/mnist.png)
 
 reproduce: build
 	@mkdir -p out && fresh=$$(mktemp -d out/reproduce-XXXXXX) && status=0 && \

@@ -180,6 +180,11 @@ func wide(values []float64) bool {
 	return len(finite) > 0 && slices.Min(finite) > 0 && slices.Max(finite) > 12*slices.Min(finite)
 }
 
+// wideScores is wide for results, where a zero is only the far end of a log axis.
+func wideScores(values []float64) bool {
+	return wide(slices.DeleteFunc(slices.Clone(values), func(y float64) bool { return y == 0 }))
+}
+
 // crowdsNearOne reports whether accuracies are decided in their last few points, which a linear axis
 // would crowd together.
 func crowdsNearOne(accuracies []float64) bool {

@@ -397,6 +397,9 @@ func TestTuningPanelsShareAScaleThatSuitsThemAll(t *testing.T) {
 	work, final := drawn(t, study, results.Figure{Kind: "tuning"}), drawn(t, study, results.Figure{Kind: "tuning", Y: words{"final"}})
 	same(t, []bool{work.Panels[0].Y.Log, work.Panels[1].Y.Log, final.Panels[0].Y.NearOne}, []bool{true, true, true})
 	says(t, final.Note, "logarithm of the error")
+
+	study = fixture.Study(tunedTo("a", 2), tunedTo("b", 90), tunedTo("c", 0))
+	same(t, drawn(t, study, results.Figure{Kind: "tuning"}).Panels[0].Y.Log, true)
 }
 
 func TestDefaultFiguresFitAPageAndLoseNoPoint(t *testing.T) {

@@ -218,7 +218,7 @@ func (v view) sweepPanel(lines [][]*results.Cell, key, quantity string) (chart.P
 	}
 	p.X = parameterAxis(key, gather(p.Series, xsOf))
 	p.X.Ticks = slices.Compact(slices.Sorted(slices.Values(gather(p.Series, xsOf))))
-	p.Y.Log = p.Y.Log || wide(slices.DeleteFunc(gather(p.Series, ysOf), func(y float64) bool { return y == 0 }))
+	p.Y.Log = p.Y.Log || wideScores(gather(p.Series, ysOf))
 	return p, nil
 }
 

@@ -63,7 +63,7 @@ func sensitivity(v view) (chart.Figure, error) {
 	if len(f.Panels) == 0 {
 		return f, errors.New("no optimizer was tuned")
 	}
-	const most = 18
+	const most = 27
 	omitted := firstOf(most, len(f.Panels), "panel")
 	f.Panels = f.Panels[:min(len(f.Panels), most)]
 	scaleScores(f.Panels)
@@ -83,7 +83,7 @@ func scaleScores(panels []chart.Panel) {
 	}
 	for _, axis := range axes {
 		axis.NearOne = axis.NearOne && crowdsNearOne(scores[axis.Share])
-		axis.Log = !axis.NearOne && wide(scores[axis.Share])
+		axis.Log = !axis.NearOne && wideScores(scores[axis.Share])
 	}
 }
 

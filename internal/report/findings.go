@@ -28,7 +28,7 @@ func findings(cells []*results.Cell, goal results.Goal) []string {
 }
 
 // tradeOff sets the two leaders against each other, where they differ. Each race alone tells only of
-// its runner-up.
+// its runner-up. It says nothing unless both factors lie above 1 with their whole spread.
 func tradeOff(byCount, byTime analysis.Race, goal results.Goal) []string {
 	// Where each is the other's runner-up and both have won, the findings have given these factors.
 	told := byCount.Winner() == byTime.RunnerUp && byTime.Winner() == byCount.RunnerUp
@@ -37,7 +37,7 @@ func tradeOff(byCount, byTime analysis.Race, goal results.Goal) []string {
 	}
 	steps := analysis.Ratio(byTime.Leader, byCount.Leader, goal, results.Iteration)
 	time := analysis.Ratio(byCount.Leader, byTime.Leader, goal, results.Seconds)
-	if least := min(steps.Median, time.Median); !results.Finite(steps.Median+time.Median) || least <= 1+results.Resolution {
+	if least := min(steps.Median, time.Median); !results.Finite(steps.Median+time.Median) || least <= 1+results.Resolution || min(steps.Lo, time.Lo) <= 1 {
 		return nil
 	}
 	return []string{fmt.Sprintf("Seed by seed, %[1]s takes more iterations than %[2]s by a factor of %[3]s, and %[2]s more time by a factor of %[4]s.",

@@ -49,6 +49,11 @@ func TestFewestIterationsNeedNotBeLeastTime(t *testing.T) {
 	twin := fixture.Cell("p", "sgd", 401, 411, 421, 431, 441, 451)
 	expect(t, shown(t, fixture.Study(adam(), twin, slowSteps), "text"),
 		"adam takes more iterations than lbfgs by a factor of 4.00 (95% interval 3.60 to 4.10), and lbfgs more time by a factor of 2.00")
+
+	slowSteps.Records[0] = fixture.Cell("p", "lbfgs", 900).Records[0]
+	if text := shown(t, fixture.Study(adam(), twin, slowSteps), "text"); strings.Contains(text, "Seed by seed") {
+		t.Errorf("a factor whose interval holds 1 is stated as a finding:\n%s", text)
+	}
 }
 
 func TestTwoOfFiveSeedsDiverge(t *testing.T) {
