@@ -73,6 +73,6 @@ func newMethod[T vec.Float](s settings, run *optimizers.Run[T]) (optimizers.Step
 		return nil, fmt.Errorf("the program %s cannot be started: %w", s.Program, err)
 	}
 	run.Host.Close = child.close
-	session := newSession(run, child)
-	return session.step, session.open(s.others)
+	dialogue := newDialogue(run, child)
+	return dialogue.step, dialogue.open(s.others)
 }

@@ -34,7 +34,7 @@ type Stage struct {
 // ErrUnfinished says that the processes of a cluster ended with trials still missing.
 var ErrUnfinished = errors.New("the cluster's tasks ended early")
 
-func (r *session) runOnCluster(ctx context.Context) error {
+func (r *execution) runOnCluster(ctx context.Context) error {
 	stages := r.stages()
 	if len(stages) == 0 {
 		return nil
@@ -62,7 +62,7 @@ func (r *session) runOnCluster(ctx context.Context) error {
 }
 
 // stages lists what is left to do.
-func (r *session) stages() []Stage {
+func (r *execution) stages() []Stage {
 	plan := r.fingerprint()
 	tuning, reported := Stage{Folder: results.TuningFolder, Plan: plan}, Stage{Folder: results.TrialsFolder, Plan: plan}
 	pending := map[string]bool{}
@@ -89,7 +89,7 @@ func (r *session) stages() []Stage {
 	return slices.DeleteFunc([]Stage{tuning, reported}, func(s Stage) bool { return s.Trials == 0 })
 }
 
-func (r *session) fingerprint() string {
+func (r *execution) fingerprint() string {
 	sum := sha256.New()
 	fmt.Fprint(sum, r.build.ID, r.plan.Suite.Seeds, idsOf(r.tuning))
 	for _, cell := range r.plan.Suite.Cells {
@@ -101,7 +101,7 @@ func (r *session) fingerprint() string {
 // RunPart runs what is missing of some units of a stage, given the suite and the options with which
 // [Run] submitted it. It takes no lock, as the parts of a stage write different records.
 func RunPart(ctx context.Context, suite *suites.Suite, options Options, part Stage) error {
-	r, err := newSession(ctx, suite, options)
+	r, err := newExecution(ctx, suite, options)
 	if err != nil {
 		return err
 	}
@@ -119,7 +119,7 @@ func RunPart(ctx context.Context, suite *suites.Suite, options Options, part Sta
 	return r.reportPart(ctx)
 }
 
-func (r *session) tunePart(ctx context.Context, mine map[int]bool) error {
+func (r *execution) tunePart(ctx context.Context, mine map[int]bool) error {
 	var tasks []Task
 	for i, task := range r.tuning {
 		if mine[i] {
@@ -138,7 +138,7 @@ func (r *session) tunePart(ctx context.Context, mine map[int]bool) error {
 
 // reportPart passes over the cells whose tuning did not finish. It also keeps the study up to date,
 // since the submitter may be gone.
-func (r *session) reportPart(ctx context.Context) error {
+func (r *execution) reportPart(ctx context.Context) error {
 	if err := errors.Join(r.readEarlier(), r.recall(r.tuning)); err != nil {
 		return err
 	}
@@ -162,7 +162,7 @@ func (r *session) reportPart(ctx context.Context) error {
 }
 
 // allStored reports, without reading a record, whether each reported trial has one.
-func (r *session) allStored() bool {
+func (r *execution) allStored() bool {
 	stored, _ := results.IDs(r.Out, results.TrialsFolder) // an error leaves the rest to the submitter
 	slices.Sort(stored)
 	return !slices.ContainsFunc(r.reported, func(task Task) bool {

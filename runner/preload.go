@@ -10,7 +10,7 @@ import (
 
 // check loads each problem that will be needed, so that bad data or a target that cannot be measured
 // is refused before anything runs.
-func (r *session) check(ctx context.Context) error {
+func (r *execution) check(ctx context.Context) error {
 	needed := append(r.pendingTuning(), r.pendingTrials()...)
 	for _, cell := range r.undecided() {
 		needed = append(needed, r.plan.task(cell, cell.Trial, nil, 0))
@@ -19,7 +19,7 @@ func (r *session) check(ctx context.Context) error {
 }
 
 // preload puts the tasks' data and C* into the cache, where workers find them without a long wait.
-func (r *session) preload(ctx context.Context, tasks []Task) error {
+func (r *execution) preload(ctx context.Context, tasks []Task) error {
 	return unlessStopped(ctx, func() error {
 		worker := NewWorker(&r.cache, 1, 1)
 		defer worker.Close()

@@ -20,7 +20,7 @@ type Outlook struct {
 // Preview tells what [Run] would find done, for each cell that it is asked for. It changes no file and
 // loads no data. Where Run would refuse another build's results, it notes that and counts them as done.
 func Preview(ctx context.Context, suite *suites.Suite, options Options) ([]Outlook, error) {
-	r, err := newSession(ctx, suite, options)
+	r, err := newExecution(ctx, suite, options)
 	if err == nil {
 		err = unlessStopped(ctx, r.takeStock)
 	}

@@ -19,18 +19,18 @@ import (
 // redoFile marks a redo that has begun, so that the same command resumes it and does not start over.
 const redoFile = ".redo"
 
-func (r *session) redoMark() string {
+func (r *execution) redoMark() string {
 	return fmt.Sprintf("%s %q %q %v\n", r.build.ID, r.Redo, r.Only, r.Shard)
 }
 
-func (r *session) beginRedo() error {
+func (r *execution) beginRedo() error {
 	if len(r.Redo) == 0 {
 		return nil
 	}
 	return os.WriteFile(filepath.Join(r.Out, redoFile), []byte(r.redoMark()), 0o666)
 }
 
-func (r *session) endRedo() error {
+func (r *execution) endRedo() error {
 	if err := os.Remove(filepath.Join(r.Out, redoFile)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -39,7 +39,7 @@ func (r *session) endRedo() error {
 
 // markRedone outdates the records of the optimizers in Redo: all from other builds, and of this build's
 // those that the run is asked for.
-func (r *session) markRedone() error {
+func (r *execution) markRedone() error {
 	cells, err := redoneCells(r.plan.Suite, r.Redo)
 	if err != nil {
 		return fmt.Errorf("--redo: %w", err)
@@ -83,7 +83,7 @@ func redoneCells(suite *suites.Suite, optimizers []string) ([]*suites.Cell, erro
 }
 
 // borrow takes from Baselines the records that the folder lacks, but for those to be redone.
-func (r *session) borrow(tasks []Task) error {
+func (r *execution) borrow(tasks []Task) error {
 	if r.Baselines == "" || len(r.Redo) == 0 || len(tasks) == 0 {
 		return nil
 	}
@@ -97,7 +97,7 @@ func (r *session) borrow(tasks []Task) error {
 
 // verifyBaselines reruns a sample of the records that a redo would keep from other builds, and refuses
 // the run if one comes out differently.
-func (r *session) verifyBaselines(ctx context.Context) error {
+func (r *execution) verifyBaselines(ctx context.Context) error {
 	if len(r.Redo) == 0 {
 		return nil
 	}
@@ -133,7 +133,7 @@ func (r *session) verifyBaselines(ctx context.Context) error {
 
 // sampleBaselines picks a reported and a tuning trial for each [[optimizer]] table on each [[problem]]
 // table, from each other build. Each is of median length, as the shortest may have diverged at once.
-func (r *session) sampleBaselines() []Task {
+func (r *execution) sampleBaselines() []Task {
 	records := r.plan.Records
 	kept := slices.DeleteFunc(slices.Concat(r.reported, r.tuning), func(t Task) bool {
 		return records[t.ID] == nil || records[t.ID].Build.ID == r.build.ID

@@ -37,10 +37,10 @@ func (e *OtherBuildError) Error() string {
   --out DIR    use another folder`, e.Dir, e.Theirs, e.Ours, filepath.Join(e.Dir, ReplacedFolder))
 }
 
-func (r *session) mayMix() bool { return r.Keep || len(r.Redo) > 0 }
+func (r *execution) mayMix() bool { return r.Keep || len(r.Redo) > 0 }
 
 // takeStock finds out what is done, and what must change in the folder. It only reads.
-func (r *session) takeStock() (err error) {
+func (r *execution) takeStock() (err error) {
 	if err := r.readEarlier(); err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (r *session) takeStock() (err error) {
 	return r.replan(r.recallFirst)
 }
 
-func (r *session) readEarlier() (err error) {
+func (r *execution) readEarlier() (err error) {
 	r.earlier, err = results.ReadStudy(r.Out)
 	if errors.Is(err, results.ErrDamaged) {
 		r.Progress.Note(err.Error() + "; it will be written again")
@@ -78,7 +78,7 @@ func holdsRecords(dir string) bool {
 }
 
 // markOtherBuilds looks at every record, as a new tuning may choose trials that the old study lacks.
-func (r *session) markOtherBuilds() error {
+func (r *execution) markOtherBuilds() error {
 	for _, folder := range recordFolders {
 		ids, err := results.IDs(r.Out, folder)
 		if err != nil {
@@ -98,7 +98,7 @@ func (r *session) markOtherBuilds() error {
 }
 
 // replan recalls the tuning, and then the reported trials that it has decided on.
-func (r *session) replan(recall func([]Task) error) error {
+func (r *execution) replan(recall func([]Task) error) error {
 	if err := recall(r.tuning); err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (r *session) replan(recall func([]Task) error) error {
 }
 
 // recall adds to the plan the stored records of these tasks, which are all of one part of the folder.
-func (r *session) recall(tasks []Task) error {
+func (r *execution) recall(tasks []Task) error {
 	if len(tasks) == 0 {
 		return nil
 	}
@@ -132,7 +132,7 @@ func (r *session) recall(tasks []Task) error {
 
 // recallFirst is the recall with which a run starts. It also retries the failures of external programs,
 // whose cause, such as a missing package, can be mended with no change to the trial's ID.
-func (r *session) recallFirst(tasks []Task) error {
+func (r *execution) recallFirst(tasks []Task) error {
 	if err := r.recall(tasks); err != nil {
 		return err
 	}
@@ -156,7 +156,7 @@ func idsOf(tasks []Task) []string {
 	return ids
 }
 
-func (r *session) applyChanges() error {
+func (r *execution) applyChanges() error {
 	if err := r.setAside("damaged", r.damaged); err != nil {
 		return err
 	}
@@ -183,7 +183,7 @@ func (r *session) applyChanges() error {
 	return r.beginRedo()
 }
 
-func (r *session) setAside(name string, paths []string) error {
+func (r *execution) setAside(name string, paths []string) error {
 	for _, path := range paths {
 		to := filepath.Join(r.Out, ReplacedFolder, name, path)
 		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
@@ -197,7 +197,7 @@ func (r *session) setAside(name string, paths []string) error {
 }
 
 // saveStudy stores the study, with those of the earlier surveys that the coming trials leave valid.
-func (r *session) saveStudy() error {
+func (r *execution) saveStudy() error {
 	r.study.Build = r.build.ID
 	r.study.Attach(r.plan.Records)
 	keepSurveys(r.study, r.earlier)

@@ -72,8 +72,8 @@ func (silence) Stage(string, int)    {}
 func (silence) Done(*results.Record) {}
 func (silence) Note(string)          {}
 
-// A session is one call of Run.
-type session struct {
+// An execution is one call of Run.
+type execution struct {
 	Options
 	selection
 	build results.Build
@@ -87,11 +87,11 @@ type session struct {
 	changes
 }
 
-func newSession(ctx context.Context, suite *suites.Suite, options Options) (r *session, err error) {
+func newExecution(ctx context.Context, suite *suites.Suite, options Options) (r *execution, err error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	r = &session{Options: options}
+	r = &execution{Options: options}
 	r.Progress = cmp.Or[Progress](r.Progress, silence{})
 	if r.selection, err = choose(suite, options.Only, options.Shard.holds); err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func newSession(ctx context.Context, suite *suites.Suite, options Options) (r *s
 // Run tunes, runs and stores what the folder lacks of a suite, and returns the study with its records.
 // If the context ends, it returns the cause within one step of each optimizer, and finished trials stay.
 func Run(ctx context.Context, suite *suites.Suite, options Options) (*results.Study, error) {
-	r, err := newSession(ctx, suite, options)
+	r, err := newExecution(ctx, suite, options)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +139,7 @@ func Run(ctx context.Context, suite *suites.Suite, options Options) (*results.St
 }
 
 // begin readies the folder. The study is stored first, so that an interrupted run can be read.
-func (r *session) begin(context.Context) error {
+func (r *execution) begin(context.Context) error {
 	if err := r.applyChanges(); err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (r *session) begin(context.Context) error {
 	return r.saveStudy()
 }
 
-func (r *session) runHere(ctx context.Context) error {
+func (r *execution) runHere(ctx context.Context) error {
 	if tuning := r.pendingTuning(); len(tuning) > 0 {
 		if err := r.tune(ctx, tuning); err != nil {
 			return err
@@ -164,16 +164,16 @@ func (r *session) runHere(ctx context.Context) error {
 	return r.report(ctx)
 }
 
-func (r *session) tune(ctx context.Context, tasks []Task) error {
+func (r *execution) tune(ctx context.Context, tasks []Task) error {
 	return r.execute(ctx, results.TuningFolder, tasks, cmp.Or(r.Jobs, max(1, runtime.GOMAXPROCS(0)/r.plan.Suite.Threads)))
 }
 
-func (r *session) report(ctx context.Context) error {
+func (r *execution) report(ctx context.Context) error {
 	return r.execute(ctx, results.TrialsFolder, r.pendingTrials(), cmp.Or(r.Jobs, 1))
 }
 
 // finish completes the study with its records and surveys.
-func (r *session) finish(ctx context.Context) error {
+func (r *execution) finish(ctx context.Context) error {
 	r.study.Attach(r.plan.Records)
 	known := len(r.study.Surveys)
 	if err := survey(ctx, r.study, &r.cache, r.Progress); err != nil || len(r.study.Surveys) == known {
@@ -182,11 +182,11 @@ func (r *session) finish(ctx context.Context) error {
 	return r.study.Save(r.Out)
 }
 
-func (r *session) pendingTuning() []Task { return r.plan.Pending(r.askedOf(r.tuning)) }
-func (r *session) pendingTrials() []Task { return r.plan.Pending(r.askedOf(r.reported)) }
+func (r *execution) pendingTuning() []Task { return r.plan.Pending(r.askedOf(r.tuning)) }
+func (r *execution) pendingTrials() []Task { return r.plan.Pending(r.askedOf(r.reported)) }
 
 // execute runs tasks in their order, and stores each record as its trial ends.
-func (r *session) execute(ctx context.Context, stage string, tasks []Task, jobs int) error {
+func (r *execution) execute(ctx context.Context, stage string, tasks []Task, jobs int) error {
 	if len(tasks) == 0 {
 		return nil
 	}

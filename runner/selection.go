@@ -124,7 +124,7 @@ func (s selection) askedOf(tasks []Task) []Task {
 }
 
 // undecided lists the chosen cells whose trials wait for tuning.
-func (r *session) undecided() []*suites.Cell {
+func (r *execution) undecided() []*suites.Cell {
 	var cells []*suites.Cell
 	for i, cell := range r.plan.Suite.Cells {
 		if _, named := r.firstGroup[cell]; named && r.tuned[cell] && r.study.Cells[i].Trials[0] == "" {

@@ -79,6 +79,9 @@ func Load(argument string) (*Suite, error) {
 		if text, err := bundled.ReadFile(name); err == nil {
 			return parse(argument, name, text)
 		}
+		if err == nil {
+			return nil, fmt.Errorf("%s is a folder; name a suite file, such as %s", argument, filepath.Join(argument, "study.toml"))
+		}
 		if filepath.Ext(argument) == "" && filepath.Base(argument) == argument {
 			return nil, fmt.Errorf("there is no file %s, and: %w", argument, params.Unknown("bundled suite", argument, Bundled()))
 		}

@@ -211,6 +211,9 @@ func TestBundledSuitesLoad(t *testing.T) {
 			t.Errorf("%s: %v, with the summary %q", name, err, Summary(name))
 		}
 	}
+	if _, err := Load(t.TempDir()); err == nil || !strings.Contains(err.Error(), "is a folder") {
+		t.Error(err)
+	}
 	if _, err := Load("quik"); err == nil || !strings.Contains(err.Error(), `the nearest is "quick"`) {
 		t.Error(err)
 	}

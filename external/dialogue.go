@@ -62,9 +62,9 @@ type constants struct {
 	SampleSmoothness float64 `json:"sample_smoothness,omitempty"`
 }
 
-// A session serves one program's requests. Only one side works at a time: the reply to an iterate is
+// A dialogue serves one program's requests. Only one side works at a time: the reply to an iterate is
 // held back until the next step, so the program never runs while the clock is paused.
-type session[T vec.Float] struct {
+type dialogue[T vec.Float] struct {
 	run   *optimizers.Run[T]
 	child *child
 	in    *bufio.Reader
@@ -81,9 +81,9 @@ type session[T vec.Float] struct {
 	g    []T
 }
 
-func newSession[T vec.Float](run *optimizers.Run[T], c *child) *session[T] {
+func newDialogue[T vec.Float](run *optimizers.Run[T], c *child) *dialogue[T] {
 	const pipeBytes = 1 << 16
-	return &session[T]{
+	return &dialogue[T]{
 		run: run, child: c, in: bufio.NewReaderSize(c.requests, pipeBytes), out: bufio.NewWriterSize(c.replies, pipeBytes),
 		w: vec.New[T](len(run.W)), g: vec.New[T](len(run.W)),
 	}
@@ -95,7 +95,7 @@ func bytesOf[E any](items []E) []byte {
 }
 
 // open greets the program, and waits for its first request.
-func (s *session[T]) open(params results.Params) error {
+func (s *dialogue[T]) open(params results.Params) error {
 	run := s.run
 	text, err := json.Marshal(greeting{
 		Protocol: version, Dim: len(run.W), Samples: run.Samples(), Precision: fmt.Sprintf("%T", T(0)), Seed: run.Seed, Params: params,
@@ -117,7 +117,7 @@ func (s *session[T]) open(params results.Params) error {
 var proceed = []byte{1}
 
 // step serves requests up to the next iterate.
-func (s *session[T]) step() error {
+func (s *dialogue[T]) step() error {
 	err := s.child.restartTimeout()
 	if err == nil && !s.pending {
 		err = s.exchange(proceed)
@@ -150,7 +150,7 @@ func (s *session[T]) step() error {
 
 // exchange sends a reply and reads the next request. Whatever part of that time was not the program's
 // own is transport.
-func (s *session[T]) exchange(reply ...[]byte) error {
+func (s *dialogue[T]) exchange(reply ...[]byte) error {
 	began := time.Now()
 	for _, part := range reply {
 		_, _ = s.out.Write(part) // Flush reports the first error
@@ -166,7 +166,7 @@ func (s *session[T]) exchange(reply ...[]byte) error {
 	return nil
 }
 
-func (s *session[T]) receive() error {
+func (s *dialogue[T]) receive() error {
 	if _, err := io.ReadFull(s.in, bytesOf(s.header[:])); err != nil {
 		return err
 	}
@@ -192,7 +192,7 @@ func (s *session[T]) receive() error {
 	return s.receivePoint(int(h.Count))
 }
 
-func (s *session[T]) receivePoint(rows int) error {
+func (s *dialogue[T]) receivePoint(rows int) error {
 	s.rows = slices.Grow(s.rows[:0], rows)[:rows]
 	for _, part := range [][]byte{bytesOf(s.w), bytesOf(s.rows)} {
 		if _, err := io.ReadFull(s.in, part); err != nil {
