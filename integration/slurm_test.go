@@ -55,9 +55,9 @@ func TestSlurmFinishesAloneOnWhatWasSubmitted(t *testing.T) {
 	u.write("large.toml", strings.Replace(largeSuite, "20000", "200", 1))
 	output := u.onSlurm(`
 cp "$(command -v optbench)" mine
-cp large.toml edited.toml
-./mine run edited.toml --out "$OUT" --slurm --detach --tasks 2 -- --hold --comment '; touch planted'
-echo broken | tee mine >edited.toml
+mkdir edited && cp large.toml edited
+./mine run edited/large.toml --out "$OUT" --slurm --detach --tasks 2 -- --hold --comment '; touch planted'
+echo broken | tee mine >edited/large.toml
 optbench run large.toml --out "$OUT" 2>&1 || true
 optbench run large.toml --out "$OUT" --slurm --detach
 echo "$(squeue --noheader --array | wc -l) tasks"
