@@ -29,11 +29,16 @@ func Confidence(values []float64) (lo, hi float64) {
 func CurveOf(cell *results.Cell, axis, metric string, band Band) Curve {
 	var c Curve
 	records := Ran(cell)
-	values := make([]float64, len(records))
-	for _, x := range stations(records, axis) {
-		for i, r := range records {
-			values[i] = ValueAt(r, axis, metric, x)
+	xs, seeds := stations(records, axis), len(records)
+	// Going record by record reads each from memory once, which counts where seeds are many.
+	grid := make([]float64, len(xs)*seeds)
+	for i, r := range records {
+		for j, x := range xs {
+			grid[j*seeds+i] = ValueAt(r, axis, metric, x)
 		}
+	}
+	for j, x := range xs {
+		values := grid[j*seeds:][:seeds]
 		slices.Sort(values)
 		median := quantile(values, 0.5)
 		if !results.Finite(median) && len(c.X) == 0 {
