@@ -1,5 +1,7 @@
 package results
 
+import "slices"
+
 // Budget limits a trial: the first limit reached ends it. Zero means no limit.
 type Budget struct {
 	Iterations  int     `json:"iterations,omitempty" range:"[1, 1e12]" help:"steps of the optimizer"`
@@ -56,11 +58,14 @@ func (t Target) Only(metric string) Target {
 func HigherIsBetter(metric string) bool { return metric == TestAccuracy }
 
 // Met reports whether a value of the metric meets the goal. NaN never does.
-func (g Goal) Met(value float64) bool {
+func (g Goal) Met(value float64) bool { return g.firstMet(Column{value}) == 0 }
+
+// firstMet returns the first row that meets the goal, or −1.
+func (g Goal) firstMet(values Column) int {
 	if HigherIsBetter(g.Metric) {
-		return value >= g.Level
+		return slices.IndexFunc(values, func(value float64) bool { return value >= g.Level })
 	}
-	return value <= g.Level
+	return slices.IndexFunc(values, func(value float64) bool { return value <= g.Level })
 }
 
 // Resolution is how finely "to target" is resolved: a goal is probed whenever the iterations or the

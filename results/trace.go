@@ -107,13 +107,9 @@ func (r *Record) ToTarget(goal Goal, axis string) float64 {
 	if r.Status == Diverged || r.Status == Failed {
 		return math.Inf(1)
 	}
-	for row, value := range r.Trace[goal.Metric] {
-		if r.Budget.Seconds > 0 && r.Trace[Seconds][row] > r.Budget.Seconds {
-			break
-		}
-		if goal.Met(value) {
-			return r.Trace[axis][row]
-		}
+	row := goal.firstMet(r.Trace[goal.Metric])
+	if row < 0 || r.Budget.Seconds > 0 && r.Trace[Seconds][row] > r.Budget.Seconds {
+		return math.Inf(1)
 	}
-	return math.Inf(1)
+	return r.Trace[axis][row]
 }

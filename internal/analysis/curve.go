@@ -24,7 +24,7 @@ func Confidence(values []float64) (lo, hi float64) {
 	return e.Lo, e.Hi
 }
 
-// CurveOf takes, at each x, the [ValueAt] of every seed that ran, so that their number never shrinks.
+// CurveOf takes, at each x, the last value of every seed that ran, so that their number never shrinks.
 // The curve ends with the last seed, or with the first median that is [Worst] after one that was not.
 func CurveOf(cell *results.Cell, axis, metric string, band Band) Curve {
 	var c Curve
@@ -33,8 +33,9 @@ func CurveOf(cell *results.Cell, axis, metric string, band Band) Curve {
 	// Going record by record reads each from memory once, which counts where seeds are many.
 	grid := make([]float64, len(xs)*seeds)
 	for i, r := range records {
+		valueAt := valuesOf(r, axis, metric)
 		for j, x := range xs {
-			grid[j*seeds+i] = ValueAt(r, axis, metric, x)
+			grid[j*seeds+i] = valueAt(x)
 		}
 	}
 	for j, x := range xs {
@@ -53,18 +54,22 @@ func CurveOf(cell *results.Cell, axis, metric string, band Band) Curve {
 	return c
 }
 
-// ValueAt returns a trial's last value at or before x, or its first if there is none yet. So a trial that
-// has ended holds its [FinalValue], which is [Worst] if it broke.
-func ValueAt(r *results.Record, axis, metric string, x float64) float64 {
-	xs, values := r.Trace[axis], r.Trace[metric]
-	rows := sort.Search(len(xs), func(row int) bool { return xs[row] > x })
-	if rows >= len(values) || len(xs) == 0 {
-		return FinalValue(r, metric)
+// valuesOf gives, for rising x, a trial's last value at or before x, or its first if there is none yet.
+// So a trial that has ended holds its [FinalValue], which is [Worst] if it broke.
+func valuesOf(r *results.Record, axis, metric string) func(x float64) float64 {
+	xs, values, final, rows := r.Trace[axis], r.Trace[metric], FinalValue(r, metric), 0
+	return func(x float64) float64 {
+		for rows < len(xs) && !(xs[rows] > x) {
+			rows++
+		}
+		if rows >= len(values) || len(xs) == 0 {
+			return final
+		}
+		if value := values[max(rows-1, 0)]; results.Finite(value) {
+			return value
+		}
+		return Worst(metric)
 	}
-	if value := values[max(rows-1, 0)]; results.Finite(value) {
-		return value
-	}
-	return Worst(metric)
 }
 
 // stations returns where a curve is evaluated: where more than half the seeds have come to each row of

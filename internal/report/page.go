@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"io"
 	"slices"
+	"sync"
 
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/internal/table"
@@ -61,13 +62,21 @@ type goalFindings struct {
 func WritePage(w io.Writer, study *results.Study, dir string) error {
 	hash := sha256.Sum256([]byte(pageJS))
 	problems := study.ByProblem()
-	gallery := draw(study)
+	var gallery gallery
+	var drawing sync.WaitGroup
+	drawing.Go(func() { gallery = draw(study) })
+	warnings, verdicts := Warnings(study), theory.Check(study)
+	sections := make([]problemSection, len(problems))
+	for i, cells := range problems {
+		sections[i] = sectionOf(cells, study.Baseline)
+	}
+	drawing.Wait()
 	p := page{
 		Name:       study.Name,
 		Scope:      fmt.Sprintf("%s on %s", analysis.Count(len(study.Records()), "trial"), analysis.Count(len(problems), "problem")),
-		Warnings:   slices.Concat(Warnings(study), gallery.warnings),
+		Warnings:   slices.Concat(warnings, gallery.warnings),
 		Overview:   gallery.others[""],
-		Theory:     theoryOf(theory.Check(study)),
+		Theory:     theoryOf(verdicts),
 		Mishaps:    mishapTable(study),
 		Provenance: provenance(study),
 		Commands:   commands(study, dir),
@@ -77,19 +86,24 @@ func WritePage(w io.Writer, study *results.Study, dir string) error {
 		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	var all []table.Table
-	for _, cells := range problems {
-		name, ran := cells[0].Problem.Text, running(cells)
-		section := problemSection{
-			Name: name, Findings: problemFindings(ran), Caveats: problemWarnings(cells),
-			Curves: gallery.curves[name], Pictures: gallery.others[name], Tables: problemTables(ran, study.Baseline, Kinds),
-		}
-		for _, cell := range ran {
-			section.Series = append(section.Series, cell.Optimizer.Text)
-		}
+	for _, section := range sections {
+		section.Curves, section.Pictures = gallery.curves[section.Name], gallery.others[section.Name]
 		p.Problems, all = append(p.Problems, section), append(all, section.Tables...)
 	}
 	p.Notes = table.SharedNotes(all)
 	return template.Must(template.New("page").Funcs(template.FuncMap{"exact": table.Exact}).Parse(pageHTML)).Execute(w, p)
+}
+
+// sectionOf returns a problem's section without its figures.
+func sectionOf(cells []*results.Cell, baseline string) problemSection {
+	ran := running(cells)
+	section := problemSection{
+		Name: cells[0].Problem.Text, Findings: problemFindings(ran), Caveats: problemWarnings(cells), Tables: problemTables(ran, baseline, Kinds),
+	}
+	for _, cell := range ran {
+		section.Series = append(section.Series, cell.Optimizer.Text)
+	}
+	return section
 }
 
 func problemFindings(cells []*results.Cell) []goalFindings {

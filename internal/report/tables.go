@@ -35,7 +35,8 @@ func Tables(study *results.Study, problems [][]*results.Cell, kinds []string) []
 }
 
 func tablesOf(study *results.Study, problems [][]*results.Cell, kinds func([]*results.Cell) []string) []table.Table {
-	shared := Warnings(study)
+	shared := make(chan []string, 1)
+	go func() { shared <- Warnings(study) }() // it hashes every record
 	var tables []table.Table
 	for _, cells := range problems {
 		own := problemTables(running(cells), study.Baseline, kinds(cells))
@@ -45,9 +46,12 @@ func tablesOf(study *results.Study, problems [][]*results.Cell, kinds func([]*re
 		own[0].Notes = append(own[0].Notes, problemWarnings(cells)...)
 		for i := range own {
 			own[i].Subject = cells[0].Problem.Text
-			own[i].Shared = slices.Concat(own[i].Shared, shared)
 		}
 		tables = append(tables, own...)
+	}
+	warnings := <-shared
+	for i := range tables {
+		tables[i].Shared = slices.Concat(tables[i].Shared, warnings)
 	}
 	return tables
 }
