@@ -23,3 +23,16 @@ func (r *Record) ComputeSeal() string {
 	}
 	return hex.EncodeToString(h.Sum(nil)[:8])
 }
+
+// Alteration says what a record's own hashes show to be edited, or returns "".
+func (r *Record) Alteration() string {
+	switch {
+	case r.Hash() != r.ID:
+		return "its parameters, budget, target or seed do not match its ID"
+	case r.ComputeDigest() != r.Digest:
+		return "its trace does not match its digest"
+	case r.ComputeSeal() != r.Seal:
+		return "its times or their provenance do not match its seal"
+	}
+	return ""
+}

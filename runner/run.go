@@ -13,9 +13,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"example.com/optbench/problems"
 	"example.com/optbench/results"
@@ -191,31 +188,19 @@ func (r *execution) execute(ctx context.Context, stage string, tasks []Task, job
 		return nil
 	}
 	r.Progress.Stage(stage, len(tasks))
-	var next atomic.Int64
 	var finishing sync.Mutex
-	workers, ctx := errgroup.WithContext(ctx)
-	for range min(jobs, len(tasks)) {
-		workers.Go(func() error {
-			worker := NewWorker(&r.cache, r.plan.Suite.Threads, jobs)
-			defer worker.Close()
-			for i := int(next.Add(1)) - 1; i < len(tasks); i = int(next.Add(1)) - 1 {
-				if ctx.Err() != nil {
-					return context.Cause(ctx)
-				}
-				record, err := worker.Run(ctx, tasks[i].Trial)
-				if err == nil {
-					err = record.Save(r.Out)
-				}
-				if err != nil {
-					return err
-				}
-				finishing.Lock()
-				r.plan.Records[record.ID] = record
-				r.Progress.Done(record)
-				finishing.Unlock()
-			}
-			return nil
-		})
-	}
-	return workers.Wait()
+	return Distribute(ctx, &r.cache, r.plan.Suite.Threads, jobs, tasks, func(ctx context.Context, worker *Worker, task Task) error {
+		record, err := worker.Run(ctx, task.Trial)
+		if err == nil {
+			err = record.Save(r.Out)
+		}
+		if err != nil {
+			return err
+		}
+		finishing.Lock()
+		defer finishing.Unlock()
+		r.plan.Records[record.ID] = record
+		r.Progress.Done(record)
+		return nil
+	})
 }

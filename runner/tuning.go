@@ -42,7 +42,7 @@ func (p *Plan) judge(cell *suites.Cell) *results.Tuning {
 				return nil
 			}
 			final := record.Trace[search.Metric].Last()
-			if record.Status == results.Diverged || record.Status == results.Failed {
+			if analysis.Broke(record) {
 				final = math.NaN()
 			}
 			if candidate.Final = append(candidate.Final, final); search.By != "" {

@@ -7,9 +7,6 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"example.com/optbench/problems"
 	"example.com/optbench/random"
@@ -48,7 +45,7 @@ func Records(ctx context.Context, records []*results.Record, options Options) ([
 	findings, data := make([]Finding, len(records)), newDataFinder(options.DataDir)
 	for i, record := range records {
 		findings[i] = Finding{record, Intact, ""}
-		if cause := alteration(record); cause != "" {
+		if cause := record.Alteration(); cause != "" {
 			findings[i].Outcome, findings[i].Cause = Mismatch, cause
 		}
 	}
@@ -56,36 +53,10 @@ func Records(ctx context.Context, records []*results.Record, options Options) ([
 	chosen = chosen[:min(len(chosen), cmp.Or(options.Sample, len(chosen)))]
 	slices.Sort(chosen) // keeps the trials of a problem together
 
-	var cache problems.Cache
-	var next atomic.Int64
-	workers, ctx := errgroup.WithContext(ctx)
 	jobs := min(runtime.GOMAXPROCS(0), len(chosen))
-	for range jobs {
-		workers.Go(func() error {
-			worker := runner.NewWorker(&cache, 1, jobs)
-			defer worker.Close()
-			for i := int(next.Add(1)) - 1; i < len(chosen); i = int(next.Add(1)) - 1 {
-				if err := findings[chosen[i]].rerun(ctx, worker, data); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return findings, workers.Wait()
-}
-
-// alteration says what a record's own hashes show to be edited, or returns "".
-func alteration(r *results.Record) string {
-	switch {
-	case r.Hash() != r.ID:
-		return "its parameters, budget, target or seed do not match its ID"
-	case r.ComputeDigest() != r.Digest:
-		return "its trace does not match its digest"
-	case r.ComputeSeal() != r.Seal:
-		return "its times or their provenance do not match its seal"
-	}
-	return ""
+	return findings, runner.Distribute(ctx, new(problems.Cache), 1, jobs, chosen, func(ctx context.Context, worker *runner.Worker, i int32) error {
+		return findings[i].rerun(ctx, worker, data)
+	})
 }
 
 func (f *Finding) rerun(ctx context.Context, worker *runner.Worker, data *dataFinder) error {
