@@ -80,12 +80,23 @@ func curves(v view) (chart.Figure, error) {
 	return f, nil
 }
 
+// A curveKey names a curve that several figures may show.
+type curveKey struct {
+	cell            *results.Cell
+	x, metric, band string
+}
+
 // curve returns a cell's median and band. It is empty and unlisted if the cell does not trace the metric.
 func (v view) curve(cell *results.Cell, x, metric string) chart.Series {
 	s := chart.Series{Label: v.name(cell.Optimizer), Style: v.style(cell)}
 	if s.Unlisted = !analysis.Measures([]*results.Cell{cell}, metric); !s.Unlisted {
-		band, _ := v.spread()
-		c := analysis.CurveOf(cell, x, metric, band)
+		band, name := v.spread()
+		key := curveKey{cell, x, metric, name}
+		c, known := v.computed[key]
+		if !known {
+			c = analysis.CurveOf(cell, x, metric, band)
+			v.computed[key] = c
+		}
 		s.X, s.Y, s.Low, s.High = c.X, c.Median, c.Lo, c.Hi
 	}
 	return s

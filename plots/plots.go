@@ -27,18 +27,20 @@ type Figure struct {
 
 // Figures builds what the study's [[figure]] tables ask for or, if it has none, the default figures. A
 // table that cannot be drawn is reported in the error, and the other figures are still returned.
-func Figures(study *results.Study) ([]Figure, error) {
-	d := NewDrawer(study)
+func Figures(study *results.Study) ([]Figure, error) { return NewDrawer(study).Figures() }
+
+// Figures is the function [Figures], and reuses the curves that the drawer has computed.
+func (d *Drawer) Figures() ([]Figure, error) {
 	var figures []Figure
 	var errs []error
-	for i, table := range study.Figures {
+	for i, table := range d.study.Figures {
 		built, err := d.Draw(table)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("[[figure]] %d (%s): %w", i+1, cmp.Or(table.File, table.Kind, defaultKind), err))
 		}
 		figures = append(figures, built...)
 	}
-	if len(study.Figures) == 0 {
+	if len(d.study.Figures) == 0 {
 		figures = d.defaults()
 	}
 	nameFiles(figures)
@@ -61,16 +63,18 @@ func Notice(study *results.Study) string {
 	return sentences(unfinished, undrawn)
 }
 
-// A Drawer builds figures of one study, in which each optimizer always looks the same.
+// A Drawer builds figures of one study, in which each optimizer always looks the same. It belongs to
+// one goroutine.
 type Drawer struct {
 	study    *results.Study
 	styles   map[string]chart.Style     // by the optimizer's label
 	problems map[string][]*results.Cell // by the problem's label
+	computed map[curveKey]analysis.Curve
 }
 
 // NewDrawer assigns the optimizers their styles.
 func NewDrawer(study *results.Study) *Drawer {
-	d := &Drawer{study: study, styles: assignStyles(study), problems: map[string][]*results.Cell{}}
+	d := &Drawer{study: study, styles: assignStyles(study), problems: map[string][]*results.Cell{}, computed: map[curveKey]analysis.Curve{}}
 	for _, cells := range study.ByProblem() {
 		d.problems[cells[0].Problem.Text] = cells
 	}

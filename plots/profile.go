@@ -93,7 +93,7 @@ func (v view) ratios(problems [][]*results.Cell, axis string) map[*results.Cell]
 		goal, _ := v.goal(cells) // the problems that lack one are gone
 		work := make([]float64, len(cells))
 		for i, cell := range cells {
-			work[i] = analysis.Median(analysis.ToTarget(cell, goal, axis))
+			work[i] = analysis.WorkOf(cell, goal, axis).Median
 		}
 		least := slices.Min(work)
 		for i, cell := range cells {

@@ -237,7 +237,7 @@ func measure(cells []*results.Cell, quantity string) (chart.Axis, func(*results.
 		_, err := firstGoal(cells, "")
 		return toTargetAxis(quantity), func(cell *results.Cell) analysis.Estimate {
 			goal, _ := firstGoal([]*results.Cell{cell}, "") // the settings of one problem share their targets
-			return analysis.Summarize(analysis.ToTarget(cell, goal, quantity))
+			return analysis.WorkOf(cell, goal, quantity).Estimate
 		}, err
 	}
 	axis := metricAxis(cells, quantity)

@@ -75,7 +75,7 @@ func toTarget(v view) (chart.Figure, error) {
 	f := chart.Figure{Columns: len(xs)}
 	for _, x := range xs {
 		f.Panels = append(f.Panels, v.dotPanel(toTargetAxis(x), names, func(cell *results.Cell) analysis.Estimate {
-			return analysis.Summarize(analysis.ToTarget(cell, goal, x))
+			return analysis.WorkOf(cell, goal, x).Estimate
 		}))
 	}
 	misses := ""

@@ -31,14 +31,9 @@ func Goals(cells []*results.Cell) []results.Goal {
 	return nil
 }
 
-// ToTarget returns, for each seed, how far along an axis the goal was met, or +Inf.
-func ToTarget(cell *results.Cell, goal results.Goal, axis string) []float64 {
-	return Each(cell, func(r *results.Record) float64 { return r.ToTarget(goal, axis) })
-}
-
 // Reached counts the seeds that met the goal.
 func Reached(cell *results.Cell, goal results.Goal) int {
-	return len(slices.DeleteFunc(ToTarget(cell, goal, results.Iteration), func(x float64) bool { return math.IsInf(x, 1) }))
+	return WorkOf(cell, goal, results.Iteration).Reached
 }
 
 // Worst is the value that stands for a metric of a trial that diverged or failed.

@@ -14,7 +14,7 @@ func cellOf(name string, iterations ...float64) *results.Cell {
 
 func TestDivergedSeedsStayInTheMedian(t *testing.T) {
 	cell := cellOf("a", 10, fixture.Diverge, 30, fixture.Diverge, 20)
-	if e := Summarize(ToTarget(cell, fixture.Goal, results.Iteration)); e != (Estimate{30, 10, inf, 5}) {
+	if e := WorkOf(cell, fixture.Goal, results.Iteration).Estimate; e != (Estimate{30, 10, inf, 5}) {
 		t.Errorf("iterations: %+v", e)
 	}
 	if n := Reached(cell, fixture.Goal); n != 3 {
@@ -31,11 +31,14 @@ func TestDivergedSeedsStayInTheMedian(t *testing.T) {
 func TestRatioPairsBySeed(t *testing.T) {
 	cell, baseline := cellOf("a", 1, 20, 200, 900), cellOf("b", 5, 10, 100, 300)
 	cell.Records = cell.Records[1:]
-	if e := Ratio(cell, baseline, fixture.Goal, results.Iteration); e != (Estimate{2, 2, 3, 3}) {
+	ratio := func(axis string) Estimate {
+		return WorkOf(cell, fixture.Goal, axis).Over(WorkOf(baseline, fixture.Goal, axis))
+	}
+	if e := ratio(results.Iteration); e != (Estimate{2, 2, 3, 3}) {
 		t.Errorf("ratio %+v", e)
 	}
 	baseline.Records[3].Machine.Kernel = "portable"
-	if e := Ratio(cell, baseline, fixture.Goal, results.Seconds); e != (Estimate{2, 2, 2, 2}) {
+	if e := ratio(results.Seconds); e != (Estimate{2, 2, 2, 2}) {
 		t.Errorf("ratio of times across clocks %+v", e)
 	}
 }
@@ -82,11 +85,11 @@ func TestRace(t *testing.T) {
 		"other jobs":         {[]*results.Cell{fast, fixture.With(slow(), func(r *results.Record) { r.Timing.Jobs = 2 })}, results.Seconds, MixedClocks},
 		"counts on any CPU":  {[]*results.Cell{fast, fixture.With(slow(), func(r *results.Record) { r.Machine.CPU = "x" })}, results.Iteration, Won},
 	} {
-		if race := RunRace(c.cells, fixture.Goal, c.axis); race.Verdict != c.want || (race.Winner() != nil) != (c.want == Won) {
+		if race := RunRace(Works(c.cells, fixture.Goal, c.axis)); race.Verdict != c.want {
 			t.Errorf("%s: verdict %d, want %d", name, race.Verdict, c.want)
 		}
 	}
-	if winner := RunRace([]*results.Cell{slow(), fast}, fixture.Goal, results.Seconds).Winner(); winner != fast {
-		t.Errorf("the winner is %v", winner)
+	if race := RunRace(Works([]*results.Cell{slow(), fast}, fixture.Goal, results.Seconds)); race.Verdict != Won || race.Leader.Cell != fast {
+		t.Errorf("verdict %d for %s", race.Verdict, race.Leader.Cell.Optimizer.Text)
 	}
 }

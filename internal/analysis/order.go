@@ -7,6 +7,7 @@ package analysis
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -67,9 +68,5 @@ func Summarize(xs []float64) Estimate {
 // value of rank k (from 0) only if at most k values fall below it, which is a binomial tail.
 func trimmed(n int) int {
 	below := distuv.Binomial{N: float64(n), P: 0.5}
-	k := 0
-	for 2*below.CDF(float64(k+1)) <= Alpha {
-		k++
-	}
-	return k
+	return sort.Search(n/2, func(k int) bool { return 2*below.CDF(float64(k+1)) > Alpha })
 }

@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"example.com/optbench/results"
@@ -27,63 +26,55 @@ const (
 type Race struct {
 	Verdict Verdict
 	// Leader has the least median, and RunnerUp the next.
-	Leader, RunnerUp *results.Cell
+	Leader, RunnerUp *Work
 	// Unbeaten is the best of those that the leader does not beat.
-	Unbeaten *results.Cell
+	Unbeaten *Work
 }
 
-// Winner returns the cell that beats every other, or nil.
-func (r Race) Winner() *results.Cell {
-	if r.Verdict != Won {
-		return nil
-	}
-	return r.Leader
-}
-
-// Rank orders the cells that ran by their median work to the goal. Ties keep the suite's order.
-func Rank(cells []*results.Cell, goal results.Goal, axis string) []*results.Cell {
-	var ranked []*results.Cell
-	medians := map[*results.Cell]float64{}
-	for _, cell := range cells {
-		if work := ToTarget(cell, goal, axis); len(work) > 0 {
-			ranked, medians[cell] = append(ranked, cell), Median(work)
-		}
-	}
-	slices.SortStableFunc(ranked, func(a, b *results.Cell) int { return cmp.Compare(medians[a], medians[b]) })
+// Rank orders the cells that ran by their median work. Ties keep the suite's order.
+func Rank(works []*Work) []*Work {
+	ranked := slices.DeleteFunc(slices.Clone(works), func(w *Work) bool { return w.N == 0 })
+	slices.SortStableFunc(ranked, func(a, b *Work) int { return cmp.Compare(a.Median, b.Median) })
 	return ranked
 }
 
 // RunRace looks for a cell that beats every other. Since it must win each of these tests, they need no
 // correction for their number.
-func RunRace(cells []*results.Cell, goal results.Goal, axis string) Race {
-	ranked := Rank(cells, goal, axis)
-	if len(ranked) == 0 || math.IsInf(Median(ToTarget(ranked[0], goal, axis)), 1) {
+func RunRace(works []*Work) Race {
+	ranked := Rank(works)
+	if len(ranked) == 0 || ranked[0].Missed() {
 		return Race{Verdict: Unreached}
 	}
 	leader, rivals := ranked[0], ranked[1:]
 	if len(rivals) == 0 {
 		return Race{Verdict: Unopposed, Leader: leader}
 	}
-	if axis == results.Seconds && len(Clocks(ranked...)) > 1 {
+	if leader.Axis == results.Seconds && !oneClock(ranked) {
 		return Race{MixedClocks, leader, rivals[0], rivals[0]}
 	}
 	for _, rival := range rivals {
-		if verdict := duel(leader, rival, goal, axis); verdict != Won {
+		if verdict := duel(leader, rival); verdict != Won {
 			return Race{verdict, leader, rivals[0], rival}
 		}
 	}
 	return Race{Won, leader, rivals[0], nil}
 }
 
-func duel(leader, rival *results.Cell, goal results.Goal, axis string) Verdict {
-	ours, theirs := ToTarget(leader, goal, axis), AtLeast(rival, goal, axis)
-	clears := func(work []float64) bool { return Median(work) > Median(ours)*(1+results.Resolution) }
+func oneClock(works []*Work) bool {
+	first := ClockOf(works[0].ran[0])
+	return !slices.ContainsFunc(works, func(w *Work) bool {
+		return slices.ContainsFunc(w.ran, func(r *results.Record) bool { return ClockOf(r) != first })
+	})
+}
+
+func duel(leader, rival *Work) Verdict {
+	ours, theirs, margin := leader.toTarget, rival.atLeast, leader.Median*(1+results.Resolution)
 	switch {
-	case !clears(ToTarget(rival, goal, axis)):
+	case !(rival.Median > margin):
 		return TooClose
-	case !clears(theirs):
+	case !(Median(theirs) > margin):
 		return CutShort
-	case axis != results.Seconds && Exact(leader) && Exact(rival):
+	case leader.Axis != results.Seconds && Exact(leader.Cell) && Exact(rival.Cell):
 		return Won
 	case LeastP(len(ours), len(theirs)) > Alpha:
 		return TooFewSeeds
@@ -91,16 +82,4 @@ func duel(leader, rival *results.Cell, goal results.Goal, axis string) Verdict {
 		return Uncertain
 	}
 	return Won
-}
-
-// AtLeast is like [ToTarget], but a seed whose budget ran out counts only the work that it was allowed:
-// it might have met the goal with the next step.
-func AtLeast(cell *results.Cell, goal results.Goal, axis string) []float64 {
-	return Each(cell, func(r *results.Record) float64 {
-		work := r.ToTarget(goal, axis)
-		if math.IsInf(work, 1) && r.Status == results.OutOfBudget {
-			return r.Trace[axis].Last()
-		}
-		return work
-	})
 }

@@ -20,17 +20,17 @@ func Baseline(cells []*results.Cell, name string) *results.Cell {
 	return cells[i]
 }
 
-// Ratio estimates a cell's work to the goal over the baseline's, seed by seed. Seeds that only one of
-// them ran are left out, as are times from different clocks.
-func Ratio(cell, baseline *results.Cell, goal results.Goal, axis string) Estimate {
-	partners := map[int]*results.Record{}
-	for _, r := range Ran(baseline) {
-		partners[r.Seed] = r
+// Over estimates this work over another cell's, seed by seed. Seeds that only one of them ran are left
+// out, as are times from different clocks.
+func (w *Work) Over(other *Work) Estimate {
+	partners := make(map[int]int, len(other.ran))
+	for j, r := range other.ran {
+		partners[r.Seed] = j
 	}
 	var xs, ys []float64
-	for _, r := range Ran(cell) {
-		if partner := partners[r.Seed]; partner != nil && (axis != results.Seconds || ClockOf(r) == ClockOf(partner)) {
-			xs, ys = append(xs, r.ToTarget(goal, axis)), append(ys, partner.ToTarget(goal, axis))
+	for i, r := range w.ran {
+		if j, ok := partners[r.Seed]; ok && (w.Axis != results.Seconds || ClockOf(r) == ClockOf(other.ran[j])) {
+			xs, ys = append(xs, w.toTarget[i]), append(ys, other.toTarget[j])
 		}
 	}
 	return PairedRatio(xs, ys)

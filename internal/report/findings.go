@@ -10,38 +10,55 @@ import (
 	"example.com/optbench/results"
 )
 
+// A contest holds the work of one problem's optimizers to one goal along an axis, and their race.
+type contest struct {
+	analysis.Race
+	works []*analysis.Work // in the order of the cells
+}
+
+func contestOf(cells []*results.Cell, goal results.Goal, axis string) contest {
+	works := analysis.Works(cells, goal, axis)
+	return contest{analysis.RunRace(works), works}
+}
+
+// of returns a cell's work.
+func (c contest) of(cell *results.Cell) *analysis.Work {
+	return c.works[slices.IndexFunc(c.works, func(w *analysis.Work) bool { return w.Cell == cell })]
+}
+
 // findings says who meets a goal in the fewest iterations and who in the least time, or why the records
 // cannot tell.
-func findings(cells []*results.Cell, goal results.Goal) []string {
-	byCount := analysis.RunRace(cells, goal, results.Iteration)
+func findings(cells []*results.Cell, byCount, byTime contest) []string {
 	if byCount.Verdict == analysis.Unreached {
 		return []string{"No optimizer reaches the target on more than half its seeds."}
 	}
-	byTime, timed := analysis.RunRace(cells, goal, results.Seconds), ""
+	timed := ""
 	if clocks := analysis.Clocks(cells...); len(clocks) == 1 {
 		timed = fmt.Sprintf(" Timed on %s.", clocks[0])
 	}
 	return append([]string{
-		finding(byCount, goal, results.Iteration, "the fewest iterations"),
-		finding(byTime, goal, results.Seconds, "the least time") + timed,
-	}, tradeOff(byCount, byTime, goal)...)
+		finding(byCount.Race, "the fewest iterations"),
+		finding(byTime.Race, "the least time") + timed,
+	}, tradeOff(byCount, byTime)...)
 }
 
 // tradeOff sets the two leaders against each other, where they differ. Each race alone tells only of
 // its runner-up. It says nothing unless both factors lie above 1 with their whole spread.
-func tradeOff(byCount, byTime analysis.Race, goal results.Goal) []string {
-	// Where each is the other's runner-up and both have won, the findings have given these factors.
-	told := byCount.Winner() == byTime.RunnerUp && byTime.Winner() == byCount.RunnerUp
-	if told || byCount.Leader == byTime.Leader || byTime.Verdict == analysis.MixedClocks {
+func tradeOff(byCount, byTime contest) []string {
+	frugal, fast := byCount.Leader.Cell, byTime.Leader.Cell
+	if frugal == fast || byTime.Verdict == analysis.MixedClocks {
 		return nil
 	}
-	steps := analysis.Ratio(byTime.Leader, byCount.Leader, goal, results.Iteration)
-	time := analysis.Ratio(byCount.Leader, byTime.Leader, goal, results.Seconds)
+	// Where each is the other's runner-up and both have won, the findings have given these factors.
+	if byCount.Verdict == analysis.Won && byTime.Verdict == analysis.Won && byCount.RunnerUp.Cell == fast && byTime.RunnerUp.Cell == frugal {
+		return nil
+	}
+	steps, time := byCount.of(fast).Over(byCount.Leader), byTime.of(frugal).Over(byTime.Leader)
 	if least := min(steps.Median, time.Median); !results.Finite(steps.Median+time.Median) || least <= 1+results.Resolution || min(steps.Lo, time.Lo) <= 1 {
 		return nil
 	}
 	return []string{fmt.Sprintf("Seed by seed, %[1]s takes more iterations than %[2]s by a factor of %[3]s, and %[2]s more time by a factor of %[4]s.",
-		byTime.Leader.Optimizer.Text, byCount.Leader.Optimizer.Text, factor(steps), factor(time))}
+		fast.Optimizer.Text, frugal.Optimizer.Text, factor(steps), factor(time))}
 }
 
 // factor writes a ratio with its spread.
@@ -53,16 +70,15 @@ func factor(ratio analysis.Estimate) string {
 	return fmt.Sprintf("%s (%s %s to %s)", cell.Text, cell.Number.Bounds, threeDigits(ratio.Lo), threeDigits(ratio.Hi))
 }
 
-func finding(race analysis.Race, goal results.Goal, axis, superlative string) string {
-	median := func(cell *results.Cell) float64 { return analysis.Median(analysis.ToTarget(cell, goal, axis)) }
-	// with names an optimizer together with its median.
-	with := func(cell *results.Cell) string {
-		if math.IsInf(median(cell), 1) {
-			return fmt.Sprintf("%s (reached on %d of %s)", cell.Optimizer.Text, analysis.Reached(cell, goal),
-				analysis.Count(len(analysis.Ran(cell)), "seed"))
-		}
-		return fmt.Sprintf("%s (%s)", cell.Optimizer.Text, axisWriter(axis)(median(cell)))
+// with names an optimizer together with its median.
+func with(w *analysis.Work) string {
+	if w.Missed() {
+		return fmt.Sprintf("%s (reached on %d of %s)", w.Cell.Optimizer.Text, w.Reached, analysis.Count(w.N, "seed"))
 	}
+	return fmt.Sprintf("%s (%s)", w.Cell.Optimizer.Text, axisWriter(w.Axis)(w.Median))
+}
+
+func finding(race analysis.Race, superlative string) string {
 	if race.Verdict == analysis.Unopposed {
 		return fmt.Sprintf("%s has no rival for %s.", with(race.Leader), superlative)
 	}
@@ -72,19 +88,19 @@ func finding(race analysis.Race, goal results.Goal, axis, superlative string) st
 	case analysis.MixedClocks:
 		return undecided + "the trials were timed under different conditions."
 	case analysis.TooClose:
-		if median(race.Leader) == median(race.RunnerUp) {
+		if race.Leader.Median == race.RunnerUp.Median {
 			return fmt.Sprintf("%s%s ties with %s.", undecided, with(race.Leader), with(race.RunnerUp))
 		}
 		return leads + fmt.Sprintf("by no more than %g%%, the resolution of “to target”.", 100*results.Resolution)
 	case analysis.CutShort:
-		return leads + fmt.Sprintf("the budget of %s ran out before it could lose.", race.Unbeaten.Optimizer.Text)
+		return leads + fmt.Sprintf("the budget of %s ran out before it could lose.", race.Unbeaten.Cell.Optimizer.Text)
 	case analysis.TooFewSeeds:
 		return leads + fmt.Sprintf("a test needs %d seeds.", analysis.TestSeeds)
 	case analysis.Uncertain:
-		return leads + fmt.Sprintf("its lead over %s is not significant.", race.Unbeaten.Optimizer.Text)
+		return leads + fmt.Sprintf("its lead over %s is not significant.", race.Unbeaten.Cell.Optimizer.Text)
 	}
 	sentence := fmt.Sprintf("%s needs %s", with(race.Leader), superlative)
-	ratio := analysis.Ratio(race.RunnerUp, race.Leader, goal, axis)
+	ratio := race.RunnerUp.Over(race.Leader)
 	if !results.Finite(ratio.Median) {
 		return fmt.Sprintf("%s, ahead of %s.", sentence, with(race.RunnerUp))
 	}

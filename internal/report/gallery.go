@@ -48,7 +48,7 @@ func draw(study *results.Study) gallery {
 			add(g.curves, f)
 		}
 	}
-	figures, err := plots.Figures(study)
+	figures, err := drawer.Figures()
 	if err != nil {
 		g.warnings = append(g.warnings, fmt.Sprintf("Figures are missing: %v.", err))
 	}

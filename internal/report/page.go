@@ -109,7 +109,8 @@ func sectionOf(cells []*results.Cell, baseline string) problemSection {
 func problemFindings(cells []*results.Cell) []goalFindings {
 	var found []goalFindings
 	for _, goal := range analysis.Goals(cells) {
-		found = append(found, goalFindings{"to " + analysis.GoalName(goal), findings(cells, goal)})
+		byCount, byTime := contestOf(cells, goal, results.Iteration), contestOf(cells, goal, results.Seconds)
+		found = append(found, goalFindings{"to " + analysis.GoalName(goal), findings(cells, byCount, byTime)})
 	}
 	if found == nil && len(cells) > 0 {
 		found = []goalFindings{{"with no target", []string{lowestFinal(cells)}}}

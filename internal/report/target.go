@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"example.com/optbench/internal/analysis"
@@ -18,22 +17,23 @@ const missNote = "∞: the trial ended without meeting the target. Such seeds st
 // targetTable shows the work that each optimizer needs to meet a goal. The baseline may be nil.
 func targetTable(cells []*results.Cell, baseline *results.Cell, goal results.Goal) table.Table {
 	t := byOptimizer("work to reach "+analysis.GoalName(goal), cells)
+	byCount, byEpochs, byTime := contestOf(cells, goal, results.Iteration), contestOf(cells, goal, results.Epochs), contestOf(cells, goal, results.Seconds)
 	missed, won := false, false
 	addColumn(&t, table.Column{Header: "reached", Numeric: true}, func(i int) table.Cell {
-		reached, seeds := analysis.Reached(cells[i], goal), len(analysis.Ran(cells[i]))
-		missed = missed || reached < seeds
-		return outOf(reached, seeds)
+		work := byCount.works[i]
+		missed = missed || work.Reached < work.N
+		return outOf(work.Reached, work.N)
 	})
-	for _, axis := range []string{results.Iteration, results.Epochs, results.Seconds} {
-		addAxis(&t, axis, summarize(cells, func(c *results.Cell) []float64 { return analysis.ToTarget(c, goal, axis) }))
-		if i := slices.Index(cells, analysis.RunRace(cells, goal, axis).Winner()); i >= 0 {
-			t.Rows[i][len(t.Columns)-1].Best, won = true, true
+	for _, c := range []contest{byCount, byEpochs, byTime} {
+		addAxis(&t, c.works[0].Axis, estimatesOf(c.works, func(w *analysis.Work) analysis.Estimate { return w.Estimate }))
+		if c.Verdict == analysis.Won {
+			t.Rows[slices.Index(c.works, c.Leader)][len(t.Columns)-1].Best, won = true, true
 		}
 	}
 	addNetSeconds(&t, cells, func(r *results.Record, column string) float64 { return r.ToTarget(goal, column) })
-	t.Notes = append(findings(cells, goal), earlyStops(cells, goal)...)
+	t.Notes = append(findings(cells, byCount, byTime), earlyStops(cells, goal)...)
 	if baseline != nil && len(cells) > 1 {
-		addRatios(&t, cells, baseline, goal)
+		addRatios(&t, byCount, byTime, baseline)
 	}
 	if missed {
 		t.Shared = append(t.Shared, missNote)
@@ -66,21 +66,31 @@ func earlyStops(cells []*results.Cell, goal results.Goal) []string {
 	return notes
 }
 
-func addRatios(t *table.Table, cells []*results.Cell, baseline *results.Cell, goal results.Goal) {
+func estimatesOf(works []*analysis.Work, estimate func(*analysis.Work) analysis.Estimate) []analysis.Estimate {
+	estimates := make([]analysis.Estimate, len(works))
+	for i, work := range works {
+		estimates[i] = estimate(work)
+	}
+	return estimates
+}
+
+func addRatios(t *table.Table, byCount, byTime contest, baseline *results.Cell) {
 	name := baseline.Optimizer.Text
-	if math.IsInf(analysis.Median(analysis.ToTarget(baseline, goal, results.Iteration)), 1) {
+	if byCount.of(baseline).Missed() {
 		t.Notes = append(t.Notes, fmt.Sprintf("There are no ratios, as the baseline, %s, misses the target on half its seeds or more.", name))
 		return
 	}
-	for _, c := range []struct{ axis, header string }{{results.Iteration, "iteration ratio"}, {results.Seconds, "time ratio"}} {
-		ratios := make([]analysis.Estimate, len(cells))
-		for i, cell := range cells {
-			ratios[i] = analysis.Ratio(cell, baseline, goal, c.axis)
-			if cell == baseline {
-				ratios[i].Lo, ratios[i].Hi = 1, 1 // even on a seed that it missed
+	add := func(header string, c contest) {
+		base := c.of(baseline)
+		addEstimates(t, table.Column{Header: header}, estimatesOf(c.works, func(w *analysis.Work) analysis.Estimate {
+			ratio := w.Over(base)
+			if w == base {
+				ratio.Lo, ratio.Hi = 1, 1 // even on a seed that it missed
 			}
-		}
-		addEstimates(t, table.Column{Header: c.header}, ratios, threeDigits)
+			return ratio
+		}), threeDigits)
 	}
+	add("iteration ratio", byCount)
+	add("time ratio", byTime)
 	t.Shared = append(t.Shared, fmt.Sprintf("Ratios are to %s, paired by seed: below 1 is better, and 0 is a seed that only the baseline missed.", name))
 }

@@ -76,7 +76,7 @@ func (r *run) squaredDistanceBelow(rate Rate, bound func(k float64) float64) cla
 // decreaseOf claims that an energy falls between two rows by at least what one step promises. The
 // steps in between cannot raise it, so a sparse trace will do.
 func (r *run) decreaseOf(energy results.Column, step func(row int) (promised, slack float64)) claim {
-	c := claim{quantity: "promised decrease", stepwise: true}
+	c := claim{quantity: "promised decrease", stepwise: true, points: make([]point, 0, len(r.k))}
 	for row := 1; row < len(r.k); row++ {
 		promised, slack := step(row)
 		slack += r.valueError[row-1] + r.valueError[row]

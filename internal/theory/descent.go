@@ -109,7 +109,7 @@ func (r *run) leastGradientBelow(bound func(k float64) float64) []claim {
 	if !r.Facts.Convex {
 		rows = r.unbroken()
 	}
-	c := claim{quantity: "least ‖∇C‖²", rate: sublinear(-1)}
+	c := claim{quantity: "least ‖∇C‖²", rate: sublinear(-1), points: make([]point, 0, rows)}
 	least := r.gradNorm[0]
 	for row := 1; row < rows; row++ {
 		least = min(least, r.gradNorm[row])

@@ -2,6 +2,7 @@ package theory
 
 import (
 	"fmt"
+	"iter"
 	"math"
 
 	"example.com/optbench/results"
@@ -21,24 +22,26 @@ var stakes = []float64{0.1, 0.3, 0.6, 0.9}
 // its own bound. If the theorem is right, these ratios X are independent and non-negative with mean at
 // most 1, and so the wealth Π(1 − λ + λX) has mean at most 1. So has its average over points and stakes
 // λ, which by Markov's inequality reaches 1/α with probability at most α, whatever the distribution.
-func judgeExpectation(runs []*run, claims [][]claim) Row {
-	for _, r := range runs {
+func judgeExpectation(covered iter.Seq2[*run, []claim]) Row {
+	var claims []claim // one for each seed
+	for r, made := range covered {
 		if r.Status == results.Diverged || math.IsNaN(r.loss.Last()) {
 			row := Row{Ratio: math.NaN()}
 			row.violate(r, r.k.Last(), "the run diverged")
 			return row
 		}
+		claims = append(claims, made[0])
 	}
-	if len(runs) < minSeeds {
-		return notApplicable(fmt.Sprintf("an expectation needs %d seeds, not %d", minSeeds, len(runs)))
+	if len(claims) < minSeeds {
+		return notApplicable(fmt.Sprintf("an expectation needs %d seeds, not %d", minSeeds, len(claims)))
 	}
 	shared := sharedPoints(claims)
 	if len(shared) == 0 {
 		return notApplicable("the seeds share no recorded iteration")
 	}
 
-	row := Row{Verdict: Holds, Ratio: math.NaN(), Detail: fmt.Sprintf("mean of %d seeds, at %g%% confidence", len(runs), 100*Confidence)}
-	mean := claim{quantity: claims[0][0].quantity}
+	row := Row{Verdict: Holds, Ratio: math.NaN(), Detail: fmt.Sprintf("mean of %d seeds, at %g%% confidence", len(claims), 100*Confidence)}
+	mean := claim{quantity: claims[0].quantity}
 	var wealth float64
 	for _, seeds := range shared {
 		p, ratio := meanOf(seeds)
@@ -55,21 +58,21 @@ func judgeExpectation(runs []*run, claims [][]claim) Row {
 	if row.Verdict == Holds && row.Ratio > 1+tolerance {
 		row.Detail += "; above the bound, but not by enough to refute it"
 	}
-	row.Rate, row.Curve = claims[0][0].rate.fit(mean.points), curveOf(mean)
+	row.Rate, row.Curve = claims[0].rate.fit(mean.points), curveOf(mean)
 	row.Curve.Mean = true
 	return row
 }
 
 // sharedPoints returns, for each iteration that every seed recorded, the points of all seeds.
-func sharedPoints(claims [][]claim) [][]point {
+func sharedPoints(claims []claim) [][]point {
 	at := map[float64][]point{}
-	for _, made := range claims {
-		for _, p := range made[0].points {
+	for _, c := range claims {
+		for _, p := range c.points {
 			at[p.k] = append(at[p.k], p)
 		}
 	}
 	var shared [][]point
-	for _, p := range claims[0][0].points {
+	for _, p := range claims[0].points {
 		if len(at[p.k]) == len(claims) {
 			shared = append(shared, at[p.k])
 		}

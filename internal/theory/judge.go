@@ -2,6 +2,7 @@ package theory
 
 import (
 	"fmt"
+	"iter"
 	"math"
 
 	"example.com/optbench/results"
@@ -13,28 +14,25 @@ func notApplicable(reason string) Row {
 
 // judge gives the verdict on the runs of one cell. If the theorem is required, it must apply to all.
 func (t *Theorem) judge(runs []*run, required bool) Row {
-	var covered []*run
-	var claims [][]claim
-	excuse := "no trial has finished"
-	for _, r := range runs {
-		made, reason := t.apply(r)
-		if reason != "" {
-			excuse = reason
-			continue
+	left, excuse := 0, "no trial has finished"
+	covered := func(yield func(*run, []claim) bool) {
+		for _, r := range runs {
+			if claims, reason := t.apply(r); reason != "" {
+				left, excuse = left+1, reason
+			} else if !yield(r, claims) {
+				return
+			}
 		}
-		covered, claims = append(covered, r), append(claims, made)
 	}
-	if len(covered) == 0 {
+	verdictOn := t.judgePaths
+	if t.inMean {
+		verdictOn = judgeExpectation
+	}
+	row := verdictOn(covered)
+	if left == len(runs) {
 		return notApplicable(excuse)
 	}
-
-	var row Row
-	if t.inMean {
-		row = judgeExpectation(covered, claims)
-	} else {
-		row = t.judgePaths(covered, claims)
-	}
-	if left := len(runs) - len(covered); left > 0 && row.Verdict == Holds {
+	if left > 0 && row.Verdict == Holds {
 		row.Detail = fmt.Sprintf("for %d of %d seeds, %s", left, len(runs), excuse)
 		if required {
 			return notApplicable(row.Detail)
@@ -56,26 +54,26 @@ func (t *Theorem) apply(r *run) ([]claim, string) {
 	return claims, ""
 }
 
-// judgePaths tests a bound that holds for every run.
-func (t *Theorem) judgePaths(runs []*run, claims [][]claim) Row {
-	var worst Row
-	for i, r := range runs {
-		row := t.judgePath(r, claims[i])
-		if row.Verdict == Violated {
-			return row
-		}
-		if i == 0 {
+// judgePaths tests a bound that holds for every run. It keeps no claim past its run, as seeds may be many.
+func (t *Theorem) judgePaths(covered iter.Seq2[*run, []claim]) (worst Row) {
+	for r, claims := range covered {
+		row := t.judgePath(r, claims)
+		if row.Verdict == Violated || worst.Verdict == "" {
 			worst = row
+			worst.Rate, worst.Curve = claims[0].rate.fit(claims[0].points), curveOf(claims[0])
+			worst.Curve.Lower, worst.Curve.Seed = t.lower, r.Seed
 		} else if t.tighter(row.Ratio, worst.Ratio) {
 			worst.Ratio = row.Ratio
+		}
+		if row.Verdict == Violated {
+			break
 		}
 	}
 	return worst
 }
 
 func (t *Theorem) judgePath(r *run, claims []claim) Row {
-	row := Row{Verdict: Holds, Detail: claims[0].caveat, Ratio: math.NaN(), Rate: claims[0].rate.fit(claims[0].points), Curve: curveOf(claims[0])}
-	row.Curve.Lower, row.Curve.Seed = t.lower, r.Seed
+	row := Row{Verdict: Holds, Detail: claims[0].caveat, Ratio: math.NaN()}
 	for _, c := range claims {
 		for _, p := range c.points {
 			broken := t.broken(p)

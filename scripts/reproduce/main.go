@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/results"
@@ -76,17 +75,20 @@ func key(cell *results.Cell) [2]string { return [2]string{cell.Problem.Text, cel
 
 // firstSwap names a pair whose order has turned round, by more than "to target" can resolve.
 func firstSwap(cells []*results.Cell, fresh map[[2]string]*results.Cell, goal results.Goal, axis string) string {
-	ranked := analysis.Rank(cells, goal, axis)
-	if i := slices.IndexFunc(ranked, func(c *results.Cell) bool { return fresh[key(c)] == nil }); i >= 0 {
-		return ranked[i].Optimizer.Text + " was not run"
+	ranked := analysis.Rank(analysis.Works(cells, goal, axis))
+	again := make([]*analysis.Work, len(ranked))
+	for i, work := range ranked {
+		cell := fresh[key(work.Cell)]
+		if cell == nil {
+			return work.Cell.Optimizer.Text + " was not run"
+		}
+		again[i] = analysis.WorkOf(cell, goal, axis)
 	}
-	ahead := func(a, b *results.Cell) bool {
-		return (1+results.Resolution)*analysis.Median(analysis.ToTarget(a, goal, axis)) < analysis.Median(analysis.ToTarget(b, goal, axis))
-	}
+	ahead := func(a, b *analysis.Work) bool { return (1+results.Resolution)*a.Median < b.Median }
 	for i, a := range ranked {
-		for _, b := range ranked[i+1:] {
-			if ahead(a, b) && ahead(fresh[key(b)], fresh[key(a)]) {
-				return fmt.Sprintf("%s led %s, and now trails it", a.Optimizer.Text, b.Optimizer.Text)
+		for j := i + 1; j < len(ranked); j++ {
+			if b := ranked[j]; ahead(a, b) && ahead(again[j], again[i]) {
+				return fmt.Sprintf("%s led %s, and now trails it", a.Cell.Optimizer.Text, b.Cell.Optimizer.Text)
 			}
 		}
 	}

@@ -1,0 +1,50 @@
+package analysis
+
+import (
+	"math"
+
+	"example.com/optbench/results"
+)
+
+// Work is how far along an axis the seeds of a cell went to meet a goal. Gathering it reads every
+// trace, so races, ratios and tables share it.
+type Work struct {
+	Estimate
+	Cell    *results.Cell
+	Axis    string
+	Reached int // the seeds that met the goal
+
+	// These three are by seed. A miss is +Inf in toTarget. In atLeast, a seed whose budget ran out counts
+	// only the work that it was allowed: it might have met the goal with the next step.
+	ran               []*results.Record
+	toTarget, atLeast []float64
+}
+
+// WorkOf gathers a cell's work.
+func WorkOf(cell *results.Cell, goal results.Goal, axis string) *Work {
+	w := &Work{Cell: cell, Axis: axis, ran: Ran(cell)}
+	for _, r := range w.ran {
+		work := r.ToTarget(goal, axis)
+		least := work
+		if !math.IsInf(work, 1) {
+			w.Reached++
+		} else if r.Status == results.OutOfBudget {
+			least = r.Trace[axis].Last()
+		}
+		w.toTarget, w.atLeast = append(w.toTarget, work), append(w.atLeast, least)
+	}
+	w.Estimate = Summarize(w.toTarget)
+	return w
+}
+
+// Works gathers the work of each cell.
+func Works(cells []*results.Cell, goal results.Goal, axis string) []*Work {
+	works := make([]*Work, len(cells))
+	for i, cell := range cells {
+		works[i] = WorkOf(cell, goal, axis)
+	}
+	return works
+}
+
+// Missed reports whether half the seeds or more did not meet the goal.
+func (w *Work) Missed() bool { return math.IsInf(w.Median, 1) }
