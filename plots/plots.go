@@ -50,7 +50,8 @@ func (d *Drawer) Figures() ([]Figure, error) {
 // maxDefaultProblems limits the problems that get default figures of their own.
 const maxDefaultProblems = 30
 
-// Notice says what the [Figures] of a large or unfinished study leave out. It is empty if that is nothing.
+// Notice says what the [Figures] of a large or unfinished study leave out, and whether records were
+// edited. It is empty if there is nothing to say.
 func Notice(study *results.Study) string {
 	var unfinished, undrawn string
 	if n := study.Missing(); n > 0 {
@@ -60,7 +61,7 @@ func Notice(study *results.Study) string {
 		undrawn = fmt.Sprintf("Only the first %d of %d problems have figures of their own; a [[figure]] table can name the others.",
 			maxDefaultProblems, n)
 	}
-	return sentences(unfinished, undrawn)
+	return sentences(analysis.EditWarning(study), unfinished, undrawn)
 }
 
 // A Drawer builds figures of one study, in which each optimizer always looks the same. It belongs to

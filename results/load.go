@@ -56,7 +56,7 @@ func (s *Study) IDs() []string {
 func ReadIntact(dir, folder string, ids []string) (intact map[string]*Record, damaged map[string]error, err error) {
 	intact, damaged = readEach(ids, func(id string) (*Record, error) {
 		record, err := readAs(dir, folder, id)
-		if err == nil && record.Alteration() != "" {
+		if err == nil && record.Edited {
 			return nil, fmt.Errorf("%s is %w: it does not match its digest, seal or ID", Path(dir, folder, id), ErrDamaged)
 		}
 		return record, err

@@ -28,14 +28,18 @@ func TestLoadFollowsTheStudyOrElseTakesAllRecords(t *testing.T) {
 }
 
 func TestAnEditedRecordLoadsButIsNotIntact(t *testing.T) {
-	dir, record := t.TempDir(), diverged(0)
-	must(t, errors.Join(record.Save(dir), studyOf(record.ID).Save(dir)))
-	write(t, results.Path(dir, results.TrialsFolder, record.ID), edited(t, record, "2.5", "1.5"))
-	study, err := results.Load(dir)
-	must(t, err)
-	intact, damaged, err := results.ReadIntact(dir, results.TrialsFolder, study.IDs())
-	if must(t, err); study.Missing() > 0 || len(intact) > 0 || damaged[record.ID] == nil {
-		t.Errorf("%d missing, %v intact and %v damaged", study.Missing(), intact, damaged)
+	for what, edit := range map[string][2]string{
+		"nothing": {"", ""}, "a loss": {"2.5", "1.5"}, "the threads": {`"threads":`, `"threads":1`}, "the time": {`"timing":{"seconds":`, `"timing":{"seconds":1e-`},
+	} {
+		dir, record, wantEdited := t.TempDir(), diverged(0), edit[0] != ""
+		must(t, errors.Join(record.Save(dir), studyOf(record.ID).Save(dir)))
+		write(t, results.Path(dir, results.TrialsFolder, record.ID), edited(t, record, edit[0], edit[1]))
+		study, err := results.Load(dir)
+		must(t, err)
+		intact, damaged, err := results.ReadIntact(dir, results.TrialsFolder, study.IDs())
+		if must(t, err); study.Records()[0].Edited != wantEdited || (len(intact) == 0) != wantEdited || (damaged[record.ID] != nil) != wantEdited {
+			t.Errorf("with %s changed: edited is %t, with %v intact and %v damaged", what, study.Records()[0].Edited, intact, damaged)
+		}
 	}
 }
 

@@ -53,6 +53,9 @@ type Record struct {
 	Build      Build              `json:"build"`
 	Machine    Machine            `json:"machine"`
 	Trace      Trace              `json:"trace"`
+
+	// Edited says that the file did not match its own hashes when it was read. See [Record.Alteration].
+	Edited bool `json:"-"`
 }
 
 // Status says why a trial ended.

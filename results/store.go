@@ -102,7 +102,13 @@ func replaceFile(path string, content []byte, sync bool) error {
 }
 
 // Read reads one record.
-func Read(path string) (*Record, error) { return readJSON[Record](path) }
+func Read(path string) (*Record, error) {
+	record, err := readJSON[Record](path)
+	if err == nil {
+		record.Edited = record.Alteration() != ""
+	}
+	return record, err
+}
 
 // ReadStudy reads the study of a results folder, without its records.
 func ReadStudy(dir string) (*Study, error) { return readJSON[Study](filepath.Join(dir, StudyFile)) }

@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
-# Prints the time and the peak memory of each command, on 2,000 and on 20,000 tiny trials.
+# Prints the time and the peak memory of each command, on 2,000 and on 20,000 tiny trials: the medians
+# of five rounds, in which the two sizes alternate.
 # Usage, after make build: scripts/scaling.sh seeds|settings|problems (what there are many of).
-# Needs GNU time.
+# Needs bash 5 and GNU time.
 set -euo pipefail
+export LC_NUMERIC=C
 shape=${1:?give seeds, settings or problems}
 optbench=$(cd "$(dirname "$0")/.." && pwd)/bin/optbench
 dir=$(mktemp -d)
@@ -28,14 +30,25 @@ suite() {
 }
 
 measure() {
-	local name=$1
+	local name=$1 start=$EPOCHREALTIME
 	shift
-	command time -f "$shape $trials $name: %e s, %M KiB" -o "$dir/time" "$optbench" "$@" >"$dir/log" 2>&1 || { tail "$dir/log" >&2 && exit 1; }
-	cat "$dir/time"
+	command time -f %M -o "$dir/memory" "$optbench" "$@" >"$dir/log" 2>&1 || { tail "$dir/log" >&2 && exit 1; }
+	awk "BEGIN { print $EPOCHREALTIME - $start }" >>"$dir/$name-$trials.seconds"
+	cat "$dir/memory" >>"$dir/$name-$trials.kib"
 }
 
-for trials in 2000 20000; do
-	suite "$trials" >"$dir/suite.toml"
-	for name in run resume; do measure "$name" run "$dir/suite.toml" --out "$dir/$trials"; done
-	for name in table plot report; do measure "$name" "$name" "$dir/$trials"; done
+median() { sort -g "$dir/$1" | sed -n 3p; }
+
+for round in 1 2 3 4 5; do
+	for trials in 2000 20000; do
+		suite "$trials" >"$dir/suite.toml"
+		out=$dir/$round-$trials
+		sync # or this run would pay for the writes of the last
+		for name in run resume; do measure "$name" run "$dir/suite.toml" --out "$out"; done
+		for name in table plot report; do measure "$name" "$name" "$out"; done
+	done
 done
+
+for name in run resume table plot report; do
+	echo "$name $(median "$name-2000.seconds") $(median "$name-20000.seconds") $(median "$name-2000.kib") $(median "$name-20000.kib")"
+done | awk '{ printf "%-7s %5.2f s, %5.2f s (%4.1f×)  %3.0f MiB, %3.0f MiB (%.1f×)\n", $1, $2, $3, $3 / $2, $4 / 1024, $5 / 1024, $5 / $4 }'

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,16 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// EditWarning says that records of a study were edited, or is empty.
+func EditWarning(study *results.Study) string {
+	edited := slices.DeleteFunc(study.Records(), func(r *results.Record) bool { return !r.Edited })
+	if len(edited) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Do not trust these numbers: %s changed after the run, such as %s. See optbench verify.",
+		Count(len(edited), "record"), results.Path("", results.TrialsFolder, edited[0].ID))
 }
 
 // MetricName writes a trace column's name in words.

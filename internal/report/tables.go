@@ -35,8 +35,6 @@ func Tables(study *results.Study, problems [][]*results.Cell, kinds []string) []
 }
 
 func tablesOf(study *results.Study, problems [][]*results.Cell, kinds func([]*results.Cell) []string) []table.Table {
-	shared := make(chan []string, 1)
-	go func() { shared <- Warnings(study) }() // it hashes every record
 	var tables []table.Table
 	for _, cells := range problems {
 		own := problemTables(running(cells), study.Baseline, kinds(cells))
@@ -49,7 +47,7 @@ func tablesOf(study *results.Study, problems [][]*results.Cell, kinds func([]*re
 		}
 		tables = append(tables, own...)
 	}
-	warnings := <-shared
+	warnings := Warnings(study)
 	for i := range tables {
 		tables[i].Shared = slices.Concat(tables[i].Shared, warnings)
 	}

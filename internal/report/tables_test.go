@@ -112,8 +112,8 @@ func TestWarningsTravelWithEveryFormat(t *testing.T) {
 	}
 	incomplete, unstarted, tuned := lbfgs(), lbfgs(), lbfgs()
 	incomplete.Records, unstarted.Records = incomplete.Records[:4], nil
-	edited := fixture.With(lbfgs(), func(r *results.Record) { r.Seal = r.ComputeSeal() })
-	edited.Records[1].Trace[results.Loss][2], edited.Records[2].Trace[results.Seconds][1] = 0.001, 0.001
+	edited := lbfgs()
+	edited.Records[1].Edited, edited.Records[2].Edited = true, true
 	tuned.Tuning = &results.Tuning{By: results.Passes, Metric: results.TestAccuracy, Winner: 1, AtEdge: []string{"lr"}, Candidates: []results.Candidate{
 		{}, {Values: map[string]json.RawMessage{"lr": []byte("0.25")}, Work: results.Column{3}},
 	}}

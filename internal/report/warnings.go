@@ -18,9 +18,8 @@ func Warnings(study *results.Study) []string {
 		warnings = append(warnings, fmt.Sprintf("The run is incomplete: it lacks %d of %s. Run the suite again to finish it.",
 			missing, analysis.Count(missing+len(records), "trial")))
 	}
-	if edited := slices.DeleteFunc(slices.Clone(records), intact); len(edited) > 0 {
-		warnings = append(warnings, fmt.Sprintf("Do not trust these numbers: %s changed after the run, such as %s/%s.json. See optbench verify.",
-			analysis.Count(len(edited), "record"), results.TrialsFolder, edited[0].ID))
+	if warning := analysis.EditWarning(study); warning != "" {
+		warnings = append(warnings, warning)
 	}
 	if builds := byBuild(records); len(builds) > 1 {
 		var parts []string
@@ -40,11 +39,6 @@ func Warnings(study *results.Study) []string {
 		warnings = append(warnings, fmt.Sprintf("%d trials ran at once, and may have disturbed each other's times.", clocks[0].Jobs))
 	}
 	return warnings
-}
-
-// intact checks a record against its own hashes. One that was never saved has no seal.
-func intact(r *results.Record) bool {
-	return r.Digest == r.ComputeDigest() && (r.Seal == "" || r.Seal == r.ComputeSeal())
 }
 
 // problemWarnings concern the tables of one problem.
