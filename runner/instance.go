@@ -19,7 +19,8 @@ type instance[T vec.Float] struct {
 	metrics   []string
 	minimizer []T
 	scratch   []T
-	warm      map[string]bool // optimizer kinds that have taken a step here
+	values    map[string]float64 // the last that were measured
+	warm      map[string]bool    // optimizer kinds that have taken a step here
 }
 
 // instanceKey is equal for trials that can share an instance.
@@ -37,7 +38,7 @@ func newInstance[T vec.Float](trial results.Trial, env problems.Env) (*instance[
 	if err != nil {
 		return nil, err
 	}
-	in := &instance[T]{problem: problem, scratch: start, warm: map[string]bool{}}
+	in := &instance[T]{problem: problem, scratch: start, values: map[string]float64{}, warm: map[string]bool{}}
 	type factsKey string
 	in.facts, err = problems.Shared(env, factsKey(instanceKey(trial)), func() (results.Facts, error) {
 		return establishFacts(problem, len(start), trial, env)
@@ -88,9 +89,11 @@ func (in *instance[T]) canMeasure(metric string) error {
 	return fmt.Errorf("the problem cannot measure %s: %s (it has %s)", metric, cause, strings.Join(in.metrics, ", "))
 }
 
-// measure returns the named metrics at w, and evaluates no more than they need.
+// measure returns the named metrics at w, and evaluates no more than they need. The map is valid until
+// the next call.
 func (in *instance[T]) measure(w []T, metrics ...string) map[string]float64 {
-	values := make(map[string]float64, len(metrics))
+	values := in.values
+	clear(values)
 	wants := func(metric string) bool { return slices.Contains(metrics, metric) }
 	if wants(results.Loss) || wants(results.Gap) || wants(results.GradNorm) {
 		if valuer, ok := in.problem.(problems.Valuer[T]); ok && !wants(results.GradNorm) {

@@ -24,6 +24,9 @@ const (
 	mostRepeats     = 50
 	enoughRepeating = 100 * time.Millisecond
 	stableWithin    = 0.01 // the median's standard error, relative to it
+	// Counting allocations empties the allocator's caches, which adds about 1 µs to that repetition and
+	// to the next. A trial shorter than countedInPassing gets a last, untimed one for it.
+	countedInPassing = time.Millisecond
 	// readsApart keeps the clock's own cost under 0.5%. Rows that lie closer are interpolated.
 	readsApart = 200
 )
@@ -59,21 +62,26 @@ func (t *trial[T]) retime() error {
 	rows, w := t.timedRows(), vec.New[T](len(t.start))
 	times := make([][]float64, len(rows)+1) // by row and then repetition; the last is the whole
 	readings := make([]time.Duration, len(times))
-	for spent := time.Duration(0); spent < enoughRepeating && !stable(times[len(rows)]); spent += readings[len(rows)] {
-		p, first := t.newPass(w), spent == 0
+	repeat := func(counting bool) (err error) {
+		p := t.newPass(w)
 		timeOnce := func() error { return t.timeRows(&p, rows, readings) }
-		var err error
-		if first && r.Timing.Jobs == 1 {
+		if counting && r.Timing.Jobs == 1 {
 			r.Timing.Allocations, err = allocations(timeOnce)
 		} else {
 			err = timeOnce()
 		}
-		if errors.Is(err, errInterrupted) {
-			return err
+		if err == nil && times[0] == nil && results.HashIterate(p.run.Reported()) != r.Iterate {
+			err = errors.New("the optimizer does not repeat itself")
 		}
-		if err != nil || first && results.HashIterate(p.run.Reported()) != r.Iterate {
+		return err
+	}
+	countApart := total < countedInPassing
+	for spent := time.Duration(0); spent < enoughRepeating && !stable(times[len(rows)]); spent += readings[len(rows)] {
+		if err := repeat(spent == 0 && !countApart); errors.Is(err, errInterrupted) {
+			return err
+		} else if err != nil {
 			r.Timing.Allocations = nil
-			return nil // the optimizer does not repeat itself, so only the recorded pass fits the trace
+			return nil // only the recorded pass fits the trace
 		}
 		for i, reading := range readings {
 			times[i] = append(times[i], reading.Seconds())
@@ -81,6 +89,9 @@ func (t *trial[T]) retime() error {
 	}
 	t.setRowTimes(rows, times)
 	t.setTime(times[len(rows)])
+	if countApart && r.Timing.Jobs == 1 && repeat(true) != nil {
+		r.Timing.Allocations = nil
+	}
 	return nil
 }
 
@@ -128,7 +139,8 @@ func stable(times []float64) bool {
 	if n < fewestRepeats {
 		return false
 	}
-	sorted := slices.Sorted(slices.Values(times))
+	sorted := append(make([]float64, 0, mostRepeats), times...) // stays on the stack
+	slices.Sort(sorted)
 	// For normal noise the median's standard error is about the interquartile range over √n.
 	return n >= mostRepeats || sorted[3*n/4]-sorted[n/4] <= stableWithin*sorted[n/2]*math.Sqrt(float64(n))
 }

@@ -202,10 +202,8 @@ func (t *trial[T]) meetsAGoal() bool {
 	return slices.ContainsFunc(t.unmet, func(goal results.Goal) bool { return t.meets(t.pass.run.Reported(), goal) })
 }
 
-var axes = []string{results.Iteration, results.Seconds, results.Epochs, results.Passes}
-
 func (t *trial[T]) checkColumns() error {
-	taken := slices.Concat(axes, t.metrics, []string{results.NetSeconds})
+	taken := append([]string{results.Iteration, results.Seconds, results.Epochs, results.Passes, results.NetSeconds}, t.metrics...)
 	for _, column := range t.pass.run.Columns() {
 		if slices.Contains(taken, column.Name) {
 			return fmt.Errorf("the optimizer traces a column %q, and the trace has one already", column.Name)
@@ -214,6 +212,9 @@ func (t *trial[T]) checkColumns() error {
 	}
 	return nil
 }
+
+// usualRows has room for the default points, and for a row at each target.
+const usualRows = 56
 
 // addRow records the last accepted iterate, and returns a Stop if it has diverged. A second call for
 // one iteration refreshes all but the time.
@@ -228,16 +229,25 @@ func (t *trial[T]) addRow(seconds float64) error {
 		return fmt.Errorf("the trace has reached the limit of %d points; raise record.every", results.MaxPoints)
 	}
 	values := t.measure(t.pass.run.Reported(), t.metrics...)
-	values[results.Iteration], values[results.Seconds] = float64(done.Iterations), seconds
-	values[results.Epochs], values[results.Passes] = float64(done.SampleGradients)/samples, float64(work(done))/samples
+	set := func(name string, value float64) {
+		column := trace[name]
+		if column == nil {
+			column = make(results.Column, 0, usualRows)
+		}
+		trace[name] = append(column[:row], value)
+	}
 	for _, column := range t.pass.run.Columns() {
-		trace[column.Name] = append(trace[column.Name][:row], column.Value())
+		set(column.Name, column.Value())
 	}
 	if t.host != nil && len(trace[results.NetSeconds]) == row {
-		trace[results.NetSeconds] = append(trace[results.NetSeconds], seconds-t.host.Transport.Seconds())
+		set(results.NetSeconds, seconds-t.host.Transport.Seconds())
 	}
-	for _, name := range slices.Concat(axes, t.metrics) {
-		trace[name] = append(trace[name][:row], values[name])
+	set(results.Iteration, float64(done.Iterations))
+	set(results.Seconds, seconds)
+	set(results.Epochs, float64(done.SampleGradients)/samples)
+	set(results.Passes, float64(work(done))/samples)
+	for _, name := range t.metrics {
+		set(name, values[name])
 	}
 	t.unmet = slices.DeleteFunc(t.unmet, func(goal results.Goal) bool { return goal.Met(values[goal.Metric]) })
 	if cause := divergence(values); cause != "" {

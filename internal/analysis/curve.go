@@ -11,16 +11,16 @@ import (
 type Curve struct{ X, Median, Lo, Hi []float64 }
 
 // A Band picks the ends of a spread from the values of all seeds.
-type Band func(values []float64) (lo, hi float64)
+type Band func(ascending []float64) (lo, hi float64)
 
 // Between is the band from the quantile q to the quantile 1 − q.
 func Between(q float64) Band {
-	return func(values []float64) (lo, hi float64) { return Quantile(values, q), Quantile(values, 1-q) }
+	return func(ascending []float64) (lo, hi float64) { return quantile(ascending, q), quantile(ascending, 1-q) }
 }
 
 // Confidence is the band of [Summarize].
-func Confidence(values []float64) (lo, hi float64) {
-	e := Summarize(values)
+func Confidence(ascending []float64) (lo, hi float64) {
+	e := Summarize(ascending)
 	return e.Lo, e.Hi
 }
 
@@ -79,10 +79,10 @@ func valuesOf(r *results.Record, axis, metric string) func(x float64) float64 {
 func stations(records []*results.Record, axis string) []float64 {
 	var rows [][]float64
 	var ends, longest []float64
-	for _, r := range records {
+	for i, r := range records {
 		for row, x := range r.Trace[axis] {
 			if row == len(rows) {
-				rows = append(rows, nil)
+				rows = append(rows, make([]float64, 0, len(records)-i))
 			}
 			rows[row] = append(rows[row], x)
 		}

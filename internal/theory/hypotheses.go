@@ -74,7 +74,9 @@ func traces(column string) hypothesis {
 
 // The method.
 
-func constantStep(r *run) string {
+func constantStep(r *run) string { return r.unsteady }
+
+func (r *run) whyUnsteady() string {
 	if schedule := r.Optimizer.Text("schedule"); schedule != "" && schedule != "constant" {
 		return "the step follows the schedule " + schedule
 	}
@@ -90,11 +92,11 @@ func constantStep(r *run) string {
 func noMomentum(r *run) string { return unless(!(r.beta > 0), "the method has momentum") }
 
 func lastIterate(r *run) string {
-	return unless(!r.averaged(), "it bounds the last iterate, and the run reports the average")
+	return unless(!r.averaged, "it bounds the last iterate, and the run reports the average")
 }
 
 func averagedIterate(r *run) string {
-	return unless(r.averaged(), "it bounds the averaged iterate, which needs average = true")
+	return unless(r.averaged, "it bounds the averaged iterate, which needs average = true")
 }
 
 // near allows for the rounding in a rule such as "1/L".

@@ -12,6 +12,8 @@ type run struct {
 	L, c      float64
 	eta, beta float64 // the step and the momentum, or NaN
 	growing   bool    // the momentum follows Nesterov's sequence
+	averaged  bool    // the trace is that of the iterates' mean
+	unsteady  string  // why the step is no constant one on C, or ""
 	// Delta and R bound C(w₀) − C* and ‖w₀ − w*‖ from above.
 	Delta, R float64
 
@@ -24,6 +26,7 @@ func newRun(record *results.Record) *run {
 	r := &run{Record: record, L: record.Facts.Smoothness, c: record.Facts.StrongConvexity}
 	r.eta, r.beta = r.number("lr"), r.number("momentum")
 	r.growing = r.Optimizer.Text("momentum") == "convex"
+	r.averaged, r.unsteady = r.Optimizer.Flag("average"), r.whyUnsteady()
 	r.k, r.loss = r.column(results.Iteration), r.column(results.Loss)
 	r.distance, r.gradNorm = r.column(results.Distance), r.column(results.GradNorm)
 	if r.loss == nil {
@@ -77,8 +80,6 @@ func (r *run) unbroken() int {
 	}
 	return len(r.k)
 }
-
-func (r *run) averaged() bool { return r.Optimizer.Flag("average") }
 
 // rho is (√κ − 1)/(√κ + 1).
 func rho(L, c float64) float64 { return (math.Sqrt(L) - math.Sqrt(c)) / (math.Sqrt(L) + math.Sqrt(c)) }

@@ -62,13 +62,13 @@ var stochasticTheorems = []Theorem{{
 	hypotheses: all(unbiasedSGD, halfSampleStep, func(r *run) string {
 		return unless(r.Facts.NoiseAtMinimizer != nil, "the variance at the minimizer is not known")
 	}, func(r *run) string {
-		return unless(r.averaged() || r.c > 0, "it needs average = true, or a strongly convex C")
+		return unless(r.averaged || r.c > 0, "it needs average = true, or a strongly convex C")
 	}),
 	claims: func(r *run) []claim {
 		// σ was measured up to MinimizerError away from w*.
 		sigma := math.Sqrt(*r.Facts.NoiseAtMinimizer) + r.Facts.SampleSmoothness*r.Facts.MinimizerError
 		variance := sigma * sigma / r.batch()
-		if r.averaged() {
+		if r.averaged {
 			return r.averageAboveNoise(Rate{}, variance)
 		}
 		_, transient := geometric(r.R*r.R, contraction(r.eta, r.c))
