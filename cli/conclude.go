@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/optbench/internal/report"
 	"example.com/optbench/internal/theory"
@@ -31,18 +32,19 @@ func conclude(stdout, stderr io.Writer, study *results.Study, options runner.Opt
 	dir, shard := options.Out, options.Shard
 	places := fmt.Sprintf("results  %s\nrecords  %s\n", dir, filepath.Join(dir, results.TrialsFolder))
 	var c conclusion
+	check := sync.OnceValue(func() theory.Report { return theory.Check(study) })
 	if shard.Count > 1 {
-		c = judge(study)
+		c = judge(check())
 		c.Text = fmt.Sprintf("Shard %d of %d is done; optbench merge joins the shards.\n%s", shard.Index, shard.Count, c.Text)
 	} else {
 		places += fmt.Sprintf("figures  %s\n", filepath.Join(dir, figuresFolder))
 		inputs := stamp(study, dir)
 		if c = recallConclusion(dir); c.Inputs != inputs {
-			c = judge(study)
+			c = judge(check())
 			c.Text, c.Inputs = summary(study)+"\n"+c.Text, inputs
 			err = c.remember(dir)
 		}
-		err = errors.Join(err, draw(stderr, study, filepath.Join(dir, figuresFolder), inputs))
+		err = errors.Join(err, draw(stderr, study, check, filepath.Join(dir, figuresFolder), inputs))
 	}
 	fmt.Fprint(stdout, c.Text, "\n", places)
 	if err == nil && c.Failed {
@@ -51,11 +53,10 @@ func conclude(stdout, stderr io.Writer, study *results.Study, options runner.Opt
 	return err
 }
 
-func judge(study *results.Study) conclusion {
+func judge(verdicts theory.Report) conclusion {
 	var text strings.Builder
-	verdicts := theory.Check(study)
 	verdicts.WriteSummary(&text)
-	failed := slices.DeleteFunc(study.Records(), func(r *results.Record) bool { return r.Status != results.Failed })
+	failed := slices.DeleteFunc(verdicts.Study.Records(), func(r *results.Record) bool { return r.Status != results.Failed })
 	if len(failed) > 0 {
 		fmt.Fprintf(&text, "Failed trials: %d, such as %s.\n", len(failed), results.Path("", results.TrialsFolder, failed[0].ID))
 	}
@@ -73,12 +74,14 @@ func summary(study *results.Study) string {
 }
 
 // draw draws the figures, unless they are current.
-func draw(stderr io.Writer, study *results.Study, dir, inputs string) error {
+func draw(stderr io.Writer, study *results.Study, check func() theory.Report, dir, inputs string) error {
 	drawn := readLedger(dir)
 	if drawn.Inputs == inputs {
 		return nil
 	}
-	figures, undrawn := plots.Figures(study)
+	drawer := plots.NewDrawer(study)
+	drawer.Reuse(check())
+	figures, undrawn := drawer.Figures()
 	if undrawn != nil {
 		inputs = ""
 	}

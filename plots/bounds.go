@@ -30,9 +30,16 @@ type boundPanel struct {
 	mean     bool
 }
 
+// Reuse spares the drawer the checks that its caller has made.
+func (d *Drawer) Reuse(report theory.Report) { d.verdicts = report.ByCell() }
+
 // boundRows returns the bounds that a cell's figure shows.
-func boundRows(cell *results.Cell) []theory.Row {
-	return slices.DeleteFunc(theory.Check(&results.Study{Cells: []*results.Cell{cell}}).Rows, func(row theory.Row) bool {
+func (d *Drawer) boundRows(cell *results.Cell) []theory.Row {
+	rows, known := d.verdicts[cell]
+	if !known {
+		rows = theory.CheckCell(cell)
+	}
+	return slices.DeleteFunc(slices.Clone(rows), func(row theory.Row) bool {
 		wanted := row.Expected || row.Verdict == theory.Violated || len(cell.Expect) == 0
 		// A promised decrease is no curve to stay under.
 		return !wanted || len(row.Curve.Iteration) < 2 || row.Curve.Stepwise && row.Rate.Kind == ""
@@ -49,7 +56,7 @@ func bounds(v view) (chart.Figure, error) {
 	var panels [][]theory.Row
 	omitted := ""
 	for _, cell := range v.cells {
-		if panels = append(panels, analysis.GroupBy(boundRows(cell), panelOf)...); len(panels) > mostPanels {
+		if panels = append(panels, analysis.GroupBy(v.boundRows(cell), panelOf)...); len(panels) > mostPanels {
 			panels, omitted = panels[:mostPanels], fmt.Sprintf("Only the first %d panels are drawn.", mostPanels)
 			break
 		}

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"example.com/optbench/internal/analysis"
+	"example.com/optbench/internal/theory"
 	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
 )
@@ -71,6 +72,7 @@ type Drawer struct {
 	styles   map[string]chart.Style     // by the optimizer's label
 	problems map[string][]*results.Cell // by the problem's label
 	computed map[curveKey]analysis.Curve
+	verdicts map[*results.Cell][]theory.Row
 }
 
 // NewDrawer assigns the optimizers their styles.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -67,10 +68,7 @@ func (r *Record) Save(dir string) error {
 func (s *Study) Save(dir string) error { return writeJSON(filepath.Join(dir, StudyFile), s, true) }
 
 func writeJSON[V Record | Study](path string, value *V, sync bool) error {
-	text, err := json.Marshal(value)
-	if err == nil {
-		err = replaceFile(path, append(text, '\n'), sync)
-	}
+	err := replaceFile(path, sync, func(file io.Writer) error { return json.NewEncoder(file).Encode(value) })
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err // its path is that of a temporary file
 	}
@@ -80,7 +78,7 @@ func writeJSON[V Record | Study](path string, value *V, sync bool) error {
 	return nil
 }
 
-func replaceFile(path string, content []byte, sync bool) error {
+func replaceFile(path string, sync bool, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -89,7 +87,7 @@ func replaceFile(path string, content []byte, sync bool) error {
 		return err
 	}
 	defer file.Cleanup() //nolint:errcheck // a temporary file that stays is never read
-	if _, err := file.Write(content); err != nil {
+	if err := write(file); err != nil {
 		return err
 	}
 	if sync {

@@ -10,18 +10,12 @@ import (
 // A Curve is a metric's median over seeds along an axis, with a band from Lo to Hi.
 type Curve struct{ X, Median, Lo, Hi []float64 }
 
-// A Band picks the ends of a spread from the values of all seeds.
-type Band func(ascending []float64) (lo, hi float64)
+// A Band picks the ends of a spread from the values of all seeds, which it may reorder.
+type Band func(values []float64) (lo, hi float64)
 
 // Between is the band from the quantile q to the quantile 1 − q.
 func Between(q float64) Band {
-	return func(ascending []float64) (lo, hi float64) { return quantile(ascending, q), quantile(ascending, 1-q) }
-}
-
-// Confidence is the band of [Summarize].
-func Confidence(ascending []float64) (lo, hi float64) {
-	e := Summarize(ascending)
-	return e.Lo, e.Hi
+	return func(values []float64) (lo, hi float64) { return quantile(values, q), quantile(values, 1-q) }
 }
 
 // CurveOf takes, at each x, the last value of every seed that ran, so that their number never shrinks.
@@ -40,7 +34,6 @@ func CurveOf(cell *results.Cell, axis, metric string, band Band) Curve {
 	}
 	for j, x := range xs {
 		values := grid[j*seeds:][:seeds]
-		slices.Sort(values)
 		median := quantile(values, 0.5)
 		if !results.Finite(median) && len(c.X) == 0 {
 			continue // some columns have no value before the first step
@@ -94,8 +87,7 @@ func stations(records []*results.Record, axis string) []float64 {
 	}
 	var xs []float64
 	for _, row := range rows {
-		slices.Sort(row)
-		xs = append(xs, row[len(row)/2])
+		xs = append(xs, nth(row, len(row)/2))
 	}
 	if n := len(xs); n > 0 {
 		xs = append(xs, longest[sort.SearchFloat64s(longest, xs[n-1]):]...)

@@ -5,6 +5,7 @@
 package analysis
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -19,28 +20,55 @@ const Alpha = 0.05
 const IntervalSeeds = 6
 
 // Median returns the middle of xs, or NaN if there are none. It leaves xs as it is.
-func Median(xs []float64) float64 { return Quantile(xs, 0.5) }
+func Median(xs []float64) float64 { return quantile(slices.Clone(xs), 0.5) }
 
-// Quantile interpolates between the two values around rank q(n−1). If either is infinite, so is the
-// result. It leaves xs as it is.
-func Quantile(xs []float64, q float64) float64 { return quantile(sorted(xs), q) }
-
-func sorted(xs []float64) []float64 {
-	xs = slices.Clone(xs)
-	slices.Sort(xs)
-	return xs
-}
-
-func quantile(ascending []float64, q float64) float64 {
-	if len(ascending) == 0 {
+// quantile interpolates between the two values around rank q(n−1). If either is infinite, so is the
+// result. It reorders xs.
+func quantile(xs []float64, q float64) float64 {
+	if len(xs) == 0 {
 		return math.NaN()
 	}
-	rank, t := math.Modf(q * float64(len(ascending)-1))
-	below := ascending[int(rank)]
-	if t == 0 || below == ascending[int(rank)+1] {
+	rank, t := math.Modf(q * float64(len(xs)-1))
+	below := nth(xs, int(rank))
+	if t == 0 {
 		return below
 	}
-	return float64((1-t)*below) + float64(t*ascending[int(rank)+1])
+	above := slices.Min(xs[int(rank)+1:])
+	if below == above {
+		return below
+	}
+	return float64((1-t)*below) + float64(t*above)
+}
+
+// nth returns what sorting would put at xs[k], and leaves nothing smaller behind it. Unlike a sort, it
+// takes time in proportion to the seeds.
+func nth(xs []float64, k int) float64 {
+	const few, unlucky = 16, 50
+	for round := 0; len(xs) > few && round < unlucky; round++ {
+		pivot, i, j := xs[k], 0, len(xs)-1
+		for i <= j {
+			for cmp.Less(xs[i], pivot) {
+				i++
+			}
+			for cmp.Less(pivot, xs[j]) {
+				j--
+			}
+			if i <= j {
+				xs[i], xs[j] = xs[j], xs[i]
+				i, j = i+1, j-1
+			}
+		}
+		switch {
+		case k <= j:
+			xs = xs[:j+1]
+		case k >= i:
+			xs, k = xs[i:], k-i
+		default:
+			return pivot
+		}
+	}
+	slices.Sort(xs)
+	return xs[k]
 }
 
 // An Estimate is the median of N values. Lo and Hi bound a 95% confidence interval that assumes no
@@ -59,9 +87,15 @@ func Summarize(xs []float64) Estimate {
 	if n == 0 {
 		return Estimate{Median: math.NaN(), Lo: math.NaN(), Hi: math.NaN()}
 	}
-	xs = sorted(xs)
-	k := trimmed(n)
-	return Estimate{Median: quantile(xs, 0.5), Lo: xs[k], Hi: xs[n-1-k], N: n}
+	xs = slices.Clone(xs)
+	lo, hi := Confidence(xs)
+	return Estimate{Median: quantile(xs, 0.5), Lo: lo, Hi: hi, N: n}
+}
+
+// Confidence returns the bounds of an [Estimate]. It reorders xs.
+func Confidence(xs []float64) (lo, hi float64) {
+	k := trimmed(len(xs))
+	return nth(xs, k), nth(xs, len(xs)-1-k)
 }
 
 // trimmed returns how many of n values the interval leaves out at each end. The median lies below the

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"math/rand/v2"
@@ -31,7 +32,7 @@ func TestMedianWithMisses(t *testing.T) {
 	if got := Median(nil); !math.IsNaN(got) {
 		t.Errorf("Median of nothing = %v", got)
 	}
-	if got := Quantile([]float64{0, 10, 20, inf}, 0.25); got != 7.5 {
+	if got := quantile([]float64{0, 10, 20, inf}, 0.25); got != 7.5 {
 		t.Errorf("lower quartile = %v, want 7.5", got)
 	}
 }
@@ -109,5 +110,24 @@ func TestDifferKeepsItsLevel(t *testing.T) {
 	// Four of the 252 splits are at least as extreme.
 	if p := Differ([]float64{1, 2, 3, 4, 6}, []float64{5, 7, 8, 9, inf}); math.Abs(p-4.0/252) > 1e-12 {
 		t.Errorf("p = %v, want 4/252", p)
+	}
+}
+
+func TestNthIsWhatSortingGives(t *testing.T) {
+	stream := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		xs, distinct := make([]float64, 1+stream.IntN(300)), 1+stream.IntN(400)
+		for i := range xs {
+			if xs[i] = float64(stream.IntN(distinct)); stream.IntN(10) == 0 {
+				xs[i] = []float64{inf, -inf, math.NaN()}[stream.IntN(3)]
+			}
+		}
+		k, want := stream.IntN(len(xs)), slices.Sorted(slices.Values(xs))
+		got := nth(xs, k)
+		slices.Sort(xs[:k])
+		slices.Sort(xs[k+1:])
+		if cmp.Compare(got, want[k]) != 0 || slices.Compare(xs, want) != 0 {
+			t.Fatalf("value %d of %v is not %v, or the rest lie on its wrong side: %v", k, want, got, xs)
+		}
 	}
 }

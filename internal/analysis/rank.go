@@ -42,7 +42,7 @@ func MostlyBelow(xs, ys []float64) bool {
 }
 
 func pairsBelow(xs, ys []float64) int {
-	xs = sorted(xs)
+	xs = slices.Sorted(slices.Values(xs))
 	pairs := 0
 	for _, y := range ys {
 		below, _ := slices.BinarySearch(xs, y)

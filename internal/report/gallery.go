@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 
+	"example.com/optbench/internal/theory"
 	"example.com/optbench/plots"
 	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
@@ -25,7 +26,7 @@ type gallery struct {
 }
 
 // draw never fails: a figure that cannot be drawn becomes a warning, and the rest of the page stands.
-func draw(study *results.Study) gallery {
+func draw(study *results.Study, check func() theory.Report) gallery {
 	g := gallery{curves: map[string][]picture{}, others: map[string][]picture{}}
 	add := func(to map[string][]picture, f plots.Figure) {
 		svg, err := f.SVG()
@@ -48,6 +49,7 @@ func draw(study *results.Study) gallery {
 			add(g.curves, f)
 		}
 	}
+	drawer.Reuse(check())
 	figures, err := drawer.Figures()
 	if err != nil {
 		g.warnings = append(g.warnings, fmt.Sprintf("Figures are missing: %v.", err))

@@ -64,8 +64,9 @@ func WritePage(w io.Writer, study *results.Study, dir string) error {
 	problems := study.ByProblem()
 	var gallery gallery
 	var drawing sync.WaitGroup
-	drawing.Go(func() { gallery = draw(study) })
-	warnings, verdicts := Warnings(study), theory.Check(study)
+	check := sync.OnceValue(func() theory.Report { return theory.Check(study) })
+	drawing.Go(func() { gallery = draw(study, check) })
+	verdicts, warnings := check(), Warnings(study)
 	sections := make([]problemSection, len(problems))
 	for i, cells := range problems {
 		sections[i] = sectionOf(cells, study.Baseline)

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-
-	"example.com/optbench/results"
 )
 
 // ShowRatio writes Ratio with enough digits to tell a bound that is met from one that nearly is.
@@ -69,10 +67,8 @@ func (r Report) WriteSummary(w io.Writer) {
 
 // Write gives each cell's end points and verdicts, then the theorems that applied, then the summary.
 func (r Report) Write(w io.Writer) {
-	rows := map[*results.Cell][]Row{}
-	applied := map[*Theorem]bool{}
+	rows, applied := r.ByCell(), map[*Theorem]bool{}
 	for _, row := range r.Rows {
-		rows[row.Cell] = append(rows[row.Cell], row)
 		applied[row.Theorem] = applied[row.Theorem] || row.Verdict != NotApplicable
 	}
 	for _, cell := range r.Study.Cells {

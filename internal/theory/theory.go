@@ -96,26 +96,41 @@ type Report struct {
 // Failed reports whether any row did.
 func (r Report) Failed() bool { return slices.ContainsFunc(r.Rows, Row.Failed) }
 
-// Check tries on each cell the theorems about its optimizer, and those that the suite expects.
+// ByCell groups the rows.
+func (r Report) ByCell() map[*results.Cell][]Row {
+	rows := map[*results.Cell][]Row{}
+	for _, row := range r.Rows {
+		rows[row.Cell] = append(rows[row.Cell], row)
+	}
+	return rows
+}
+
+// Check checks every cell.
 func Check(study *results.Study) Report {
 	report := Report{Study: study}
 	for _, cell := range study.Cells {
-		var runs []*run
-		for i := range theorems {
-			theorem := &theorems[i]
-			expected := slices.Contains(cell.Expect, theorem.Name)
-			if !expected && !slices.ContainsFunc(cell.Records, theorem.concerns) {
-				continue
-			}
-			for _, record := range cell.Records[len(runs):] {
-				runs = append(runs, newRun(record))
-			}
-			row := theorem.judge(runs, expected)
-			row.Cell, row.Theorem, row.Expected = cell, theorem, expected
-			report.Rows = append(report.Rows, row)
-		}
+		report.Rows = append(report.Rows, CheckCell(cell)...)
 	}
 	return report
+}
+
+// CheckCell tries the theorems about a cell's optimizer, and those that the suite expects.
+func CheckCell(cell *results.Cell) (rows []Row) {
+	var runs []*run
+	for i := range theorems {
+		theorem := &theorems[i]
+		expected := slices.Contains(cell.Expect, theorem.Name)
+		if !expected && !slices.ContainsFunc(cell.Records, theorem.concerns) {
+			continue
+		}
+		for _, record := range cell.Records[len(runs):] {
+			runs = append(runs, newRun(record))
+		}
+		row := theorem.judge(runs, expected)
+		row.Cell, row.Theorem, row.Expected = cell, theorem, expected
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 func (t *Theorem) concerns(record *results.Record) bool {
