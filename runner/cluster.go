@@ -45,10 +45,7 @@ func (r *execution) runOnCluster(ctx context.Context) error {
 	if err := r.Cluster.Wait(ctx); err != nil {
 		return err
 	}
-	if err := r.replan(r.recall); err != nil {
-		return err
-	}
-	if err := r.begin(ctx); err != nil {
+	if err := r.catchUp(ctx); err != nil {
 		return err
 	}
 	missing := 0
@@ -153,9 +150,6 @@ func (r *execution) reportPart(ctx context.Context) error {
 		return err
 	}
 	if err := r.report(ctx); err != nil || !r.allStored() {
-		return err
-	}
-	if err := r.recall(r.reported); err != nil {
 		return err
 	}
 	return r.finish(ctx)

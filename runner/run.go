@@ -146,15 +146,20 @@ func (r *execution) begin(context.Context) error {
 	return r.saveStudy()
 }
 
+// catchUp reads the records that have come since the run began, and stores the study that follows from them.
+func (r *execution) catchUp(ctx context.Context) error {
+	if err := unlessStopped(ctx, func() error { return r.replan(r.recall) }); err != nil {
+		return err
+	}
+	return r.begin(ctx)
+}
+
 func (r *execution) runHere(ctx context.Context) error {
 	if tuning := r.pendingTuning(); len(tuning) > 0 {
 		if err := r.tune(ctx, tuning); err != nil {
 			return err
 		}
-		if err := r.replan(r.recall); err != nil {
-			return err
-		}
-		if err := r.begin(ctx); err != nil {
+		if err := r.catchUp(ctx); err != nil {
 			return err
 		}
 	}
@@ -171,6 +176,9 @@ func (r *execution) report(ctx context.Context) error {
 
 // finish completes the study with its records and surveys.
 func (r *execution) finish(ctx context.Context) error {
+	if err := unlessStopped(ctx, func() error { return r.recall(r.reported) }); err != nil {
+		return err
+	}
 	r.study.Attach(r.plan.Records)
 	known := len(r.study.Surveys)
 	if err := survey(ctx, r.study, &r.cache, r.Progress); err != nil || len(r.study.Surveys) == known {
@@ -182,7 +190,8 @@ func (r *execution) finish(ctx context.Context) error {
 func (r *execution) pendingTuning() []Task { return r.plan.Pending(r.askedOf(r.tuning)) }
 func (r *execution) pendingTrials() []Task { return r.plan.Pending(r.askedOf(r.reported)) }
 
-// execute runs tasks in their order, and stores each record as its trial ends.
+// execute runs tasks in their order, and stores each record as its trial ends. It keeps none: beside a
+// growing heap, late trials would be timed under longer collections than early ones.
 func (r *execution) execute(ctx context.Context, stage string, tasks []Task, jobs int) error {
 	if len(tasks) == 0 {
 		return nil
@@ -199,7 +208,6 @@ func (r *execution) execute(ctx context.Context, stage string, tasks []Task, job
 		}
 		finishing.Lock()
 		defer finishing.Unlock()
-		r.plan.Records[record.ID] = record
 		r.Progress.Done(record)
 		return nil
 	})
