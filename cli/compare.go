@@ -8,6 +8,7 @@ import (
 	"example.com/optbench/internal/compare"
 	"example.com/optbench/internal/table"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 func compareCommand() *cobra.Command {
@@ -28,7 +29,7 @@ OLD and NEW may each hold several runs, in folders named round-*.`,
   optbench compare before after --accept accepted-regressions.csv`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if options.Threshold = percent / 100; percent < 0 || !results.Finite(percent) {
+			if options.Threshold = percent / 100; percent < 0 || !vec.Finite(percent) {
 				return errors.New("--threshold must be a percentage of 0 or more")
 			}
 			if accept != "" {

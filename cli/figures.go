@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/optbench/internal/checksum"
 	"example.com/optbench/plots"
 )
 
@@ -54,8 +54,8 @@ func readLedger(dir string) *ledger {
 func formatOf(name string) string { return strings.TrimPrefix(filepath.Ext(name), ".") }
 
 func (l *ledger) hash(name string) string {
-	content, _ := os.ReadFile(filepath.Join(l.dir, name)) // a lost file has another hash
-	return fmt.Sprintf("%x", sha256.Sum256(content))
+	sum, _ := checksum.File(filepath.Join(l.dir, name)) // a lost file has another hash
+	return sum
 }
 
 // replace writes the figures in place of a source's earlier ones, also in the formats that those had.

@@ -102,11 +102,11 @@ func topicNames() []string {
 }
 
 func kindTable(title string) table.Table {
-	return table.Table{Title: title, Columns: []table.Column{{Header: "kind"}, {Header: "what it is"}}}
+	return table.Table{Title: title, Columns: table.Headers("kind", "what it is")}
 }
 
 func suiteTable() table.Table {
-	t := table.Table{Title: "Bundled suites", Columns: []table.Column{{Header: "suite"}, {Header: "what it is"}}}
+	t := table.Table{Title: "Bundled suites", Columns: table.Headers("suite", "what it is")}
 	for _, name := range suites.Bundled() {
 		t.Rows = append(t.Rows, table.Words(name, suites.Summary(name)))
 	}
@@ -115,7 +115,7 @@ func suiteTable() table.Table {
 
 func schemaTopic(name, title string, schema params.Schema) topic {
 	return topic{name, func() table.Table {
-		t := table.Table{Title: title, Columns: []table.Column{{Header: "key"}, {Header: "default"}, {Header: "values"}, {Header: "meaning"}}}
+		t := table.Table{Title: title, Columns: table.Headers("key", "default", "values", "meaning")}
 		for _, param := range schema.Params {
 			t.Rows = append(t.Rows, table.Words(param.Key, param.ShowDefault(table.None), param.Legal(), param.Help))
 		}

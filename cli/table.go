@@ -34,7 +34,7 @@ where its lead is significant. Notes say what a reader must know, such as who wa
 			if err != nil {
 				return err
 			}
-			chosen, err := chooseProblems(study.ByProblem(), problems)
+			chosen, err := chooseProblems(study, problems)
 			if err != nil {
 				return err
 			}
@@ -47,18 +47,9 @@ where its lead is significant. Notes say what a reader must know, such as who wa
 	return cmd
 }
 
-func chooseProblems(all [][]*results.Cell, names []string) ([][]*results.Cell, error) {
-	if len(names) == 0 {
-		return all, nil
-	}
-	var known []string
-	for _, cells := range all {
-		known = append(known, cells[0].Problem.Name, cells[0].Problem.Text)
-	}
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return nil, params.Unknown("problem", name, slices.Compact(slices.Sorted(slices.Values(known))))
-		}
-	}
-	return slices.DeleteFunc(all, func(cells []*results.Cell) bool { return !slices.ContainsFunc(names, cells[0].Problem.Is) }), nil
+func chooseProblems(study *results.Study, names []string) ([][]*results.Cell, error) {
+	known, _ := study.Names()
+	return slices.DeleteFunc(study.ByProblem(), func(cells []*results.Cell) bool {
+		return len(names) > 0 && !slices.ContainsFunc(names, cells[0].Problem.Is)
+	}), known.Check("problem", names...)
 }

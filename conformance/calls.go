@@ -67,7 +67,7 @@ func checkValue[T vec.Float](problem problems.Problem[T], w []T) error {
 }
 
 func checkPurity[T vec.Float](problem problems.Problem[T], w []T) error {
-	original, elsewhere := slices.Clone(w), convert[T](problem.Start(1))
+	original, elsewhere := slices.Clone(w), vec.Convert[T](problem.Start(1))
 	for _, c := range callsOf(problem, w) {
 		first := c.do()
 		if !slices.Equal(w, original) {

@@ -12,10 +12,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"testing"
 
+	"example.com/optbench/internal/stopwatch"
 	"example.com/optbench/results"
 	"example.com/optbench/suites"
 )
@@ -71,15 +71,10 @@ func trialOf(problem, optimizer table) (results.Trial, error) {
 
 // allocations counts the heap objects of the work that prepare returns. It takes the least of a few
 // tries, since the runtime's own goroutines allocate now and then.
-func allocations(prepare func() (work func())) uint64 {
-	least := uint64(math.MaxUint64)
+func allocations(prepare func() (work func())) int {
+	least := math.MaxInt
 	for try := 0; try < 5 && least > 0; try++ {
-		var before, after runtime.MemStats
-		work := prepare()
-		runtime.ReadMemStats(&before)
-		work()
-		runtime.ReadMemStats(&after)
-		least = min(least, after.Mallocs-before.Mallocs)
+		least = min(least, stopwatch.Allocations(prepare()))
 	}
 	return least
 }

@@ -93,7 +93,7 @@ func (p *subject) checkMinimizer(facts results.Facts) error {
 	if least := cmp.Or(facts.Optimum, facts.Primal); least != nil && !near(loss, *least, facts.OptimumError+tolerance*max(1, math.Abs(loss))) {
 		return fmt.Errorf("the least loss is stated as %.10g, but that of the minimizer is %.10g", *least, loss)
 	}
-	if constraints := p.constraints(); constraints != nil {
+	if constraints := problems.ConstraintsOf(p.Problem); constraints != nil {
 		return checkFeasible(constraints, w, tolerance)
 	}
 	_, greatest, _ := function(p.Gradient).curvature(w)

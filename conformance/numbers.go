@@ -28,14 +28,6 @@ func unit(v []float64) []float64 {
 	return v
 }
 
-func convert[To, From vec.Float](x []From) []To {
-	y := make([]To, len(x))
-	for i := range x {
-		y[i] = To(x[i])
-	}
-	return y
-}
-
 // spoilt returns an output buffer that shows any entry which is added to, or not written.
 func spoilt[T vec.Float](n int) []T { return slices.Repeat([]T{T(math.NaN())}, n) }
 

@@ -96,10 +96,8 @@ func (c *candidate) onEach(check func(*results.Record) error) func() error {
 	}
 }
 
-func ran(r *results.Record) bool { return r.Status != results.Skipped && r.Status != results.Failed }
-
 func checkProgress(r *results.Record) error {
-	if !ran(r) {
+	if !r.HasVerdict() {
 		return nil
 	}
 	least := r.Facts.Optimum
@@ -143,7 +141,7 @@ func begin[T vec.Float](spec results.Spec, problem problems.Problem[T], facts re
 	if err != nil {
 		return nil, nil, err
 	}
-	run := optimizers.NewRun(problem, convert[T](problem.Start(0)), facts, 0, results.Budget{Iterations: iterations})
+	run := optimizers.NewRun(problem, vec.Convert[T](problem.Start(0)), facts, 0, results.Budget{Iterations: iterations})
 	step, err := run.Begin(method)
 	return run, step, err
 }
@@ -198,7 +196,7 @@ func (c *candidate) checkOnNaN() error {
 
 func checkSteps(r *results.Record) error {
 	switch {
-	case !ran(r):
+	case !r.HasVerdict():
 		return nil
 	case problems.Single(r.Problem):
 		return checkStepsIn[float32](r)

@@ -80,8 +80,8 @@ func newSubject(problem table) (*subject, error) {
 	stream := random.New("conformance points")
 	for spread := 1.0; len(p.points) < 3 && spread > 1e-9; spread /= 4 {
 		// Rounded to float32, so that both precisions see the same point.
-		w := convert[float64](convert[float32](along(p.start, spread, stream.Normals(len(p.start), 1))))
-		if loss, _ := function(p.Gradient).at(w); results.Finite(loss) {
+		w := vec.Convert[float64](vec.Convert[float32](along(p.start, spread, stream.Normals(len(p.start), 1))))
+		if loss, _ := function(p.Gradient).at(w); vec.Finite(loss) {
 			p.points = append(p.points, w)
 		}
 	}
@@ -105,7 +105,7 @@ func (p *subject) everywhere(check func(w []float64) error) func() error {
 func (p *subject) inBoth(single func(problems.Problem[float32], []float32) error, double func(problems.Problem[float64], []float64) error) func() error {
 	return p.everywhere(func(w []float64) error {
 		if p.single != nil {
-			if err := single(p.single, convert[float32](w)); err != nil {
+			if err := single(p.single, vec.Convert[float32](w)); err != nil {
 				return fmt.Errorf("in float32: %w", err)
 			}
 		}
@@ -122,7 +122,7 @@ func (p *subject) checkStart() error {
 		return errors.New("two instances give different starts for one seed")
 	}
 	loss, g := function(p.Gradient).at(p.start)
-	if !results.Finite(loss) || !results.Finite(vec.Norm(g)) {
+	if !vec.Finite(loss) || !vec.Finite(vec.Norm(g)) {
 		return fmt.Errorf("the loss there is %g, and the gradient's norm %g", loss, vec.Norm(g))
 	}
 	if again, _ := function(other.Gradient).at(p.start); again != loss {
@@ -131,15 +131,8 @@ func (p *subject) checkStart() error {
 	return nil
 }
 
-func (p *subject) constraints() []problems.Constraint {
-	if constrained, ok := p.Problem.(problems.Constrained); ok {
-		return constrained.Constraints()
-	}
-	return nil
-}
-
 func (p *subject) checkGradient(w []float64) error {
-	for _, constraint := range p.constraints() {
+	for _, constraint := range problems.ConstraintsOf(p.Problem) {
 		if err := function(constraint.Gradient).matchGradient(w); err != nil {
 			return fmt.Errorf("constraint %s: %w", constraint.Name, err)
 		}
@@ -179,10 +172,10 @@ func (p *subject) checkPrecisions(w []float64) error {
 	const tolerance = 1e-3
 	loss, g := function(p.Gradient).at(w)
 	rough := spoilt[float32](len(w))
-	if roughLoss := p.single.Gradient(convert[float32](w), rough); !near(roughLoss, loss, tolerance*(math.Abs(loss)+tolerance*vec.Norm(g))) {
+	if roughLoss := p.single.Gradient(vec.Convert[float32](w), rough); !near(roughLoss, loss, tolerance*(math.Abs(loss)+tolerance*vec.Norm(g))) {
 		return fmt.Errorf("the loss is %g in float32 and %g in float64", roughLoss, loss)
 	}
-	if apart := vec.Norm(difference(convert[float64](rough), g)); !(apart <= tolerance*vec.Norm(g)) {
+	if apart := vec.Norm(difference(vec.Convert[float64](rough), g)); !(apart <= tolerance*vec.Norm(g)) {
 		return fmt.Errorf("gradients of norm %g are %g apart", vec.Norm(g), apart)
 	}
 	return nil

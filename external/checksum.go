@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -12,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/optbench/internal/checksum"
 )
 
 // checksumOf hashes a command's arguments, and the contents of the files that it runs. Where a file
@@ -35,9 +36,11 @@ func checksumOf(words []string) (string, error) {
 		}
 	}
 	for _, path := range paths {
-		if err := hashFile(sum, path); err != nil {
+		content, err := checksum.File(path)
+		if err != nil {
 			return "", err
 		}
+		fmt.Fprint(sum, content)
 	}
 	return hex.EncodeToString(sum.Sum(nil)), nil
 }
@@ -95,15 +98,4 @@ func addModule(paths []string, root, module string) []string {
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
-}
-
-func hashFile(sum io.Writer, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close() //nolint:errcheck // only read
-	size, err := io.Copy(sum, file)
-	fmt.Fprintf(sum, "\x00%d", size)
-	return err
 }

@@ -173,7 +173,7 @@ func (s *dialogue[T]) receive() error {
 	h := s.header[0]
 	limit := max(s.run.Samples(), leastRowLimit)
 	switch {
-	case h.Kind < askGradient || h.Kind > endSkipped || !results.Finite(h.Seconds) || h.Seconds < 0:
+	case h.Kind < askGradient || h.Kind > endSkipped || !vec.Finite(h.Seconds) || h.Seconds < 0:
 		return fmt.Errorf("sent %q, which starts no request", bytesOf(s.header[:]))
 	case h.Kind == reportIterate:
 		limit = 0

@@ -1,7 +1,6 @@
 package optimizers
 
 import (
-	"example.com/optbench/results"
 	"example.com/optbench/vec"
 )
 
@@ -53,7 +52,7 @@ func (d *Descent[T]) Gradient() ([]T, error) {
 		d.loss, d.started = d.run.Gradient(d.run.W, d.g), true
 	}
 	switch {
-	case results.Finite(d.loss) && vec.Within(d.g, d.tolerance):
+	case vec.Finite(d.loss) && vec.Within(d.g, d.tolerance):
 		return nil, ErrConverged
 	case d.level >= maxLevelSteps:
 		return nil, ErrStalled

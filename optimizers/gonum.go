@@ -3,7 +3,6 @@ package optimizers
 import (
 	"gonum.org/v1/gonum/optimize"
 
-	"example.com/optbench/results"
 	"example.com/optbench/vec"
 )
 
@@ -82,7 +81,7 @@ func driveGonum(run *Run[float64], directions optimize.NextDirectioner, search o
 			at.F, ask, started = run.Gradient(at.X, at.Gradient), method.Init, true
 		}
 		switch {
-		case !results.Finite(at.F) || !results.Finite(vec.Norm(at.Gradient)) || level >= maxLevelSteps && !vec.Within(at.Gradient, tolerance):
+		case !vec.Finite(at.F) || !vec.Finite(vec.Norm(at.Gradient)) || level >= maxLevelSteps && !vec.Within(at.Gradient, tolerance):
 			return ErrStalled
 		case vec.Within(at.Gradient, tolerance):
 			return ErrConverged

@@ -1,6 +1,9 @@
 package optimizers
 
-import "example.com/optbench/vec"
+import (
+	"example.com/optbench/results"
+	"example.com/optbench/vec"
+)
 
 func init() {
 	Register("heavy-ball", "Polyak's momentum method", newHeavyBall[float32], newHeavyBall[float64])
@@ -25,7 +28,7 @@ func newHeavyBall[T vec.Float](p heavyBallParams, run *Run[T]) (Step, error) {
 // w ← w − ηv
 func roll[T vec.Float](run *Run[T], source *FirstOrder[T], beta float64) Step {
 	w, v, lastLR := run.W, run.Vector(), 0.0
-	run.Trace("step_norm", func() float64 { return lastLR * vec.Norm(v) })
+	run.Trace(results.StepNorm, func() float64 { return lastLR * vec.Norm(v) })
 	return func() error {
 		g, lr := source.Next(w)
 		if source.AtRest(v) {

@@ -3,7 +3,7 @@ package optimizers
 import (
 	"math"
 
-	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 // A LineSearch picks a step t along a line φ(t) = C(w + tp). It sees only scalars.
@@ -31,7 +31,7 @@ func (s LineSearch) Find(phi func(t float64) (value, slope float64), value, slop
 	for trial := range s.Trials {
 		v, d := phi(t)
 		switch {
-		case !results.Finite(v) || !results.Finite(d) || v > value+float64(sufficientDecrease*t*slope):
+		case !vec.Finite(v) || !vec.Finite(d) || v > value+float64(sufficientDecrease*t*slope):
 			long = t
 		case s.Curvature > 0 && d < s.Curvature*slope:
 			short = t

@@ -3,7 +3,6 @@ package optimizers
 import (
 	"unsafe"
 
-	"example.com/optbench/results"
 	"example.com/optbench/vec"
 )
 
@@ -72,7 +71,7 @@ func usable[T vec.Float](sy, yy float64) bool {
 	if unsafe.Sizeof(T(0)) == 4 {
 		tiny = 1e-30
 	}
-	return sy > tiny && yy > tiny && results.Finite(sy) && results.Finite(yy)
+	return sy > tiny && yy > tiny && vec.Finite(sy) && vec.Finite(yy)
 }
 
 // Apply sets q = factor·Hx by the two-loop recursion. Each pass over q also takes the next product.

@@ -29,13 +29,11 @@ type Oracle[T vec.Float] struct {
 }
 
 func newOracle[T vec.Float](problem problems.Problem[T]) Oracle[T] {
-	o := Oracle[T]{problem: problem, samples: 1}
+	o := Oracle[T]{problem: problem, samples: problems.SamplesOf(problem)}
 	o.valuer, _ = problem.(problems.Valuer[T])
 	o.curved, _ = problem.(problems.Curved[T])
 	o.statistics, _ = problem.(problems.SampleStatistics[T])
-	if o.sum, _ = problem.(problems.FiniteSum[T]); o.sum != nil {
-		o.samples = o.sum.Samples()
-	}
+	o.sum, _ = problem.(problems.FiniteSum[T])
 	return o
 }
 
@@ -66,7 +64,7 @@ func (o *Oracle[T]) countGradient(rows []int32, loss float64) float64 {
 		o.Watch.Stop(stopwatch.Gradient)
 	}
 	o.count(&o.counters.SampleGradients, rows)
-	o.nonFinite = o.nonFinite || !results.Finite(loss)
+	o.nonFinite = o.nonFinite || !vec.Finite(loss)
 	return loss
 }
 
@@ -86,7 +84,7 @@ func (o *Oracle[T]) BatchValue(w []T, rows []int32) (loss float64) {
 	}
 	o.Watch.Stop(stopwatch.LineSearch)
 	o.count(&o.counters.SampleValues, rows)
-	o.nonFinite = o.nonFinite || !results.Finite(loss)
+	o.nonFinite = o.nonFinite || !vec.Finite(loss)
 	return loss
 }
 

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 // A Rate is a step size: a number, a rule in the problem's constants such as "2/(L+c)", or "polyak".
@@ -72,7 +72,7 @@ func (r *rule) parse(value []byte, named map[string]string, legal string) (err e
 	if err != nil {
 		return fmt.Errorf("it must be %s; a rule is made of numbers, L, c, sqrt() and + - * /", legal)
 	}
-	if results.Finite(r.number) && r.text != growingMomentum {
+	if vec.Finite(r.number) && r.text != growingMomentum {
 		r.formula = nil // it uses no constant
 	}
 	return nil
@@ -149,7 +149,7 @@ func (r *Run[T]) resolve(key string, rule rule, sampled bool) (float64, error) {
 		if sampled {
 			L = r.Facts.SampleSmoothness
 		}
-		if x, _ = evaluate(rule.formula, known(L), known(c)); !results.Finite(x) {
+		if x, _ = evaluate(rule.formula, known(L), known(c)); !vec.Finite(x) {
 			missing := "strong convexity c"
 			if L == 0 {
 				missing = "smoothness L"

@@ -96,10 +96,7 @@ func (r *Run[T]) Trace(name string, value func() float64) {
 // Constraints returns the problem's constraints. By asking, a method promises to respect them.
 func (r *Run[T]) Constraints() []problems.Constraint {
 	r.sawConstraints = true
-	if constrained, ok := r.problem.(problems.Constrained); ok {
-		return constrained.Constraints()
-	}
-	return nil
+	return problems.ConstraintsOf(r.problem)
 }
 
 // Begin sets a method up, and skips it if it would ignore the problem's constraints.

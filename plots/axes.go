@@ -10,6 +10,7 @@ import (
 	"example.com/optbench/internal/params"
 	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 var columnLabels = map[string]string{
@@ -149,7 +150,7 @@ func largestStart(cells []*results.Cell, metric string) float64 {
 	for _, cell := range cells {
 		for _, record := range cell.Records {
 			values := record.Trace[metric]
-			if row := slices.IndexFunc(values, func(x float64) bool { return x != 0 && results.Finite(x) }); row >= 0 {
+			if row := slices.IndexFunc(values, func(x float64) bool { return x != 0 && vec.Finite(x) }); row >= 0 {
 				largest = max(largest, math.Abs(values[row]))
 			}
 		}
@@ -176,7 +177,7 @@ func signed(cells []*results.Cell, metric string) bool {
 
 // wide reports whether the finite values are all positive, and too far apart for a linear axis.
 func wide(values []float64) bool {
-	finite := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !results.Finite(x) })
+	finite := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !vec.Finite(x) })
 	return len(finite) > 0 && slices.Min(finite) > 0 && slices.Max(finite) > 12*slices.Min(finite)
 }
 

@@ -19,15 +19,8 @@ func init() {
 }
 
 // Phases are told apart by lightness, in a hue that no optimizer has.
-var phases = []struct {
-	name    string
-	color   color.NRGBA
-	seconds func(results.Phases) float64
-}{
-	{"gradient", color.NRGBA{R: 0xdd, G: 0xe1, B: 0xea}, func(p results.Phases) float64 { return p.Gradient }},
-	{"line search", color.NRGBA{R: 0xa3, G: 0xac, B: 0xc2}, func(p results.Phases) float64 { return p.LineSearch }},
-	{"variance", color.NRGBA{R: 0x68, G: 0x73, B: 0x92}, func(p results.Phases) float64 { return p.Variance }},
-	{"update", color.NRGBA{R: 0x2b, G: 0x32, B: 0x4b}, func(p results.Phases) float64 { return p.Update }},
+var phaseColors = [len(results.PhaseNames)]color.NRGBA{
+	{R: 0xdd, G: 0xe1, B: 0xea}, {R: 0xa3, G: 0xac, B: 0xc2}, {R: 0x68, G: 0x73, B: 0x92}, {R: 0x2b, G: 0x32, B: 0x4b},
 }
 
 var (
@@ -49,12 +42,12 @@ func costs(v view) (chart.Figure, error) {
 		X: chart.Axis{Label: "share of that time (%)", Range: &chart.Range{Max: 100}},
 		Y: chart.Axis{Categories: names},
 	}
-	bars := make([]chart.Series, len(phases))
+	bars := make([]chart.Series, len(phaseColors))
 	for row, cell := range v.cells {
 		cost, before := analysis.CostOf(cell), 0.0
-		for i, phase := range phases {
-			if share := 100 * phase.seconds(cost.Phases) / cost.Seconds.Median; share > 0 {
-				bars[i].Label, bars[i].Shape, bars[i].Style.Color = phase.name, chart.Bars, phase.color
+		for i, seconds := range cost.Phases.List() {
+			if share := 100 * seconds / cost.Seconds.Median; share > 0 {
+				bars[i].Label, bars[i].Shape, bars[i].Style.Color = results.PhaseNames[i], chart.Bars, phaseColors[i]
 				addPoint(&bars[i], share, float64(row), before, before+share)
 				before += share
 			}

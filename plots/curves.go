@@ -7,6 +7,7 @@ import (
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 func init() {
@@ -109,7 +110,7 @@ func (v view) curvePanel(cells []*results.Cell, x, metric string) chart.Panel {
 	for _, cell := range cells {
 		s := v.curve(cell, x, metric)
 		p.Series = append(p.Series, s)
-		if n := len(s.X); n > 1 && results.Finite(s.Y[n-1]) {
+		if n := len(s.X); n > 1 && vec.Finite(s.Y[n-1]) {
 			firsts, lasts = append(firsts, s.X[1]), append(lasts, s.X[n-1])
 		}
 	}

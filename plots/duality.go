@@ -6,6 +6,7 @@ import (
 
 	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 func init() {
@@ -29,7 +30,7 @@ func duality(v view) (chart.Figure, error) {
 		line := func(name, column string, look int) chart.Series {
 			s := chart.Series{Label: name, Style: chart.Nth(look)}
 			for row, y := range record.Trace[column] {
-				if results.Finite(y) { // a dual function of −∞ is no divergence
+				if vec.Finite(y) { // a dual function of −∞ is no divergence
 					s.X, s.Y = append(s.X, record.Trace[results.Iteration][row]), append(s.Y, y)
 				}
 			}

@@ -7,6 +7,7 @@ import (
 
 	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 func init() {
@@ -96,7 +97,7 @@ func landscapePanel(land *results.Landscape, cells []*results.Cell) chart.Panel 
 
 // curveRange spans the finite values, but cuts off walls that rise far above every iterate.
 func curveRange(values []float64, cells []*results.Cell) chart.Range {
-	finite := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !results.Finite(x) })
+	finite := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !vec.Finite(x) })
 	if len(finite) == 0 || slices.Min(finite) == slices.Max(finite) {
 		finite = append(finite, -1, 1)
 	}

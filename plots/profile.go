@@ -10,6 +10,7 @@ import (
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 func init() {
@@ -99,7 +100,7 @@ func (v view) ratios(problems [][]*results.Cell, axis string) map[*results.Cell]
 		for i, cell := range cells {
 			if work[i] == 0 { // the start met the target
 				ratios[cell] = 1
-			} else if ratio := work[i] / least; results.Finite(ratio) {
+			} else if ratio := work[i] / least; vec.Finite(ratio) {
 				ratios[cell] = ratio
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"example.com/optbench/internal/params"
 	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 func init() {
@@ -39,7 +40,7 @@ func searched(cell *results.Cell) bool {
 }
 
 func decidedByWork(t *results.Tuning) bool {
-	return t.By != "" && slices.ContainsFunc(t.Candidates[t.Winner].Work, results.Finite)
+	return t.By != "" && slices.ContainsFunc(t.Candidates[t.Winner].Work, vec.Finite)
 }
 
 func sensitivity(v view) (chart.Figure, error) {
@@ -89,21 +90,12 @@ func scaleScores(panels []chart.Panel) {
 
 // score returns what decided a tuning, unless the table asks for the final value.
 func (v view) score(t *results.Tuning) (chart.Axis, func(results.Candidate) analysis.Estimate) {
-	summary := func(values []float64, worst float64) analysis.Estimate {
-		values = slices.Clone(values)
-		for i, x := range values {
-			if !results.Finite(x) {
-				values[i] = worst
-			}
-		}
-		return analysis.Summarize(values)
-	}
 	if len(v.table.Y) == 0 && decidedByWork(t) {
-		return toTargetAxis(t.By), func(c results.Candidate) analysis.Estimate { return summary(c.Work, analysis.Worst(t.By)) }
+		return toTargetAxis(t.By), func(c results.Candidate) analysis.Estimate { return analysis.Score(c.Work, t.By) }
 	}
 	// In tuning, a validation split stands in for the test set.
 	axis := chart.Axis{Label: "final " + strings.Replace(label(t.Metric), "test", "validation", 1), NearOne: t.Metric == results.TestAccuracy && v.freeY()}
-	return axis, func(c results.Candidate) analysis.Estimate { return summary(c.Final, analysis.Worst(t.Metric)) }
+	return axis, func(c results.Candidate) analysis.Estimate { return analysis.Score(c.Final, t.Metric) }
 }
 
 func (v view) tuningPanel(cell *results.Cell, key string, alone bool) chart.Panel {

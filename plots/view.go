@@ -1,11 +1,11 @@
 package plots
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
-	"example.com/optbench/internal/params"
 	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
 )
@@ -58,29 +58,12 @@ func chooser(references []string) func(results.Label) bool {
 
 // choose checks a table's names against the study.
 func (d *Drawer) choose(table results.Figure) (view, error) {
-	problems, optimizers := map[string]bool{}, map[string]bool{}
-	for _, cell := range d.study.Cells {
-		problems[cell.Problem.Text], problems[cell.Problem.Name] = true, true
-		optimizers[cell.Optimizer.Text], optimizers[cell.Optimizer.Name] = true, true
-	}
-	labels := maps.Clone(problems)
-	maps.Copy(labels, optimizers)
-	for _, check := range []struct {
-		what  string
-		names []string
-		known map[string]bool
-	}{
-		{"problem", table.Problems, problems},
-		{"optimizer", table.Optimizers, optimizers},
-		{"label", slices.Sorted(maps.Keys(table.Labels)), labels},
-	} {
-		for _, name := range check.names {
-			if !check.known[name] {
-				return view{}, params.Unknown(check.what, name, slices.Sorted(maps.Keys(check.known)))
-			}
-		}
-	}
-	return d.view(table, d.study.Cells), table.Validate()
+	problems, optimizers := d.study.Names()
+	return d.view(table, d.study.Cells), cmp.Or(
+		problems.Check("problem", table.Problems...),
+		optimizers.Check("optimizer", table.Optimizers...),
+		problems.Or(optimizers).Check("label", slices.Sorted(maps.Keys(table.Labels))...),
+		table.Validate())
 }
 
 // traced returns the first record of a cell that has a trace, or nil.

@@ -20,20 +20,20 @@ const (
 // constraint, or nil.
 func Examine[T vec.Float](problem Problem[T], w []T, multipliers []float64) results.End {
 	end := results.End{Norm: vec.Norm(w)}
-	if !results.Finite(end.Norm) {
+	if !vec.Finite(end.Norm) {
 		return results.End{}
 	}
 	if len(w) <= maxStoredDim {
-		end.Point = converted[float64](w)
+		end.Point = vec.Convert[float64](w)
 	}
-	if constraints := constraintsOf(problem); len(constraints) > 0 {
+	if constraints := ConstraintsOf(problem); len(constraints) > 0 {
 		if len(multipliers) == len(constraints) {
 			end.KKT = certify(problem, constraints, w, multipliers)
 		}
 		return end
 	}
 	curved, ok := problem.(Curved[T])
-	if ok && len(w) <= maxClassifiedDim && float64(sampleCount(problem))*float64(len(w)*len(w)) <= maxHessianWork {
+	if ok && len(w) <= maxClassifiedDim && float64(SamplesOf(problem))*float64(len(w)*len(w)) <= maxHessianWork {
 		end.Class = classify(problem, curved, w)
 	}
 	return end
@@ -49,10 +49,10 @@ func classify[T vec.Float](problem Problem[T], curved Curved[T], w []T) results.
 	)
 	g := vec.New[T](len(w))
 	value := problem.Gradient(w, g)
-	if !results.Finite(value) || !vec.Within(g, flat*max(1, math.Abs(value))) {
+	if !vec.Finite(value) || !vec.Within(g, flat*max(1, math.Abs(value))) {
 		return results.NotCritical
 	}
-	facts, reach := factsOf(problem), near*max(1, vec.Norm(w))
+	facts, reach := FactsOf(problem), near*max(1, vec.Norm(w))
 	if vec.Norm(g) < facts.StrongConvexity*reach { // the Newton step is at most ‖g‖/c
 		return results.Minimum
 	}
@@ -62,7 +62,7 @@ func classify[T vec.Float](problem Problem[T], curved Curved[T], w []T) results.
 	curved.Hessian(w, h)
 	scale := make([]float64, len(w))
 	for i := range scale {
-		if scale[i] = 1 / math.Sqrt(math.Abs(h.At(i, i))); !results.Finite(scale[i]) {
+		if scale[i] = 1 / math.Sqrt(math.Abs(h.At(i, i))); !vec.Finite(scale[i]) {
 			scale[i] = 1
 		}
 	}
@@ -73,7 +73,7 @@ func classify[T vec.Float](problem Problem[T], curved Curved[T], w []T) results.
 	values := here.Values(nil)
 	rounding := 8 * float64(len(w)) * vec.Epsilon[T]() * max(-values[0], values[len(w)-1])
 
-	step := newtonStep(&here, scale, converted[float64](g), rounding)
+	step := newtonStep(&here, scale, vec.Convert[float64](g), rounding)
 	if vec.Norm(step) > reach {
 		return results.NotCritical
 	}
@@ -81,7 +81,7 @@ func classify[T vec.Float](problem Problem[T], curved Curved[T], w []T) results.
 		return results.Minimum
 	}
 	beyond := slices.Clone(w)
-	vec.Axpy(beyond, 2, converted[T](step))
+	vec.Axpy(beyond, 2, vec.Convert[T](step))
 	curved.Hessian(beyond, h)
 	if !factorizeScaled(&there, h, scale, false) {
 		return results.Inconclusive
@@ -117,7 +117,7 @@ func factorizeScaled(eigen *mat.EigenSym, h *mat.SymDense, scale []float64, vect
 			h.SetSym(i, j, scale[i]*h.At(i, j)*scale[j])
 		}
 	}
-	return results.Finite(mat.Sum(h)) && eigen.Factorize(h, vectors)
+	return vec.Finite(mat.Sum(h)) && eigen.Factorize(h, vectors)
 }
 
 // newtonStep returns −H⁻¹g from the decomposition of DHD, without the directions whose curvature is
@@ -135,34 +135,4 @@ func newtonStep(eigen *mat.EigenSym, scale, g []float64, rounding float64) []flo
 	}
 	vec.Mul(step, step, scale)
 	return step
-}
-
-func factsOf[T vec.Float](problem Problem[T]) results.Facts {
-	if known, ok := problem.(Known); ok {
-		return known.Facts()
-	}
-	return results.Facts{}
-}
-
-func constraintsOf[T vec.Float](problem Problem[T]) []Constraint {
-	if constrained, ok := problem.(Constrained); ok {
-		return constrained.Constraints()
-	}
-	return nil
-}
-
-// sampleCount is 1 for a problem that is not a finite sum.
-func sampleCount[T vec.Float](problem Problem[T]) int {
-	if sum, ok := problem.(FiniteSum[T]); ok {
-		return sum.Samples()
-	}
-	return 1
-}
-
-func converted[To, From vec.Float](x []From) []To {
-	y := vec.New[To](len(x))
-	for i := range x {
-		y[i] = To(x[i])
-	}
-	return y
 }

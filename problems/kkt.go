@@ -45,10 +45,10 @@ func certify[T vec.Float](problem Problem[T], constraints []Constraint, w []T, m
 	g := vec.New[T](len(w))
 	value := problem.Gradient(w, g)
 	kkt := &results.KKT{
-		Residuals:   KKTResiduals(constraints, converted[float64](w), multipliers, converted[float64](g), make([]float64, len(w))),
-		Multipliers: converted[float64](multipliers),
+		Residuals:   KKTResiduals(constraints, vec.Convert[float64](w), multipliers, vec.Convert[float64](g), make([]float64, len(w))),
+		Multipliers: vec.Convert[float64](multipliers),
 	}
-	if !results.Finite(kkt.Largest() + value) {
+	if !vec.Finite(kkt.Largest() + value) {
 		return nil
 	}
 	for _, constraint := range constraints {
@@ -57,7 +57,7 @@ func certify[T vec.Float](problem Problem[T], constraints []Constraint, w []T, m
 	switch {
 	case kkt.Largest() > KKTTolerance || !vec.Within(multipliers, maxMultiplier*max(1, vec.Norm(g))):
 		kkt.Certificate = results.NotCertified
-	case factsOf(problem).Convex:
+	case FactsOf(problem).Convex:
 		kkt.Certificate = results.Optimal
 	default:
 		kkt.Certificate = results.KKTPoint
@@ -65,7 +65,7 @@ func certify[T vec.Float](problem Problem[T], constraints []Constraint, w []T, m
 	if dualizer, ok := problem.(Dualizer); ok && kkt.DualFeasibility == 0 {
 		dual := dualizer.Dual(multipliers)
 		kkt.DualUnbounded = math.IsInf(dual, -1)
-		if results.Finite(dual) {
+		if vec.Finite(dual) {
 			kkt.DualityGap = new(value - dual)
 		}
 	}

@@ -104,7 +104,7 @@ func checkLinear[T vec.Float](t *testing.T, kind, path string, x *mat.Dense, y [
 	n, dim := x.Dims()
 	stream := random.New("point")
 	w, v := stream.Normals(dim, 0.2), stream.Normals(dim, 1)
-	wT, gT := converted[T](w), make([]T, dim)
+	wT, gT := vec.Convert[T](w), make([]T, dim)
 	near := func(what string, got, want []float64) {
 		if !floats.EqualApprox(got, want, tolerance) {
 			t.Errorf("%T: %s is off by %g", wT, what, floats.Distance(got, want, math.Inf(1)))
@@ -129,7 +129,7 @@ func checkLinear[T vec.Float](t *testing.T, kind, path string, x *mat.Dense, y [
 		}
 		return append(g, value)
 	}
-	result := func(value float64) []float64 { return append(converted[float64](gT), value) }
+	result := func(value float64) []float64 { return append(vec.Convert[float64](gT), value) }
 
 	want := textbook(random.Indices(n))
 	near("the gradient", result(p.Gradient(wT, gT)), want)
@@ -156,7 +156,7 @@ func checkLinear[T vec.Float](t *testing.T, kind, path string, x *mat.Dense, y [
 		near("a batch gradient", result(p.BatchGradient(wT, batch, gT)), textbook(batch))
 	}
 	near("a batch value", result(p.BatchValue(wT, batch)), textbook(batch))
-	near("the statistics", []float64{p.KeptSquares(), p.KeptProjections(converted[T](v), centre)}, []float64{squares, projections})
+	near("the statistics", []float64{p.KeptSquares(), p.KeptProjections(vec.Convert[T](v), centre)}, []float64{squares, projections})
 
 	if allocations := testing.AllocsPerRun(2, func() {
 		p.Forget()

@@ -33,7 +33,7 @@ func measureNoise[T vec.Float](problem Problem[T], sum FiniteSum[T], w []T) *res
 
 	noise := &results.Noise{Samples: n, Draws: noiseDraws}
 	all, stream := random.Indices(n), random.New("gradient noise", n)
-	if _, noise.SampleVariance = moments(n, func(i int) []int32 { return all[i : i+1] }); !results.Finite(noise.SampleVariance) {
+	if _, noise.SampleVariance = moments(n, func(i int) []int32 { return all[i : i+1] }); !vec.Finite(noise.SampleVariance) {
 		return nil
 	}
 	for size := 1; size <= min(n, maxNoiseBatch); size *= 2 {

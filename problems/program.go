@@ -6,6 +6,7 @@ import (
 
 	"example.com/optbench/internal/dual"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 // A program declares a small constrained problem.
@@ -41,7 +42,7 @@ func within(low, high float64, variables ...int) []condition {
 	var bounds []condition
 	for _, i := range variables {
 		bounds = append(bounds, atMostZero(fmt.Sprintf("x%d ≥ %g", i, low), func(x []dual.Number) dual.Number { return dual.Constant(low).Sub(x[i-1]) }))
-		if results.Finite(high) {
+		if vec.Finite(high) {
 			bounds = append(bounds, atMostZero(fmt.Sprintf("x%d ≤ %g", i, high), func(x []dual.Number) dual.Number { return x[i-1].Plus(-high) }))
 		}
 	}

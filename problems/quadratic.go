@@ -85,12 +85,8 @@ func (q *quadratic[T]) Hessian(_ []T, h *mat.SymDense) {
 }
 
 func (q *quadratic[T]) Facts() results.Facts {
-	minimizer := make([]float64, len(q.minimizer))
-	for i, x := range q.minimizer {
-		minimizer[i] = float64(x)
-	}
 	return results.Facts{
-		Convex: true, Quadratic: true, Optimum: new(0.0), Minimizer: minimizer,
+		Convex: true, Quadratic: true, Optimum: new(0.0), Minimizer: vec.Convert[float64](q.minimizer),
 		Smoothness: float64(slices.Max(q.spectrum)), StrongConvexity: float64(slices.Min(q.spectrum)),
 	}
 }

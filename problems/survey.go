@@ -21,7 +21,7 @@ func Survey[T vec.Float](problem Problem[T], start []T, records []*results.Recor
 	if len(records) == 0 {
 		return survey
 	}
-	if len(start) <= 2 && float64(sampleCount(problem))*gridPoints*gridPoints <= maxLandscapeWork {
+	if len(start) <= 2 && float64(SamplesOf(problem))*gridPoints*gridPoints <= maxLandscapeWork {
 		survey.Landscape = sampleLandscape(problem, start, records)
 	}
 	if sum, ok := problem.(FiniteSum[T]); ok && records[0].Recording.Noise {
@@ -31,7 +31,7 @@ func Survey[T vec.Float](problem Problem[T], start []T, records []*results.Recor
 }
 
 func sampleLandscape[T vec.Float](problem Problem[T], start []T, records []*results.Record) *results.Landscape {
-	low, high := extent(converted[float64](start), factsOf(problem), records)
+	low, high := extent(vec.Convert[float64](start), FactsOf(problem), records)
 	land := &results.Landscape{X: evenlySpaced(low[0], high[0], curvePoints)}
 	if len(start) == 2 {
 		land.X, land.Y = evenlySpaced(low[0], high[0], gridPoints), evenlySpaced(low[1], high[1], gridPoints)
@@ -49,8 +49,8 @@ func sampleLandscape[T vec.Float](problem Problem[T], start []T, records []*resu
 	}
 
 	g, normal := vec.New[T](len(start)), make([]float64, len(start))
-	land.Loss = sample(func(w []float64) float64 { return problem.Gradient(converted[T](w), g) })
-	for _, constraint := range constraintsOf(problem) {
+	land.Loss = sample(func(w []float64) float64 { return problem.Gradient(vec.Convert[T](w), g) })
+	for _, constraint := range ConstraintsOf(problem) {
 		values := sample(func(w []float64) float64 { return constraint.Gradient(w, normal) })
 		switch {
 		case constraint.Equality:
@@ -82,7 +82,7 @@ func extent(start []float64, facts results.Facts, records []*results.Record) (lo
 			path, loss := record.Trace[column], record.Trace[results.Loss]
 			wild := record.Status == results.Diverged || len(loss) > 0 && !(loss.Last() <= loss[0]+10*max(1, math.Abs(loss[0])))
 			for row, x := range path {
-				if results.Finite(x) && (!wild || row == 0 || math.Abs(x-start[i]) <= blownUp*max(1, math.Abs(start[i]))) {
+				if vec.Finite(x) && (!wild || row == 0 || math.Abs(x-start[i]) <= blownUp*max(1, math.Abs(start[i]))) {
 					covered = append(covered, x)
 				}
 			}

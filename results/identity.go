@@ -65,7 +65,7 @@ func writeNumbers[T vec.Float](h hash.Hash, numbers []T) {
 	for chunk := range slices.Chunk(numbers, atOnce) {
 		for i, number := range chunk {
 			bits := uint64(math.MaxUint64)
-			if x := float64(number); Finite(x) {
+			if x := float64(number); vec.Finite(x) {
 				bits = math.Float64bits(x)
 			}
 			binary.LittleEndian.PutUint64(buffer[8*i:], bits)

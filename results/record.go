@@ -72,6 +72,12 @@ const (
 	Skipped     Status = "skipped"
 )
 
+// Broke reports whether a trial diverged or failed.
+func (r *Record) Broke() bool { return r.Status == Diverged || r.Status == Failed }
+
+// HasVerdict reports whether a trial was neither skipped nor failed.
+func (r *Record) HasVerdict() bool { return r.Status != Skipped && r.Status != Failed }
+
 // A Spec names a problem or an optimizer, with every parameter. In JSON it is one flat object.
 type Spec struct {
 	Kind   string
@@ -154,7 +160,7 @@ type Timing struct {
 func (r *Record) Retime(seconds float64) {
 	t, factor := &r.Timing, seconds/r.Timing.Seconds
 	t.Seconds, t.Samples = seconds, []float64{seconds}
-	t.Phases = Phases{factor * t.Phases.Gradient, factor * t.Phases.LineSearch, factor * t.Phases.Variance, factor * t.Phases.Update}
+	t.Phases = t.Phases.Splitting(seconds)
 	t.Transport *= factor
 	for _, column := range []Column{r.Trace[Seconds], r.Trace[NetSeconds]} {
 		for row := range column {
@@ -169,6 +175,29 @@ type Phases struct {
 	LineSearch float64 `json:"line_search"` // values alone, and the gradients of repeated trials
 	Variance   float64 `json:"variance"`    // per-sample statistics
 	Update     float64 `json:"update"`      // all the rest: set-up, sampling, direction and step
+}
+
+// PhaseNames follows the order of [Phases.List].
+var PhaseNames = [...]string{"gradient", "line search", "variance", "update"}
+
+// List returns the seconds of each phase.
+func (p Phases) List() [len(PhaseNames)]float64 {
+	return [...]float64{p.Gradient, p.LineSearch, p.Variance, p.Update}
+}
+
+// Plus adds two times, phase by phase.
+func (p Phases) Plus(q Phases) Phases {
+	return Phases{p.Gradient + q.Gradient, p.LineSearch + q.LineSearch, p.Variance + q.Variance, p.Update + q.Update}
+}
+
+// Splitting divides so many seconds in the same shares. No time has no shares, and stays as it is.
+func (p Phases) Splitting(seconds float64) Phases {
+	total := p.Gradient + p.LineSearch + p.Variance + p.Update
+	if total == 0 {
+		return p
+	}
+	scale := seconds / total
+	return Phases{scale * p.Gradient, scale * p.LineSearch, scale * p.Variance, scale * p.Update}
 }
 
 // Build names the program that made a record.

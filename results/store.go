@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"example.com/optbench/vec"
 )
 
 // The parts of a results folder.
@@ -141,7 +143,7 @@ func (r *Record) check() error {
 		return fmt.Errorf("its status is %q", r.Status)
 	case r.Problem.Kind == "" || r.Optimizer.Kind == "":
 		return errors.New("it names no problem or no optimizer")
-	case len(r.Trace) == 0 && (r.Status == Failed || r.Status == Skipped):
+	case len(r.Trace) == 0 && !r.HasVerdict():
 		return nil
 	}
 	for _, name := range []string{Iteration, Seconds, Epochs, Passes, Loss} {
@@ -154,7 +156,7 @@ func (r *Record) check() error {
 			return fmt.Errorf("its trace has %d values of %s for %d iterations", len(column), name, r.Trace.Len())
 		}
 	}
-	if iterations := r.Trace[Iteration]; !Finite(iterations[0]) || !slices.IsSorted(iterations) {
+	if iterations := r.Trace[Iteration]; !vec.Finite(iterations[0]) || !slices.IsSorted(iterations) {
 		return errors.New("its iterations are not numbers in order")
 	}
 	return nil

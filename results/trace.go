@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+
+	"example.com/optbench/vec"
 )
 
 // The columns of a trace. The first five are always there; an optimizer may add its own.
@@ -51,9 +53,6 @@ func (c Column) Last() float64 {
 	return c[len(c)-1]
 }
 
-// Finite reports whether x is neither NaN nor infinite.
-func Finite(x float64) bool { return x-x == 0 }
-
 // MarshalJSON implements [encoding/json.Marshaler].
 func (c Column) MarshalJSON() ([]byte, error) {
 	text := append(make([]byte, 0, 20*len(c)+2), '[')
@@ -62,7 +61,7 @@ func (c Column) MarshalJSON() ([]byte, error) {
 			text = append(text, ',')
 		}
 		switch {
-		case !Finite(x):
+		case !vec.Finite(x):
 			text = append(text, "null"...)
 		case x == math.Trunc(x) && math.Abs(x) < 1e15:
 			text = strconv.AppendFloat(text, x, 'f', 0, 64)
@@ -104,7 +103,7 @@ func (c *Column) UnmarshalJSON(text []byte) error {
 // +Inf if the goal was missed. A goal met after the time budget is missed, and so is every goal of a
 // trial that diverged or failed.
 func (r *Record) ToTarget(goal Goal, axis string) float64 {
-	if r.Status == Diverged || r.Status == Failed {
+	if r.Broke() {
 		return math.Inf(1)
 	}
 	row := goal.firstMet(r.Trace[goal.Metric])

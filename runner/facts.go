@@ -23,9 +23,7 @@ const (
 
 // establishFacts completes what a problem says of itself.
 func establishFacts[T vec.Float](problem problems.Problem[T], dim int, trial results.Trial, env problems.Env) (facts results.Facts, err error) {
-	if known, ok := problem.(problems.Known); ok {
-		facts = known.Facts()
-	}
+	facts = problems.FactsOf(problem)
 	facts.Dim, facts.Epsilon = dim, vec.Epsilon[T]()
 	if sum, ok := problem.(problems.FiniteSum[T]); ok {
 		facts.Samples = sum.Samples()

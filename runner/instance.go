@@ -46,10 +46,7 @@ func newInstance[T vec.Float](trial results.Trial, env problems.Env) (*instance[
 	if err != nil {
 		return nil, err
 	}
-	in.minimizer = vec.New[T](len(in.facts.Minimizer))
-	for i, x := range in.facts.Minimizer {
-		in.minimizer[i] = T(x)
-	}
+	in.minimizer = vec.Convert[T](in.facts.Minimizer)
 	in.listMetrics(trial.Target)
 	for _, goal := range trial.Target.Goals() {
 		if err := in.canMeasure(goal.Metric); err != nil {
@@ -130,7 +127,7 @@ func (in *instance[T]) meets(w []T, goal results.Goal) bool {
 // divergence says why measured values show a divergence, or returns "".
 func divergence(values map[string]float64) string {
 	switch loss := values[results.Loss]; {
-	case !results.Finite(loss):
+	case !vec.Finite(loss):
 		return fmt.Sprintf("the loss is %v", loss)
 	case math.IsNaN(values[results.GradNorm]):
 		return "the gradient is NaN"

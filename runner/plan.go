@@ -3,7 +3,6 @@ package runner
 import (
 	"slices"
 
-	"example.com/optbench/internal/dataset"
 	"example.com/optbench/internal/params"
 	"example.com/optbench/problems"
 	"example.com/optbench/results"
@@ -32,33 +31,17 @@ func NewPlan(suite *suites.Suite) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{Suite: suite, Records: map[string]*results.Record{}, checksums: map[string]map[string]string{}}
-	sums := checksummer{}
+	cache := new(problems.Cache)
 	for _, cell := range suite.Cells {
 		if _, done := p.checksums[cell.Problem.Text]; done {
 			continue
 		}
 		var err error
-		if p.checksums[cell.Problem.Text], err = sums.of(cell.Trial.Problem); err != nil {
+		if p.checksums[cell.Problem.Text], err = problems.Checksums(cell.Trial.Problem, cache); err != nil {
 			return nil, cell.ProblemAt.Wrap(err)
 		}
 	}
 	return p, nil
-}
-
-// A checksummer reads the files of each source only once.
-type checksummer map[dataset.Source]map[string]string
-
-// of returns the checksums of a problem's data files, if it has any.
-func (c checksummer) of(problem results.Spec) (map[string]string, error) {
-	if !problems.ReadsData(problem.Params) {
-		return nil, nil
-	}
-	data, err := params.Decode[problems.DataParams](problem.Params)
-	source := data.Source()
-	if err == nil && data.Data != "" && c[source] == nil {
-		c[source], err = dataset.Checksums(source)
-	}
-	return c[source], err
 }
 
 func (p *Plan) task(cell *suites.Cell, trial results.Trial, values params.Values, seed int) Task {

@@ -2,10 +2,7 @@ package runner
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -14,6 +11,7 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
+	"example.com/optbench/internal/checksum"
 	"example.com/optbench/results"
 	"example.com/optbench/vec"
 )
@@ -35,27 +33,15 @@ var ThisBuild = sync.OnceValues(func() (results.Build, error) {
 			}
 		}
 	}
-	var err error
-	if build.ID, err = hashExecutable(); err != nil {
+	path, err := os.Executable()
+	if err == nil {
+		build.ID, err = checksum.File(path)
+	}
+	if err != nil {
 		return build, fmt.Errorf("cannot identify this build: %w", err)
 	}
 	return build, nil
 })
-
-func hashExecutable() (string, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close() //nolint:errcheck // only read
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return hex.EncodeToString(sum.Sum(nil)), err
-}
 
 // ThisMachine describes where the program runs.
 func ThisMachine() results.Machine {

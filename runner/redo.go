@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"example.com/optbench/internal/analysis"
-	"example.com/optbench/internal/params"
 	"example.com/optbench/results"
 	"example.com/optbench/suites"
 )
@@ -69,14 +68,9 @@ func (r *execution) markRedone() error {
 
 // redoneCells lists the cells of the named optimizers, and those that take their tuned values.
 func redoneCells(suite *suites.Suite, optimizers []string) ([]*suites.Cell, error) {
-	var known []string
-	for _, cell := range suite.Cells {
-		known = append(known, cell.Optimizer.Name, cell.Optimizer.Text)
-	}
-	for _, name := range optimizers {
-		if !slices.Contains(known, name) {
-			return nil, params.Unknown("optimizer", name, slices.Compact(slices.Sorted(slices.Values(known))))
-		}
+	_, known := suite.Names()
+	if err := known.Check("optimizer", optimizers...); err != nil {
+		return nil, err
 	}
 	named := func(c *suites.Cell) bool { return c != nil && slices.ContainsFunc(optimizers, c.Optimizer.Is) }
 	return slices.DeleteFunc(slices.Clone(suite.Cells), func(c *suites.Cell) bool { return !named(c) && !named(c.TunedFrom) }), nil

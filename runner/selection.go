@@ -3,12 +3,10 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"example.com/optbench/internal/params"
 	"example.com/optbench/results"
 	"example.com/optbench/suites"
 )
@@ -76,21 +74,16 @@ func choose(suite *suites.Suite, only []string, holds func(group int) bool) (sel
 
 // namedBy returns a test for the cells of the named problems and the named optimizers.
 func namedBy(suite *suites.Suite, names []string) (func(*suites.Cell) bool, error) {
-	isProblem, known := map[string]bool{}, map[string]bool{}
-	for _, cell := range suite.Cells {
-		isProblem[cell.Problem.Name], isProblem[cell.Problem.Text] = true, true
-		known[cell.Optimizer.Name], known[cell.Optimizer.Text] = true, true
+	isProblem, isOptimizer := suite.Names()
+	if err := isProblem.Or(isOptimizer).Check("problem or optimizer", names...); err != nil {
+		return nil, err
 	}
-	maps.Copy(known, isProblem)
 	var problems, optimizers []string
 	for _, name := range names {
-		switch {
-		case isProblem[name]:
+		if isProblem[name] {
 			problems = append(problems, name)
-		case known[name]:
+		} else {
 			optimizers = append(optimizers, name)
-		default:
-			return nil, params.Unknown("problem or optimizer", name, slices.Sorted(maps.Keys(known)))
 		}
 	}
 	covers := func(names []string, label results.Label) bool {

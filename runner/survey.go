@@ -35,11 +35,7 @@ func keepSurveys(study, earlier *results.Study) {
 }
 
 func trialsOf(cells []*results.Cell) string {
-	var ids []string
-	for _, cell := range cells {
-		ids = append(ids, cell.Trials...)
-	}
-	return strings.Join(ids, " ")
+	return strings.Join((&results.Study{Cells: cells}).IDs(), " ")
 }
 
 // survey gives the study what its figures need to know of each problem, where it lacks that.
@@ -71,7 +67,7 @@ func survey(ctx context.Context, study *results.Study, cache *problems.Cache, pr
 
 func (w *Worker) survey(records []*results.Record) (found results.Survey, err error) {
 	trial := records[0].Trial
-	sums, err := checksummer{}.of(trial.Problem)
+	sums, err := problems.Checksums(trial.Problem, nil)
 	if err != nil {
 		return found, err
 	}

@@ -3,7 +3,6 @@ package runner
 import (
 	"errors"
 	"math"
-	"runtime"
 	"slices"
 	"time"
 
@@ -64,11 +63,11 @@ func (t *trial[T]) retime() error {
 	readings := make([]time.Duration, len(times))
 	repeat := func(counting bool) (err error) {
 		p := t.newPass(w)
-		timeOnce := func() error { return t.timeRows(&p, rows, readings) }
+		timeOnce := func() { err = t.timeRows(&p, rows, readings) }
 		if counting && r.Timing.Jobs == 1 {
-			r.Timing.Allocations, err = allocations(timeOnce)
+			r.Timing.Allocations = new(stopwatch.Allocations(timeOnce))
 		} else {
-			err = timeOnce()
+			timeOnce()
 		}
 		if err == nil && times[0] == nil && results.HashIterate(p.run.Reported()) != r.Iterate {
 			err = errors.New("the optimizer does not repeat itself")
@@ -145,14 +144,6 @@ func stable(times []float64) bool {
 	return n >= mostRepeats || sorted[3*n/4]-sorted[n/4] <= stableWithin*sorted[n/2]*math.Sqrt(float64(n))
 }
 
-func allocations(work func() error) (*int, error) {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	err := work()
-	runtime.ReadMemStats(&after)
-	return new(int(after.Mallocs - before.Mallocs)), err
-}
-
 func (t *trial[T]) setRowTimes(rows []int, times [][]float64) {
 	seconds, iterations, from := t.record.Trace[results.Seconds], t.record.Trace[results.Iteration], 0
 	for i, to := range rows {
@@ -171,9 +162,6 @@ func (t *trial[T]) setTime(samples []float64) {
 	timing.Samples, timing.Seconds = samples, analysis.Median(samples)
 	gradient, search, variance := t.watch.Spent(stopwatch.Gradient), t.watch.Spent(stopwatch.LineSearch), t.watch.Spent(stopwatch.Variance)
 	update := max(1, t.watched-t.watch.Overhead()-time.Duration(t.pauses)*stopwatch.ReadCost()-gradient-search-variance)
-	scale := timing.Seconds / float64(gradient+search+variance+update)
-	timing.Phases = results.Phases{
-		Gradient: scale * float64(gradient), LineSearch: scale * float64(search),
-		Variance: scale * float64(variance), Update: scale * float64(update),
-	}
+	watched := results.Phases{Gradient: gradient.Seconds(), LineSearch: search.Seconds(), Variance: variance.Seconds(), Update: update.Seconds()}
+	timing.Phases = watched.Splitting(timing.Seconds)
 }

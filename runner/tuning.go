@@ -42,7 +42,7 @@ func (p *Plan) judge(cell *suites.Cell) *results.Tuning {
 				return nil
 			}
 			final := record.Trace[search.Metric].Last()
-			if analysis.Broke(record) {
+			if record.Broke() {
 				final = math.NaN()
 			}
 			if candidate.Final = append(candidate.Final, final); search.By != "" {
@@ -51,13 +51,9 @@ func (p *Plan) judge(cell *suites.Cell) *results.Tuning {
 		}
 		tuning.Candidates = append(tuning.Candidates, candidate)
 	}
-	sign := 1.0
-	if results.HigherIsBetter(search.Metric) {
-		sign = -1
-	}
 	for i, candidate := range tuning.Candidates {
 		best := tuning.Candidates[tuning.Winner]
-		if cmp.Or(cmp.Compare(cost(candidate.Work, 1), cost(best.Work, 1)), cmp.Compare(cost(candidate.Final, sign), cost(best.Final, sign))) < 0 {
+		if cmp.Or(cmp.Compare(cost(candidate.Work, search.By), cost(best.Work, search.By)), cmp.Compare(cost(candidate.Final, search.Metric), cost(best.Final, search.Metric))) < 0 {
 			tuning.Winner = i
 		}
 	}
@@ -65,15 +61,13 @@ func (p *Plan) judge(cell *suites.Cell) *results.Tuning {
 	return tuning
 }
 
-// cost is the median of sign·x over the seeds, where a seed without a number counts as worst.
-func cost(column results.Column, sign float64) float64 {
-	costs := make([]float64, len(column))
-	for i, x := range column {
-		if costs[i] = sign * x; !results.Finite(x) {
-			costs[i] = math.Inf(1)
-		}
+// cost is a median score, turned so that less is better.
+func cost(values results.Column, metric string) float64 {
+	median := analysis.Score(values, metric).Median
+	if results.HigherIsBetter(metric) {
+		return -median
 	}
-	return analysis.Median(costs)
+	return median
 }
 
 // atEdge reports whether the winner's value is the least or the greatest of several numbers tried.

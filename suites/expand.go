@@ -91,15 +91,15 @@ func (e *entry) runsOn(problem results.Label) bool {
 
 // checkSize counts the trials before any is made, and checks the key on, which the count needs.
 func (s *Suite) checkSize(problems []setting, optimizers []*entry) error {
-	known, trials := names{}, 0.0
+	known, trials := results.Names{}, 0.0
 	for _, problem := range problems {
-		known.add(problem.label)
+		known.Add(problem.label)
 	}
 	for _, e := range optimizers {
 		if on := e.get("on"); on != nil && len(on.list()) == 0 {
 			return on.errorf("the matrix is empty for %s: on lists no problem", e.name)
 		}
-		if err := known.check("problem", e.get("on")); err != nil {
+		if err := checkReferences("problem", e.get("on"), known); err != nil {
 			return err
 		}
 		perCell := float64(len(s.Seeds))

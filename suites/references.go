@@ -1,28 +1,28 @@
 package suites
 
 import (
-	"maps"
-	"slices"
+	"cmp"
 
-	"example.com/optbench/internal/params"
 	"example.com/optbench/plots"
 	"example.com/optbench/results"
 )
 
-// names holds every way to refer to a problem, or to an optimizer: each label, and each table's name.
-type names map[string]bool
+// Names returns the names of the suite's problems and of its optimizers.
+func (s *Suite) Names() (problems, optimizers results.Names) {
+	problems, optimizers = results.Names{}, results.Names{}
+	for _, cell := range s.Cells {
+		problems.Add(cell.Problem)
+		optimizers.Add(cell.Optimizer)
+	}
+	return problems, optimizers
+}
 
-func (n names) add(label results.Label) { n[label.Name], n[label.Text] = true, true }
-
-// check refuses a reference, or any in a list of them, that is not among the names.
-func (n names) check(what string, references *node) error {
+// checkReferences refuses a reference, or any in a list of them, that is not among the names.
+func checkReferences(what string, references *node, known results.Names) error {
 	for _, reference := range references.list() {
 		name, err := reference.text()
-		if err != nil {
+		if err = cmp.Or(err, reference.Wrap(known.Check(what, name))); err != nil {
 			return err
-		}
-		if !n[name] {
-			return reference.Wrap(params.Unknown(what, name, slices.Sorted(maps.Keys(n))))
 		}
 	}
 	return nil
@@ -30,12 +30,8 @@ func (n names) check(what string, references *node) error {
 
 // readReferences reads the parts of a suite that point at its cells: the baseline and the figures.
 func (s *Suite) readReferences(root *node) error {
-	problems, optimizers := names{}, names{}
-	for _, cell := range s.Cells {
-		problems.add(cell.Problem)
-		optimizers.add(cell.Optimizer)
-	}
-	if err := optimizers.check("baseline", root.get("baseline")); err != nil {
+	problems, optimizers := s.Names()
+	if err := checkReferences("baseline", root.get("baseline"), optimizers); err != nil {
 		return err
 	}
 	for _, table := range root.get("figure").list() {
@@ -44,10 +40,10 @@ func (s *Suite) readReferences(root *node) error {
 			err = table.Wrap(plots.Check(figure))
 		}
 		if err == nil {
-			err = problems.check("problem", table.get("problems"))
+			err = checkReferences("problem", table.get("problems"), problems)
 		}
 		if err == nil {
-			err = optimizers.check("optimizer", table.get("optimizers"))
+			err = checkReferences("optimizer", table.get("optimizers"), optimizers)
 		}
 		if err != nil {
 			return err

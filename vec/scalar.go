@@ -25,7 +25,7 @@ func Log(x float64) float64 {
 // Pow returns x^y, with the special cases of math.Pow.
 func Pow(x, y float64) float64 {
 	switch {
-	case x == 0 || x == 1 || y == 0 || y == 1 || !finite(x) || !finite(y):
+	case x == 0 || x == 1 || y == 0 || y == 1 || !Finite(x) || !Finite(y):
 		return math.Pow(x, y)
 	case x < 0 && y != math.Trunc(y):
 		return math.NaN()
@@ -35,7 +35,7 @@ func Pow(x, y float64) float64 {
 	high, low := logParts(math.Abs(x))
 	exponent := float64(y * high)
 	power := Exp(exponent)
-	if power == 0 || !finite(power) {
+	if power == 0 || !Finite(power) {
 		return power
 	}
 	lost := math.FMA(y, low, math.FMA(y, high, -exponent))
@@ -44,7 +44,7 @@ func Pow(x, y float64) float64 {
 
 // Cos returns the cosine of x radians. It loses accuracy beyond |x| = 2⁴⁵.
 func Cos(x float64) float64 {
-	if !finite(x) {
+	if !Finite(x) {
 		return math.NaN()
 	}
 	if x = math.Abs(x); x > 0x1p45 {
@@ -100,4 +100,5 @@ func horner(x float64, c ...float64) float64 {
 	return sum
 }
 
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+// Finite reports whether x is neither NaN nor infinite.
+func Finite(x float64) bool { return x-x == 0 }

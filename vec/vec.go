@@ -3,7 +3,7 @@
 // Every function gives the same bits on every CPU and at every kernel level, apart from the sign
 // and payload of a NaN. Scalars are passed as float64 and rounded once to the vectors' type. An
 // output may be the same slice as an input, but may not overlap one in part. Vectors of different
-// lengths cause a panic. Only New allocates.
+// lengths cause a panic. Only New and Convert allocate.
 package vec
 
 import (
@@ -26,6 +26,15 @@ func Epsilon[T Float]() float64 {
 
 // New returns n zeros, aligned to 64 bytes. Other slices work too, but may be slower.
 func New[T Float](n int) []T { return kernel.New[T](n) }
+
+// Convert returns a copy of x in another precision, aligned as by [New].
+func Convert[To, From Float](x []From) []To {
+	y := New[To](len(x))
+	for i := range x {
+		y[i] = To(x[i])
+	}
+	return y
+}
 
 // Level names the kernels in use: avx512, avx2 or portable. It starts as the fastest available.
 func Level() string { return kernel.Level() }

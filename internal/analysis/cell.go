@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 // Ran lists the records of a cell that count in its statistics: all but the skipped ones.
@@ -44,12 +45,20 @@ func Worst(metric string) float64 {
 	return math.Inf(1)
 }
 
-// Broke reports whether a trial diverged or failed.
-func Broke(r *results.Record) bool { return r.Status == results.Diverged || r.Status == results.Failed }
+// Score estimates a metric from tuning's seeds, of which one without a number counts as [Worst].
+func Score(values results.Column, metric string) Estimate {
+	values = slices.Clone(values)
+	for i, x := range values {
+		if !vec.Finite(x) {
+			values[i] = Worst(metric)
+		}
+	}
+	return Summarize(values)
+}
 
 // FinalValue returns the last value of a metric, or [Worst] if the trial broke or the value is not finite.
 func FinalValue(r *results.Record, metric string) float64 {
-	if last := r.Trace[metric].Last(); results.Finite(last) && !Broke(r) {
+	if last := r.Trace[metric].Last(); vec.Finite(last) && !r.Broke() {
 		return last
 	}
 	return Worst(metric)

@@ -32,20 +32,9 @@ func CostOf(cell *results.Cell) Cost {
 			continue
 		}
 		seconds = append(seconds, r.Timing.Seconds/float64(r.Counters.Iterations))
-		sum.Gradient += r.Timing.Phases.Gradient
-		sum.LineSearch += r.Timing.Phases.LineSearch
-		sum.Variance += r.Timing.Phases.Variance
-		sum.Update += r.Timing.Phases.Update
+		sum = sum.Plus(r.Timing.Phases)
 	}
 	cost.Seconds = Summarize(seconds)
-	if total := sum.Gradient + sum.LineSearch + sum.Variance + sum.Update; total > 0 {
-		scale := cost.Seconds.Median / total
-		cost.Phases = results.Phases{
-			Gradient:   scale * sum.Gradient,
-			LineSearch: scale * sum.LineSearch,
-			Variance:   scale * sum.Variance,
-			Update:     scale * sum.Update,
-		}
-	}
+	cost.Phases = sum.Splitting(cost.Seconds.Median)
 	return cost
 }

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 // A Curve is a metric's median over seeds along an axis, with a band from Lo to Hi.
@@ -35,12 +36,12 @@ func CurveOf(cell *results.Cell, axis, metric string, band Band) Curve {
 	for j, x := range xs {
 		values := grid[j*seeds:][:seeds]
 		median := quantile(values, 0.5)
-		if !results.Finite(median) && len(c.X) == 0 {
+		if !vec.Finite(median) && len(c.X) == 0 {
 			continue // some columns have no value before the first step
 		}
 		lo, hi := band(values)
 		c.X, c.Median, c.Lo, c.Hi = append(c.X, x), append(c.Median, median), append(c.Lo, lo), append(c.Hi, hi)
-		if !results.Finite(median) {
+		if !vec.Finite(median) {
 			break
 		}
 	}
@@ -58,7 +59,7 @@ func valuesOf(r *results.Record, axis, metric string) func(x float64) float64 {
 		if rows >= len(values) || len(xs) == 0 {
 			return final
 		}
-		if value := values[max(rows-1, 0)]; results.Finite(value) {
+		if value := values[max(rows-1, 0)]; vec.Finite(value) {
 			return value
 		}
 		return Worst(metric)
@@ -79,7 +80,7 @@ func stations(records []*results.Record, axis string) []float64 {
 			}
 			rows[row] = append(rows[row], x)
 		}
-		if last := r.Trace[axis].Last(); results.Finite(last) {
+		if last := r.Trace[axis].Last(); vec.Finite(last) {
 			if ends = append(ends, last); longest == nil || last > longest[len(longest)-1] {
 				longest = r.Trace[axis]
 			}

@@ -8,6 +8,7 @@ import (
 
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 const (
@@ -27,12 +28,12 @@ func (p pair) convergence() []*Check {
 	if before.Budget != after.Budget || before.Target.Stop != after.Target.Stop || !slices.Equal(before.Target.Goals(), after.Target.Goals()) {
 		why = cmp.Or(why, "the budgets or targets differ")
 	}
-	if n := p.count(func(before, after *results.Record) bool { return hasVerdict(before) && !hasVerdict(after) }); n > 0 {
-		r := p.new[slices.IndexFunc(p.new, func(r *results.Record) bool { return !hasVerdict(r) })]
+	if n := p.count(func(before, after *results.Record) bool { return before.HasVerdict() && !after.HasVerdict() }); n > 0 {
+		r := p.new[slices.IndexFunc(p.new, func(r *results.Record) bool { return !r.HasVerdict() })]
 		return p.decided(Convergence, "status", Worse, fmt.Sprintf("%s on %s: %.80q", r.Status, analysis.Count(n, "seed"), r.Reason))
 	}
-	if !slices.ContainsFunc(p.old, hasVerdict) {
-		if slices.ContainsFunc(p.new, hasVerdict) {
+	if !slices.ContainsFunc(p.old, (*results.Record).HasVerdict) {
+		if slices.ContainsFunc(p.new, (*results.Record).HasVerdict) {
 			return p.decided(Convergence, "status", Better, "it runs now")
 		}
 		return nil
@@ -42,7 +43,7 @@ func (p pair) convergence() []*Check {
 	}
 	direct := p.count(func(before, after *results.Record) bool { return !repeatable(before) || !repeatable(after) }) == 0
 	var checks []*Check
-	if n := p.count(func(before, after *results.Record) bool { return !analysis.Broke(before) && analysis.Broke(after) }); n > 0 && direct {
+	if n := p.count(func(before, after *results.Record) bool { return !before.Broke() && after.Broke() }); n > 0 && direct {
 		checks = p.decided(Convergence, "status", Worse, "a new divergence on "+analysis.Count(n, "seed"))
 	}
 	for _, goal := range after.Target.Goals() {
@@ -81,7 +82,7 @@ func (p pair) sample(quantity string, value func(*results.Record) float64) *Chec
 
 func (p pair) workToTarget(goal results.Goal, direct bool) *Check {
 	work := func(r *results.Record) float64 { return r.ToTarget(goal, results.Passes) }
-	met := func(r *results.Record) bool { return results.Finite(work(r)) }
+	met := func(r *results.Record) bool { return vec.Finite(work(r)) }
 	c := p.sample("passes to "+analysis.GoalName(goal), work)
 	lost := p.count(func(before, after *results.Record) bool { return met(before) && !met(after) })
 	if lost > 0 {
@@ -99,7 +100,7 @@ func (p pair) workToTarget(goal results.Goal, direct bool) *Check {
 }
 
 func (p pair) finalValue(direct bool) *Check {
-	reference := p.old[slices.IndexFunc(p.old, hasVerdict)]
+	reference := p.old[slices.IndexFunc(p.old, (*results.Record).HasVerdict)]
 	metric := analysis.Progress(reference)
 	c := p.sample("final "+analysis.MetricName(metric), func(r *results.Record) float64 { return analysis.FinalValue(r, metric) })
 

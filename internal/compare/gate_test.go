@@ -5,7 +5,6 @@ import (
 	"slices"
 	"testing"
 
-	"example.com/optbench/internal/analysis"
 	"example.com/optbench/optimizers"
 	"example.com/optbench/problems"
 	"example.com/optbench/results"
@@ -35,7 +34,7 @@ func TestGateCoversEveryOptimizerWithEnoughSeeds(t *testing.T) {
 	}
 	study.Attach(plan.Records)
 	for _, kind := range optimizers.Kinds() {
-		ran := func(r *results.Record) bool { return r.Optimizer.Kind == kind.Name && hasVerdict(r) }
+		ran := func(r *results.Record) bool { return r.Optimizer.Kind == kind.Name && r.HasVerdict() }
 		if kind.Name != "external" && !slices.ContainsFunc(study.Records(), ran) {
 			t.Errorf("suites/gate.toml does not run %s", kind.Name)
 		}
@@ -46,7 +45,7 @@ func TestGateCoversEveryOptimizerWithEnoughSeeds(t *testing.T) {
 				t.Errorf("%s meets its target after %v of %v passes, which leaves no room", r.Optimizer.Name, work, passes(r))
 			}
 		}
-		if analysis.Broke(r) {
+		if r.Broke() {
 			t.Errorf("%s: %s", r.Optimizer.Name, r.Reason)
 		}
 	}

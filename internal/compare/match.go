@@ -146,7 +146,3 @@ func (p pair) otherTask() string {
 	}
 	return ""
 }
-
-func hasVerdict(r *results.Record) bool {
-	return r.Status != results.Skipped && r.Status != results.Failed
-}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 // A Change says how the numbers of one optimizer on one problem differ.
@@ -75,7 +76,7 @@ func FirstMismatch(before, after results.Trace) (i, j int, column string) {
 			continue
 		}
 		for _, column := range columns {
-			if x, y := before[column][i], after[column][j]; x != y && (results.Finite(x) || results.Finite(y)) {
+			if x, y := before[column][i], after[column][j]; x != y && (vec.Finite(x) || vec.Finite(y)) {
 				return i, j, column
 			}
 		}

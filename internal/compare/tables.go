@@ -10,7 +10,7 @@ import (
 
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/internal/table"
-	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 // Tables answers each question in a table, and ends with the verdict.
@@ -37,7 +37,7 @@ func (r *Result) numbersTable() table.Table {
 	for _, c := range r.Changes {
 		changed += c.Changed
 		where := fmt.Sprintf("seed %d", c.First.Seed)
-		if results.Finite(c.First.Iteration) {
+		if vec.Finite(c.First.Iteration) {
 			where += ", iteration " + table.Whole(c.First.Iteration)
 		}
 		t.Rows = append(t.Rows, table.Words(c.Problem, c.Optimizer, fmt.Sprintf("%d/%d", c.Changed, c.Trials), where+": "+c.First.What))
@@ -70,7 +70,7 @@ func (r *Result) timeTable() table.Table {
 	t := r.checksTable("Did time get worse?", Time, table.Time)
 	var ratios []float64
 	for _, c := range r.Checks {
-		if ratio := c.ratio(); c.Question == Time && ratio > 0 && results.Finite(ratio) {
+		if ratio := c.ratio(); c.Question == Time && ratio > 0 && vec.Finite(ratio) {
 			ratios = append(ratios, ratio)
 		}
 	}
@@ -120,7 +120,7 @@ func (c *Check) ratio() float64 { return analysis.Median(c.New) / analysis.Media
 
 func percent(ratio float64) string {
 	switch {
-	case !results.Finite(ratio) || ratio <= 0:
+	case !vec.Finite(ratio) || ratio <= 0:
 		return table.None
 	case ratio >= 10:
 		return "×" + table.Round(ratio, 2)

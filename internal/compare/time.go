@@ -47,7 +47,7 @@ func samples(rounds [][]*results.Record, value func(*results.Record) float64) []
 	for _, round := range rounds {
 		first := len(ofTrials)
 		for _, r := range round {
-			if hasVerdict(r) && passes(r) > 0 {
+			if r.HasVerdict() && passes(r) > 0 {
 				ofTrials = append(ofTrials, value(r))
 			}
 		}

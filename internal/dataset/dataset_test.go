@@ -15,6 +15,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"example.com/optbench/vec"
 )
 
 func must[T any](t testing.TB, value T, err error) T {
@@ -83,7 +85,7 @@ func checkTable(t *testing.T, table *Table) {
 	for i := range table.Rows() {
 		previous := int32(-1)
 		for _, e := range table.Row(i, nil) {
-			if e.Index <= previous || int(e.Index) >= table.Width() || e.Value == 0 || !finite(e.Value) {
+			if e.Index <= previous || int(e.Index) >= table.Width() || e.Value == 0 || !vec.Finite(e.Value) {
 				t.Fatalf("row %d of width %d has %v after index %d", i, table.Width(), e, previous)
 			}
 			previous = e.Index

@@ -1,16 +1,15 @@
 package dataset
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"example.com/optbench/internal/checksum"
 )
 
 // A file holds the training rows or the test rows. IDX keeps their labels in a second file.
@@ -31,15 +30,15 @@ func Checksums(src Source) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	checksum := fileChecksum
+	sumOf := fileChecksum
 	if known, ok := catalog[src.Data]; ok {
-		checksum = known.checksum
+		sumOf = known.checksum
 	}
 	sums := map[string]string{}
 	for i, f := range files {
 		role := []string{"train", "test"}[i]
-		if sums[role], err = checksum(f.path); err == nil && f.labels != "" {
-			sums[role+"-labels"], err = checksum(f.labels)
+		if sums[role], err = sumOf(f.path); err == nil && f.labels != "" {
+			sums[role+"-labels"], err = sumOf(f.labels)
 		}
 		if err != nil {
 			return nil, err
@@ -49,14 +48,10 @@ func Checksums(src Source) (map[string]string, error) {
 }
 
 func fileChecksum(path string) (string, error) {
-	f, err := openFile(path)
-	if err != nil {
+	if err := checkFile(path); err != nil {
 		return "", err
 	}
-	defer f.Close() //nolint:errcheck // only read
-	hash := sha256.New()
-	_, err = io.Copy(hash, f)
-	return hex.EncodeToString(hash.Sum(nil)), err
+	return checksum.File(path)
 }
 
 // locate returns the source's training file and, if it has one, its test file.

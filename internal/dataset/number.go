@@ -3,10 +3,11 @@ package dataset
 import (
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"example.com/optbench/vec"
 )
 
 var (
@@ -53,7 +54,5 @@ func (r *numberReader) ambiguity(separator rune) error {
 
 func parseNumber(s string) (float64, bool) {
 	v, err := strconv.ParseFloat(s, 64)
-	return v, err == nil && finite(v)
+	return v, err == nil && vec.Finite(v)
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

@@ -15,18 +15,18 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// openFile refuses pipes and devices, since data is read twice: for its checksum and for its rows.
-func openFile(path string) (*os.File, error) {
+// checkFile refuses pipes and devices, since data is read twice: for its checksum and for its rows.
+func checkFile(path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", path)
+		return fmt.Errorf("%s is not a regular file", path)
 	case info.Size() > MaxBytes:
-		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
+		return fmt.Errorf("%s: %w", path, errTooLarge)
 	}
-	return os.Open(path)
+	return nil
 }
 
 // readContent hands the decompressed content of a file to read.
@@ -40,7 +40,10 @@ func readContent(f *os.File, read func(io.Reader) error) error {
 
 // parseFile hands the content of a file to parse, and names the file in any error.
 func parseFile[T any](path string, parse func(io.Reader) (T, error)) (parsed T, err error) {
-	f, err := openFile(path)
+	if err := checkFile(path); err != nil {
+		return parsed, err
+	}
+	f, err := os.Open(path)
 	if err != nil {
 		return parsed, err
 	}

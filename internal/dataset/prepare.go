@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.com/optbench/random"
+	"example.com/optbench/vec"
 )
 
 // HoldOut returns a set whose test rows are a random fraction of s's training rows, and whose
@@ -32,7 +33,7 @@ func (s *Set) Standardized() (*Set, error) {
 		return nil, fmt.Errorf("standardizing makes the data dense, and %w", err)
 	}
 	mean, deviation := s.Train.moments()
-	if j := slices.IndexFunc(deviation, func(d float64) bool { return !finite(d) }); j >= 0 {
+	if j := slices.IndexFunc(deviation, func(d float64) bool { return !vec.Finite(d) }); j >= 0 {
 		return nil, fmt.Errorf("feature %d is too large to standardize: its variance overflows", j+1)
 	}
 	var buf []Entry

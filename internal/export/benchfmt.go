@@ -13,6 +13,7 @@ import (
 
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 // Name names a trial's benchmark, below "BenchmarkTrial/". It ends in the seed, because benchstat would
@@ -81,7 +82,7 @@ func metrics(r *results.Record, seconds float64) []Metric {
 	}
 	if goals := r.Target.Goals(); len(goals) > 0 {
 		iterations, met := r.ToTarget(goals[0], results.Iteration), 0.0
-		if results.Finite(iterations) {
+		if vec.Finite(iterations) {
 			met = 1
 		}
 		add(met, reached)
@@ -116,7 +117,7 @@ func WriteBenchfmt(w io.Writer, records []*results.Record) error {
 	WriteUnits(w)
 	out := benchfmt.NewWriter(w)
 	for _, r := range records {
-		if r.Status == results.Skipped || r.Status == results.Failed {
+		if !r.HasVerdict() {
 			fmt.Fprintf(w, "# %s %s: %q\n", Name(r), r.Status, r.Reason)
 			continue
 		}

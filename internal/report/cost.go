@@ -6,6 +6,7 @@ import (
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/internal/table"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 const costNote = "The phases split an iteration's time; “update” is all of the optimizer's own work, its set-up included. " +
@@ -21,30 +22,22 @@ func costTable(cells []*results.Cell) table.Table {
 	}
 	addAxis(&t, results.Seconds, times)
 	unit := unitOf(times)
-	for _, phase := range []struct {
-		name    string
-		seconds func(analysis.Cost) float64
-	}{
-		{"gradient", func(c analysis.Cost) float64 { return c.Phases.Gradient }},
-		{"line search", func(c analysis.Cost) float64 { return c.Phases.LineSearch }},
-		{"variance", func(c analysis.Cost) float64 { return c.Phases.Variance }},
-		{"update", func(c analysis.Cost) float64 { return c.Phases.Update }},
-	} {
-		if !slices.ContainsFunc(costs, func(c analysis.Cost) bool { return phase.seconds(c) > 0 }) {
+	for phase, name := range results.PhaseNames {
+		if !slices.ContainsFunc(costs, func(c analysis.Cost) bool { return c.Phases.List()[phase] > 0 }) {
 			continue
 		}
-		column := table.Column{Header: phase.name + " (" + unit.Symbol + ")", Key: phase.name + " seconds", Numeric: true}
+		column := table.Column{Header: name + " (" + unit.Symbol + ")", Key: name + " seconds", Numeric: true}
 		addColumn(&t, column, func(i int) table.Cell {
 			if times[i].N == 0 {
 				return table.Cell{Text: table.None}
 			}
-			seconds := phase.seconds(costs[i])
+			seconds := costs[i].Phases.List()[phase]
 			return table.Cell{Text: unit.Round(seconds), Number: &table.Number{Value: seconds, Seeds: times[i].N}}
 		})
 	}
 	addColumn(&t, table.Column{Header: "state", Key: "state bytes", Numeric: true}, func(i int) table.Cell {
 		bytes := costs[i].StateBytes
-		if !results.Finite(bytes) {
+		if !vec.Finite(bytes) {
 			return table.Cell{Text: table.None}
 		}
 		return table.Cell{Text: table.Bytes(bytes), Number: &table.Number{Value: bytes, Seeds: len(analysis.Ran(cells[i]))}}

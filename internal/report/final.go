@@ -44,7 +44,7 @@ func finalTable(cells []*results.Cell) table.Table {
 		addEstimates(&t, table.Column{Header: analysis.MetricName(m.metric), Key: m.metric}, finals,
 			func(x float64) string { return table.Round(x, m.digits) })
 	}
-	if slices.ContainsFunc(cells, func(c *results.Cell) bool { return slices.ContainsFunc(c.Records, analysis.Broke) }) {
+	if slices.ContainsFunc(cells, func(c *results.Cell) bool { return slices.ContainsFunc(c.Records, (*results.Record).Broke) }) {
 		t.Shared = append(t.Shared, worstNote)
 	}
 	return t

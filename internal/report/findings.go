@@ -8,6 +8,7 @@ import (
 
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 // A contest holds the work of one problem's optimizers to one goal along an axis, and their race.
@@ -54,7 +55,7 @@ func tradeOff(byCount, byTime contest) []string {
 		return nil
 	}
 	steps, time := byCount.of(fast).Over(byCount.Leader), byTime.of(frugal).Over(byTime.Leader)
-	if least := min(steps.Median, time.Median); !results.Finite(steps.Median+time.Median) || least <= 1+results.Resolution || min(steps.Lo, time.Lo) <= 1 {
+	if least := min(steps.Median, time.Median); !vec.Finite(steps.Median+time.Median) || least <= 1+results.Resolution || min(steps.Lo, time.Lo) <= 1 {
 		return nil
 	}
 	return []string{fmt.Sprintf("Seed by seed, %[1]s takes more iterations than %[2]s by a factor of %[3]s, and %[2]s more time by a factor of %[4]s.",
@@ -101,7 +102,7 @@ func finding(race analysis.Race, superlative string) string {
 	}
 	sentence := fmt.Sprintf("%s needs %s", with(race.Leader), superlative)
 	ratio := race.RunnerUp.Over(race.Leader)
-	if !results.Finite(ratio.Median) {
+	if !vec.Finite(ratio.Median) {
 		return fmt.Sprintf("%s, ahead of %s.", sentence, with(race.RunnerUp))
 	}
 	return fmt.Sprintf("%s, ahead of %s by a factor of %s.", sentence, with(race.RunnerUp), factor(ratio))

@@ -7,6 +7,7 @@ import (
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/internal/table"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 var winnerNote = fmt.Sprintf("A winner (* or bold) beats every other optimizer by more than %g%%, the resolution of “to target”, "+
@@ -56,7 +57,7 @@ func earlyStops(cells []*results.Cell, goal results.Goal) []string {
 	} {
 		stopped := slices.DeleteFunc(slices.Clone(cells), func(c *results.Cell) bool {
 			return !slices.ContainsFunc(c.Records, func(r *results.Record) bool {
-				return r.Status == stop.status && !results.Finite(r.ToTarget(goal, results.Iteration))
+				return r.Status == stop.status && !vec.Finite(r.ToTarget(goal, results.Iteration))
 			})
 		})
 		if len(stopped) > 0 {

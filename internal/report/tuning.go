@@ -11,6 +11,7 @@ import (
 	"example.com/optbench/internal/analysis"
 	"example.com/optbench/internal/table"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 func tuned(cell *results.Cell) bool { return cell.Tuning != nil && len(cell.Tuning.Candidates) > 0 }
@@ -38,7 +39,7 @@ func settings(values map[string]json.RawMessage) string {
 // hopeless reports whether no trial of a tuning came to a finite end.
 func hopeless(tuning *results.Tuning) bool {
 	return !slices.ContainsFunc(tuning.Candidates, func(c results.Candidate) bool {
-		return slices.ContainsFunc(slices.Concat(c.Final, c.Work), results.Finite)
+		return slices.ContainsFunc(slices.Concat(c.Final, c.Work), vec.Finite)
 	})
 }
 
@@ -50,7 +51,7 @@ func criterion(tuning *results.Tuning) string {
 		return "arbitrarily: all " + strconv.Itoa(len(tuning.Candidates)) + " diverged or failed"
 	}
 	by := "final " + strings.Replace(analysis.MetricName(tuning.Metric), "test", "validation", 1)
-	if work := tuning.Candidates[tuning.Winner].Work; tuning.By != "" && slices.ContainsFunc(work, results.Finite) {
+	if work := tuning.Candidates[tuning.Winner].Work; tuning.By != "" && slices.ContainsFunc(work, vec.Finite) {
 		by = axisName(tuning.By) + " to target"
 	}
 	return "of " + strconv.Itoa(len(tuning.Candidates)) + ", by " + by

@@ -90,7 +90,7 @@ func mishaps(cells []*results.Cell) []mishap {
 	var found []mishap
 	for _, cell := range cells {
 		unlucky := slices.DeleteFunc(slices.Clone(cell.Records), func(r *results.Record) bool {
-			return !analysis.Broke(r) && r.Status != results.Skipped
+			return !r.Broke() && r.Status != results.Skipped
 		})
 		for _, group := range analysis.GroupBy(unlucky, func(r *results.Record) string { return string(r.Status) + r.Reason }) {
 			found = append(found, mishap{cell, group[0].Status, group[0].Reason, group})

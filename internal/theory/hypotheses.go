@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 // A hypothesis returns why it fails for a run, or "" if it holds. It may rely on those before it.
@@ -31,10 +32,10 @@ func all(hypotheses ...hypothesis) hypothesis {
 }
 
 func finished(r *run) string {
-	if r.Status == results.Skipped || r.Status == results.Failed {
+	if !r.HasVerdict() {
 		return "the trial's status is " + string(r.Status)
 	}
-	return unless(r.loss != nil && r.k[0] == 0 && results.Finite(r.loss[0]), "the trace has no finite start")
+	return unless(r.loss != nil && r.k[0] == 0 && vec.Finite(r.loss[0]), "the trace has no finite start")
 }
 
 // roomToGrow excuses an overflow from a start beyond the root of the largest number, since a bound

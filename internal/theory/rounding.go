@@ -3,7 +3,7 @@ package theory
 import (
 	"math"
 
-	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 // tolerance is the relative excess that every bound allows, beyond rounding.
@@ -55,7 +55,7 @@ func (r *run) sizes() []float64 {
 	// A descent of K steps that lowers C by Δ travels at most about √(2ηKΔ/(1 − β)).
 	var drop float64
 	for _, loss := range r.loss {
-		if results.Finite(loss) {
+		if vec.Finite(loss) {
 			drop = max(drop, r.loss[0]-loss)
 		}
 	}

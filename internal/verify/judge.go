@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"example.com/optbench/internal/analysis"
 	"example.com/optbench/internal/compare"
 	"example.com/optbench/results"
 )
@@ -74,10 +73,10 @@ func sameJSON[V results.Facts | results.End](a, b V) bool {
 // endsAlike looks at the ends alone: in between, a difference in rounding may grow and die out again.
 func endsAlike(stored, again *results.Record) bool {
 	a, b := stored.Trace[results.Loss], again.Trace[results.Loss]
-	if len(a) == 0 || len(b) == 0 || analysis.Broke(stored) != analysis.Broke(again) {
+	if len(a) == 0 || len(b) == 0 || stored.Broke() != again.Broke() {
 		return false
 	}
-	if analysis.Broke(stored) {
+	if stored.Broke() {
 		a, b = a[:1], b[:1]
 	}
 	allowed := Tolerance * max(math.Abs(a[0]), math.Abs(a.Last()))

@@ -42,7 +42,7 @@ type Finding struct {
 
 // Records checks the hashes of every record, and reruns the sample on all cores.
 func Records(ctx context.Context, records []*results.Record, options Options) ([]Finding, error) {
-	findings, data := make([]Finding, len(records)), newDataFinder(options.DataDir)
+	findings, data := make([]Finding, len(records)), &dataFinder{dir: options.DataDir}
 	for i, record := range records {
 		findings[i] = Finding{record, Intact, ""}
 		if cause := record.Alteration(); cause != "" {

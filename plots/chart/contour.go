@@ -3,6 +3,8 @@ package chart
 import (
 	"math"
 	"slices"
+
+	"example.com/optbench/vec"
 )
 
 // levelLines traces where a field crosses a level, by marching squares, with the lower side always on
@@ -70,7 +72,7 @@ func (f Field) levelLines(level float64, closed bool, at func(x, y float64) poin
 // levels returns the heights below which lie shares of the area that grow as squares.
 func (c Field) levels() []float64 {
 	const count = 13
-	heights := slices.DeleteFunc(slices.Clone(c.Z), func(z float64) bool { return !finite(z) })
+	heights := slices.DeleteFunc(slices.Clone(c.Z), func(z float64) bool { return !vec.Finite(z) })
 	slices.Sort(heights)
 	var levels []float64
 	for i := 1; i <= count && len(heights) > 0; i++ {

@@ -3,6 +3,8 @@ package chart
 import (
 	"math"
 	"slices"
+
+	"example.com/optbench/vec"
 )
 
 // A scale maps an axis onto the page. lo and hi are in the axis's own measure, which on a log axis is
@@ -38,14 +40,12 @@ func (a Axis) value(measure float64) float64 {
 }
 
 // holds reports whether a value has a place on the axis.
-func (a Axis) holds(value float64) bool { return finite(a.measure(value)) }
+func (a Axis) holds(value float64) bool { return vec.Finite(a.measure(value)) }
 
 // spans reports whether a value lies between the ends.
 func (s scale) spans(value float64) bool {
 	return s.measure(value) >= min(s.lo, s.hi) && s.measure(value) <= max(s.lo, s.hi)
 }
-
-func finite(x float64) bool { return x-x == 0 }
 
 // place returns a value's position. What lies far off the page is brought near enough to clip exactly.
 func (s scale) place(value float64) float64 {

@@ -3,6 +3,8 @@ package chart
 import (
 	"math"
 	"slices"
+
+	"example.com/optbench/vec"
 )
 
 // A datum is one point of a series with its interval, which is the point itself if there is none.
@@ -43,7 +45,7 @@ func newMark(s Series, p Panel) mark {
 	}
 	for i := first; i < end; i++ {
 		d := s.datum(i, p)
-		if s.isCurve() && (!finite(d.x) || !finite(d.y)) {
+		if s.isCurve() && (!vec.Finite(d.x) || !vec.Finite(d.y)) {
 			if m.diverged = len(m.data) > 0; m.diverged {
 				break
 			}
@@ -68,7 +70,7 @@ func (m mark) infinite() bool {
 // offScale reports whether an arrowhead stands for a finite value.
 func (f *frame) offScale(m mark) bool {
 	return (m.Shape == Dots || m.Shape == Linked) && slices.ContainsFunc(m.data, func(d datum) bool {
-		return finite(d.x) && finite(d.y) && (f.sideways() && !f.x.spans(d.x) || f.x.spans(d.x) && !f.y.spans(d.y))
+		return vec.Finite(d.x) && vec.Finite(d.y) && (f.sideways() && !f.x.spans(d.x) || f.x.spans(d.x) && !f.y.spans(d.y))
 	})
 }
 
