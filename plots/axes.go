@@ -2,8 +2,6 @@ package plots
 
 import (
 	"cmp"
-	"maps"
-	"math"
 	"slices"
 
 	"example.com/optbench/internal/analysis"
@@ -74,105 +72,6 @@ func distinctAxes(cells []*results.Cell) []string {
 		}
 	}
 	return axes
-}
-
-// mainMetric is that of the first target, or else the gap, or else the loss.
-func mainMetric(cells []*results.Cell) string {
-	if goals := analysis.Goals(cells); len(goals) > 0 {
-		return goals[0].Metric
-	}
-	if analysis.Measures(cells, results.Gap) && !signed(cells, results.Gap) {
-		return results.Gap
-	}
-	return results.Loss
-}
-
-// checkMetric names the nearest column, or of the others allowed, if no cell traces the metric.
-func checkMetric(cells []*results.Cell, metric string, others ...string) error {
-	if analysis.Measures(cells, metric) || slices.Contains(others, metric) {
-		return nil
-	}
-	columns := results.Trace{}
-	for _, cell := range cells {
-		maps.Copy(columns, traced(cell).Trace)
-	}
-	return params.Unknown("metric", metric, append(slices.Sorted(maps.Keys(columns)), others...))
-}
-
-// vanishing holds the metrics that fall towards zero, each with the power of the rounding error in w at
-// which it is lost.
-var vanishing = map[string]float64{
-	results.Loss: 2, results.TestLoss: 2, results.Gap: 2, results.GradNorm: 1, results.Distance: 1,
-}
-
-// metricAxis suits an axis to a metric of one problem.
-func metricAxis(cells []*results.Cell, metric string) chart.Axis {
-	axis := chart.Axis{Label: label(metric), Whole: metric == batchColumn}
-	power, vanishes := vanishing[metric]
-	start := largestStart(cells, metric)
-	if !vanishes || start == 0 {
-		return axis
-	}
-	// Heavy ball's gap rightly grows some thousandfold before it falls. Growth beyond that is divergence.
-	const growth = 1e4
-	if signed(cells, metric) {
-		axis.Reach = &chart.Range{Min: -growth * start, Max: 3 * start}
-		return axis
-	}
-	axis.Log, axis.Reach = true, &chart.Range{Max: growth * start}
-
-	facts := traced(cells[0]).Facts
-	axis.Floor = start * math.Pow(facts.Epsilon, power)
-	if level, ok := targetLevel(cells, metric); ok && level > 0 {
-		axis.Floor = min(axis.Floor, level/10)
-	}
-	if metric == results.Gap && facts.Optimum != nil {
-		axis.Floor = max(axis.Floor, facts.OptimumError, 2*facts.Epsilon*math.Abs(*facts.Optimum))
-	} else if metric == results.Distance {
-		axis.Floor = max(axis.Floor, facts.MinimizerError, facts.Epsilon*facts.MinimizerNorm)
-	}
-	return axis
-}
-
-func targetLevel(cells []*results.Cell, metric string) (level float64, ok bool) {
-	for _, goal := range analysis.Goals(cells) {
-		if goal.Metric == metric {
-			return goal.Level, true
-		}
-	}
-	return 0, false
-}
-
-// largestStart returns the size of a metric at the start or, where that is zero, at its first value that
-// is not.
-func largestStart(cells []*results.Cell, metric string) float64 {
-	largest := 0.0
-	for _, cell := range cells {
-		for _, record := range cell.Records {
-			values := record.Trace[metric]
-			if row := slices.IndexFunc(values, func(x float64) bool { return x != 0 && vec.Finite(x) }); row >= 0 {
-				largest = max(largest, math.Abs(values[row]))
-			}
-		}
-	}
-	return largest
-}
-
-// signed reports whether a metric goes below zero by more than rounding explains, as the gap of an
-// infeasible point does.
-func signed(cells []*results.Cell, metric string) bool {
-	for _, cell := range cells {
-		for _, r := range cell.Records {
-			slack := 0.0
-			if metric == results.Gap && r.Facts.Optimum != nil {
-				slack = r.Facts.OptimumError + 1e3*r.Facts.Epsilon*max(1, math.Abs(*r.Facts.Optimum))
-			}
-			if slices.ContainsFunc(r.Trace[metric], func(x float64) bool { return x < -slack }) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // wide reports whether the finite values are all positive, and too far apart for a linear axis.

@@ -3,14 +3,11 @@ package problems
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"example.com/optbench/internal/dataset"
 	"example.com/optbench/internal/params"
-	"example.com/optbench/random"
 	"example.com/optbench/results"
-	"example.com/optbench/vec"
 )
 
 // Source says where the data of p come from.
@@ -157,42 +154,4 @@ func (d *sampleData) classify(labels []float64) error {
 	d.classes, d.labels = len(labels), labels
 	d.trainClasses, d.testClasses = classesOf(d.Train), classesOf(d.Test)
 	return nil
-}
-
-// teacher returns the weights of one output of the model that labels generated data.
-func (p GeneratedParams) teacher(output int) []float64 {
-	return random.New("teacher", p.Features, output).Normals(p.Features, 1/math.Sqrt(float64(p.Features)))
-}
-
-// generate labels each row with the teacher's noisy score, or with the class whose score is highest.
-// Neither the noise nor the number of rows changes a row's features.
-func (p GeneratedParams) generate(classes int) (set *dataset.Set, err error) {
-	if classes*p.Features > dataset.MaxDense {
-		return nil, fmt.Errorf("%d classes of %d features are more than the limit of %d weights", classes, p.Features, dataset.MaxDense)
-	}
-	teachers := make([][]float64, max(classes, 1))
-	for k := range teachers {
-		teachers[k] = p.teacher(k)
-	}
-	scores := make([]float64, len(teachers))
-	table := func(purpose string, rows int) (*dataset.Table, error) {
-		features, noise := random.New(purpose+" features", p.Features), random.New(purpose+" noise", p.Features)
-		return dataset.NewTable(rows, p.Features, func(_ int, x []float64) float64 {
-			for j := range x {
-				x[j] = features.Normal()
-			}
-			for k, w := range teachers {
-				scores[k] = vec.Dot(w, x) + float64(p.Noise*noise.Normal())
-			}
-			if classes == regression {
-				return scores[0]
-			}
-			return float64(slices.Index(scores, slices.Max(scores)))
-		})
-	}
-	set = &dataset.Set{}
-	if set.Train, err = table("training", p.Samples); err == nil {
-		set.Test, err = table("test", (p.Samples+3)/4)
-	}
-	return set, err
 }

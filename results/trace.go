@@ -26,6 +26,14 @@ const (
 	W2           = "w2"
 )
 
+// The columns that some optimizers add to a trace, for checks and figures.
+const (
+	StepNorm    = "step_norm" // ‖wₖ − wₖ₋₁‖
+	Violation   = "violation" // of the constraint that is broken most
+	KKTResidual = "kkt_residual"
+	Dual        = "dual" // the dual function at the current multipliers
+)
+
 // A Trace holds columns of one length, from iteration 0 to the last.
 type Trace map[string]Column
 
@@ -97,18 +105,4 @@ func (c *Column) UnmarshalJSON(text []byte) error {
 		*c = append(*c, x)
 	}
 	return nil
-}
-
-// ToTarget returns the value of an axis, such as Seconds, in the first row that meets the goal, or
-// +Inf if the goal was missed. A goal met after the time budget is missed, and so is every goal of a
-// trial that diverged or failed.
-func (r *Record) ToTarget(goal Goal, axis string) float64 {
-	if r.Broke() {
-		return math.Inf(1)
-	}
-	row := goal.firstMet(r.Trace[goal.Metric])
-	if row < 0 || r.Budget.Seconds > 0 && r.Trace[Seconds][row] > r.Budget.Seconds {
-		return math.Inf(1)
-	}
-	return r.Trace[axis][row]
 }

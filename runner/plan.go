@@ -140,3 +140,14 @@ func (p *Plan) Pending(tasks []Task) []Task {
 	}
 	return pending
 }
+
+// path is that of the task's record, within a results folder.
+func (t Task) path() string { return results.Path("", t.Folder(), t.ID) }
+
+func idsOf(tasks []Task) []string {
+	ids := make([]string, len(tasks))
+	for i, task := range tasks {
+		ids[i] = task.ID
+	}
+	return ids
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -13,18 +12,7 @@ import (
 	"example.com/optbench/results"
 )
 
-// ReplacedFolder is the part of a results folder to which a run moves what it would otherwise overwrite.
-const ReplacedFolder = "replaced"
-
 var recordFolders = []string{results.TuningFolder, results.TrialsFolder}
-
-// changes are those that the folder needs before trials run. Paths are relative to it.
-type changes struct {
-	outdated map[string]bool // the paths of records that Replace or Redo puts out of use
-	damaged  []string
-	redone   map[string]bool // the IDs that Baselines must not supply
-	borrowed []*results.Record
-}
 
 // An OtherBuildError refuses a folder that holds another build's results.
 type OtherBuildError struct{ Dir, Theirs, Ours string }
@@ -143,64 +131,4 @@ func (r *execution) recallFirst(tasks []Task) error {
 		}
 	}
 	return r.borrow(tasks)
-}
-
-// path is that of the task's record, within a results folder.
-func (t Task) path() string { return results.Path("", t.Folder(), t.ID) }
-
-func idsOf(tasks []Task) []string {
-	ids := make([]string, len(tasks))
-	for i, task := range tasks {
-		ids[i] = task.ID
-	}
-	return ids
-}
-
-func (r *execution) applyChanges() error {
-	if err := r.setAside("damaged", r.damaged); err != nil {
-		return err
-	}
-	if len(r.outdated) > 0 {
-		name := "earlier"
-		if r.earlier != nil {
-			// With its study, what is set aside can still be read and compared.
-			name = buildFolder(r.earlier.Build)
-			if err := r.earlier.Save(filepath.Join(r.Out, ReplacedFolder, name)); err != nil {
-				return err
-			}
-		}
-		if err := r.setAside(name, slices.Collect(maps.Keys(r.outdated))); err != nil {
-			return err
-		}
-		r.Progress.Note("the replaced results are in " + filepath.Join(r.Out, ReplacedFolder, name))
-	}
-	for _, record := range r.borrowed {
-		if err := record.Save(r.Out); err != nil {
-			return err
-		}
-	}
-	r.changes = changes{}
-	return r.beginRedo()
-}
-
-func (r *execution) setAside(name string, paths []string) error {
-	for _, path := range paths {
-		to := filepath.Join(r.Out, ReplacedFolder, name, path)
-		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-			return err
-		}
-		if err := os.Rename(filepath.Join(r.Out, path), to); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// saveStudy stores the study, with those of the earlier surveys that the coming trials leave valid.
-func (r *execution) saveStudy() error {
-	r.study.Build = r.build.ID
-	r.study.Attach(r.plan.Records)
-	keepSurveys(r.study, r.earlier)
-	r.earlier = r.study
-	return r.study.Save(r.Out)
 }

@@ -83,3 +83,11 @@ func (w *Worker) survey(records []*results.Record) (found results.Survey, err er
 	})
 	return found, err
 }
+
+func (in *instance[T]) survey(records []*results.Record) (results.Survey, error) {
+	start, err := problems.Start(in.problem, records[0].Problem, records[0].Seed)
+	if err != nil {
+		return results.Survey{}, err
+	}
+	return problems.Survey(in.problem, start, records), nil
+}

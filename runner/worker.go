@@ -181,11 +181,3 @@ func (in *instance[T]) repetition(w *Worker, record *results.Record) (func() err
 		return t.timed(new(stopwatch.Clock), func() error { return p.repeat(t.method, record.Counters.Iterations, endedItself(record)) })
 	}, err
 }
-
-func (in *instance[T]) survey(records []*results.Record) (results.Survey, error) {
-	start, err := problems.Start(in.problem, records[0].Problem, records[0].Seed)
-	if err != nil {
-		return results.Survey{}, err
-	}
-	return problems.Survey(in.problem, start, records), nil
-}

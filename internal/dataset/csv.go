@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"encoding/csv"
 	"errors"
@@ -11,17 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-)
-
-// The header is looked for in this much of a file's start.
-const (
-	headBytes = 1 << 22
-	headRows  = 50
 )
 
 // What a column of a sheet holds, if not a feature.
@@ -40,13 +29,6 @@ type sheet struct {
 	labels    []float64         // where they are numbers
 	words     []string          // where they are text
 	spellings map[string]string // each word, by the ways that it is written
-}
-
-// A header is the row that names the columns.
-type header struct {
-	cells     []string
-	line      int
-	separator rune
 }
 
 func readCSV(files []file, label string) (*Set, error) {
@@ -135,72 +117,6 @@ func eachRow(r io.Reader, separator rune, visit func(cells []string, line int) e
 	}
 }
 
-// findHeader picks the separator and the row that name the label among the most columns.
-// This passes over any title above the header.
-func findHeader(head []byte, label string) (header, error) {
-	var best, widest header
-	for _, separator := range ",;\t|" {
-		seen := 0
-		_ = eachRow(bytes.NewReader(head), separator, func(cells []string, line int) error {
-			row := header{slices.Clone(cells), line, separator}
-			if len(cells) > len(widest.cells) {
-				widest = row
-			}
-			if len(cells) > len(best.cells) && slices.Contains(foldAll(cells), fold(label)) {
-				best = row
-			}
-			if seen++; seen == headRows {
-				return io.EOF // seen enough
-			}
-			return nil
-		})
-	}
-	switch {
-	case widest.cells == nil:
-		return best, errNoRows
-	case len(widest.cells) == 1:
-		return best, errors.New("found one column only; separate columns by commas, semicolons, tabs or |")
-	case len(best.cells) < 2:
-		return best, fmt.Errorf("no column is named %q; set label to a name in the header, which seems to be line %d: %.200s",
-			label, widest.line, strings.Join(widest.cells, ", "))
-	}
-	return best, nil
-}
-
-// assignColumns finds each cell's role, taking the features in the order of columns if given.
-func (s *sheet) assignColumns(label string, columns []string) error {
-	position := map[string]int{}
-	s.roles = slices.Repeat([]int{unnamedColumn}, len(s.cells))
-	for i, name := range foldAll(s.cells) {
-		if _, taken := position[name]; taken {
-			return fmt.Errorf("two columns are named %q", s.cells[i])
-		}
-		switch name {
-		case "":
-			continue
-		case fold(label):
-			s.roles[i] = labelColumn
-		default:
-			s.columns = append(s.columns, s.cells[i])
-		}
-		position[name] = i
-	}
-	if columns != nil {
-		if len(columns) != len(s.columns) {
-			return fmt.Errorf("there are %d feature columns, but the training file has %d", len(s.columns), len(columns))
-		}
-		s.columns = columns
-	}
-	for feature, name := range s.columns {
-		i, ok := position[fold(name)]
-		if !ok {
-			return fmt.Errorf("the training file's column %q is missing", name)
-		}
-		s.roles[i] = feature
-	}
-	return nil
-}
-
 // addCells adds a row, with x as scratch space.
 func (s *sheet) addCells(cells []string, line int, x []float64) error {
 	switch {
@@ -270,18 +186,4 @@ func (s *sheet) addWord(cell string) error {
 	}
 	s.words = append(s.words, word)
 	return nil
-}
-
-// fold makes names equal that differ only in case, spacing, a final period or Unicode form.
-func fold(name string) string {
-	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return strings.TrimSuffix(cases.Fold().String(norm.NFKC.String(strings.Join(words, " "))), ".")
-}
-
-func foldAll(names []string) []string {
-	folded := make([]string, len(names))
-	for i, name := range names {
-		folded[i] = fold(name)
-	}
-	return folded
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,18 +13,6 @@ import (
 	"example.com/optbench/internal/table"
 	"example.com/optbench/results"
 )
-
-func mishapTable(study *results.Study) table.Table {
-	t := table.Table{Title: "trials that diverged, failed or were skipped", Columns: table.Headers("problem", "optimizer", "status", "seeds", "reason")}
-	for _, m := range mishaps(study.Cells) {
-		var seeds []string
-		for _, r := range m.Records {
-			seeds = append(seeds, strconv.Itoa(r.Seed))
-		}
-		t.Rows = append(t.Rows, table.Words(m.Cell.Problem.Text, m.Cell.Optimizer.Text, string(m.Status), list(seeds, ", "), m.Reason))
-	}
-	return t
-}
 
 // provenance says what made the records, where and when, and from which data.
 func provenance(study *results.Study) []table.Table {
@@ -61,26 +48,4 @@ func checksums(data map[string]string) string {
 		sums = append(sums, role+" "+data[role])
 	}
 	return cmp.Or(strings.Join(sums, ", "), "no files")
-}
-
-// commands returns the shell commands that check the records in dir, and that make them anew.
-func commands(study *results.Study, dir string) string {
-	text := "optbench verify " + argument(dir)
-	if study.Suite != "" {
-		text += fmt.Sprintf("\noptbench run %s --out rerun\noptbench compare %s rerun\noptbench report rerun", argument(study.Suite), argument(dir))
-	}
-	return text
-}
-
-var plainWord = regexp.MustCompile(`^[\w./][\w./+-]*$`)
-
-// argument quotes a path, so that it stays one when a reader pastes it into a shell.
-func argument(path string) string {
-	if strings.HasPrefix(path, "-") {
-		path = "./" + path
-	}
-	if plainWord.MatchString(path) {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

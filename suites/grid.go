@@ -1,0 +1,111 @@
+package suites
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"example.com/optbench/internal/dataset"
+	"example.com/optbench/internal/params"
+	"example.com/optbench/problems"
+	"example.com/optbench/results"
+)
+
+// An axis is a key with the values that it takes.
+type axis struct {
+	key    string
+	values []json.RawMessage
+}
+
+// combinations counts in float64, which cannot overflow to a small number.
+func combinations(axes []axis) float64 {
+	count := 1.0
+	for _, a := range axes {
+		count *= float64(len(a.values))
+	}
+	return count
+}
+
+// product lists every combination of values, the last axis changing fastest.
+func product(axes []axis) []params.Values {
+	all := make([]params.Values, int(combinations(axes)))
+	for i := range all {
+		all[i] = params.Values{}
+		rest := i
+		for _, a := range slices.Backward(axes) {
+			all[i][a.key], rest = a.values[rest%len(a.values)], rest/len(a.values)
+		}
+	}
+	return all
+}
+
+// A setting is one point of an entry's grid.
+type setting struct {
+	*entry
+	label results.Label
+	spec  results.Spec
+}
+
+func (e *entry) settings() ([]setting, error) {
+	var settings []setting
+	for _, point := range product(e.grid) {
+		values := e.schema.Complete(e.given)
+		maps.Copy(values, point)
+		label := results.Label{Name: e.name, Text: e.name, Grid: point}
+		for _, key := range e.distinct {
+			label.Text += " " + key + "=" + params.Show(values[key])
+		}
+		for _, a := range e.grid {
+			label.Text += " " + a.key + "=" + params.Show(values[a.key])
+		}
+		if err := cmp.Or(e.schema.Validate(values), e.resolvePaths(values)); err != nil {
+			return nil, e.errorf("%s: %w", label.Text, err)
+		}
+		e.schema.Settle(values)
+		settings = append(settings, setting{e, label, results.Spec{Kind: e.kind, Name: label.Text, Params: values}})
+	}
+	return settings, nil
+}
+
+// resolvePaths makes the paths of data absolute, so that a record finds them from any folder.
+func (e *entry) resolvePaths(values params.Values) error {
+	if !problems.ReadsData(values) {
+		return nil
+	}
+	for _, key := range []string{"data", "test"} {
+		path := params.Show(values[key])
+		if path == "" || key == "data" && dataset.IsKnown(path) || filepath.IsAbs(path) {
+			continue
+		}
+		path, err := filepath.Abs(filepath.Join(filepath.Dir(e.File), path))
+		if err != nil {
+			return err
+		}
+		values[key] = params.Text(path)
+	}
+	return nil
+}
+
+// distinguish lets unnamed tables of one kind that meet show the parameters in which they differ.
+func distinguish(entries []*entry, meet func(a, b *entry) bool) {
+	unnamed := map[string][]*entry{}
+	for _, e := range entries {
+		if e.get("name") == nil {
+			unnamed[e.kind] = append(unnamed[e.kind], e)
+		}
+	}
+	for _, group := range unnamed {
+		for _, e := range group {
+			for _, param := range e.schema.Params {
+				differs := func(other *entry) bool {
+					return !slices.Equal(e.given[param.Key], other.given[param.Key]) && meet(e, other)
+				}
+				if e.given[param.Key] != nil && slices.ContainsFunc(group, differs) {
+					e.distinct = append(e.distinct, param.Key)
+				}
+			}
+		}
+	}
+}

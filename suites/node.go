@@ -1,0 +1,116 @@
+package suites
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"example.com/optbench/internal/params"
+)
+
+// A node is a TOML value that knows where it was written. Keys are in lower case.
+type node struct {
+	Place
+	key    string
+	offset int
+	value  any     // as go-toml decodes it
+	fields []*node // of a table, in the order of the file
+	items  []*node // of a list
+}
+
+func (n *node) isTable() bool {
+	_, ok := n.value.(map[string]any)
+	return ok
+}
+
+func (n *node) isList() bool {
+	_, ok := n.value.([]any)
+	return ok
+}
+
+// get returns a field, or nil.
+func (n *node) get(key string) *node {
+	for _, field := range n.fields {
+		if field.key == key {
+			return field
+		}
+	}
+	return nil
+}
+
+// list returns a list's items. A lone value counts as a list of one, and nil as none.
+func (n *node) list() []*node {
+	switch {
+	case n == nil:
+		return nil
+	case n.isList():
+		return n.items
+	}
+	return []*node{n}
+}
+
+func (n *node) text() (string, error) {
+	text, ok := n.value.(string)
+	if !ok || strings.TrimSpace(text) == "" {
+		return "", n.errorf("%s must be text in quotes, and not empty", n.key)
+	}
+	return text, nil
+}
+
+// checkKeys refuses anything but a table of valid keys, each given once.
+func (n *node) checkKeys(what string, valid []string) error {
+	if !n.isTable() {
+		return n.errorf("%s must be a table, with keys such as %s", n.key, valid[0])
+	}
+	for _, field := range n.fields {
+		if !slices.Contains(valid, field.key) {
+			return field.Wrap(params.Unknown(what, field.key, valid))
+		}
+		if first := n.get(field.key); first != field {
+			return field.errorf("%s is given twice, here and on line %d (letter case does not count)", field.key, first.Line)
+		}
+	}
+	return nil
+}
+
+// as checks the value against a parameter's declaration.
+func (n *node) as(param params.Param) (json.RawMessage, error) {
+	text, err := json.Marshal(n.value)
+	if err != nil {
+		return nil, n.errorf("%s must be finite", param.Key)
+	}
+	text, err = param.Check(text)
+	return text, n.Wrap(err)
+}
+
+// values checks those fields that the schema declares.
+func (n *node) values(schema params.Schema) (values params.Values, err error) {
+	values = params.Values{}
+	for _, field := range n.fields {
+		if param, ok := schema.Find(field.key); ok {
+			if values[field.key], err = field.as(param); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return values, nil
+}
+
+// decode reads a table whose keys P declares, but for the others named. A nil table gives the defaults.
+func decode[P any](n *node, others ...string) (p P, err error) {
+	schema := params.Of[P]()
+	if n == nil {
+		return params.Decode[P](schema.Complete(nil))
+	}
+	if err := n.checkKeys(strings.TrimSpace(n.key+" key"), append(schema.Keys(), others...)); err != nil {
+		return p, err
+	}
+	values, err := n.values(schema)
+	if err != nil {
+		return p, err
+	}
+	if err := schema.Validate(values); err != nil {
+		return p, n.Wrap(err)
+	}
+	return params.Decode[P](schema.Complete(values))
+}
