@@ -10,8 +10,9 @@ lint: lint-generator
 lint-generator: bin/golangci-lint
 	cd internal/kernel/gen && ../../../bin/golangci-lint run ./...
 
+# The kernels come first, since the rest may call a new one.
 generate:
-	go generate ./...
+	go generate ./internal/kernel ./cli
 
 # Tests that need other programs; .ci/run lists and installs them.
 integration:

@@ -16,7 +16,7 @@ var errMeanLeftBehind = &Stop{results.Stalled, "the iterates have converged, and
 // and so would never use up a budget.
 func averaged[T vec.Float](method Method[T]) Method[T] {
 	return func(run *Run[T]) (Step, error) {
-		mean, count := run.Vector(), 1.0
+		mean, excess, count := run.Vector(), run.Vector(), 1
 		copy(mean, run.W)
 		run.reported = mean
 		step, err := method(run)
@@ -30,7 +30,7 @@ func averaged[T vec.Float](method Method[T]) Method[T] {
 				return errMeanLeftBehind
 			}
 			count++
-			vec.Combine(mean, 1-1/count, mean, 1/count, run.W)
+			vec.Average(mean, excess, run.W, count)
 			return nil
 		}, err
 	}

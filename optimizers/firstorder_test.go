@@ -132,6 +132,21 @@ func TestAverageIncludesStartAndOutlastsConvergence(t *testing.T) {
 	near(t, "mean", 1e-15, run.Reported(), 0, 2)
 }
 
+func TestAverageOfMillionsKeepsItsDigitsInFloat32(t *testing.T) {
+	const steps = 3_000_000
+	run, sum := NewRun[float32](nil, []float32{1}, results.Facts{}, 0, results.Budget{}), 1.0
+	stream := run.Random("iterates")
+	step, _ := averaged(func(run *Run[float32]) (Step, error) {
+		return func() error {
+			run.W[0] = float32(1 + stream.Uniform())
+			sum += float64(run.W[0])
+			return nil
+		}, nil
+	})(run)
+	advance(t, step, steps)
+	near(t, "mean", 2e-7, []float64{float64(run.Reported()[0])}, sum/(steps+1))
+}
+
 func TestAverageEndsOnceStepsCostNothing(t *testing.T) {
 	run := newRun(problem(t, ellipse), 0, 8)
 	if taken, status := advance(t, mustBegin(t, run, `{"kind": "lbfgs", "average": true}`), 100); status != results.Stalled {

@@ -43,3 +43,9 @@ type AdaptiveStep struct{ Rate, Keep, Gain, Eps, Penalty float64 }
 func Adaptive[T Float](w, v, g []T, s AdaptiveStep) {
 	kernel.Adaptive(w, v, g, s.Rate, s.Keep, s.Gain, s.Eps, s.Penalty)
 }
+
+// Average turns the mean of count − 1 vectors into their mean with x. It keeps its rounding error in
+// excess, which starts at 0: without that, a float32 mean drifts off after some 10⁵ vectors.
+func Average[T Float](mean, excess, x []T, count int) {
+	kernel.Average(mean, excess, x, 1/float64(count))
+}

@@ -613,6 +613,62 @@ func portableAdaptive64(w []float64, v []float64, g []float64, rate float64, kee
 	}
 }
 
+// Average moves mean a share of the way to x. Kahan's summation keeps in excess what rounding added.
+func Average[T Float](mean []T, excess []T, x []T, share float64) {
+	sameLength(len(mean), len(excess))
+	sameLength(len(mean), len(x))
+	switch variant := variantFor[T](); variant {
+	case portable32:
+		portableAverage32(as[float32](mean), as[float32](excess), as[float32](x), share)
+	case portable64:
+		portableAverage64(as[float64](mean), as[float64](excess), as[float64](x), share)
+	default:
+		simdAverage(variant, len(mean), start(mean), start(excess), start(x), share)
+	}
+}
+
+func portableAverage32(mean []float32, excess []float32, x []float32, share float64) {
+	for i := range mean {
+		t0 := float32(mean[i])
+		t1 := float32(share)
+		t2 := float32(x[i])
+		t3 := float32(t2 - t0)
+		t4 := float32(t1 * t3)
+		t5 := float32(excess[i])
+		t6 := float32(t4 - t5)
+		t7 := float32(t0 + t6)
+		t8 := float32(t7 - t0)
+		t9 := float32(t8 - t6)
+		t10 := float32(math.Abs(float64(t9)))
+		t11 := float32(7.888609e-31)
+		t12 := float32(0)
+		t13 := float32(choose(t10 < t11, t12, t9))
+		mean[i] = t7
+		excess[i] = t13
+	}
+}
+
+func portableAverage64(mean []float64, excess []float64, x []float64, share float64) {
+	for i := range mean {
+		t0 := float64(mean[i])
+		t1 := float64(share)
+		t2 := float64(x[i])
+		t3 := float64(t2 - t0)
+		t4 := float64(t1 * t3)
+		t5 := float64(excess[i])
+		t6 := float64(t4 - t5)
+		t7 := float64(t0 + t6)
+		t8 := float64(t7 - t0)
+		t9 := float64(t8 - t6)
+		t10 := float64(math.Abs(float64(t9)))
+		t11 := float64(1.0261342003245941e-289)
+		t12 := float64(0)
+		t13 := float64(choose(t10 < t11, t12, t9))
+		mean[i] = t7
+		excess[i] = t13
+	}
+}
+
 // Exp sets z = e^x.
 func Exp[T Float](z []T, x []T) {
 	sameLength(len(z), len(x))

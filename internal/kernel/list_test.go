@@ -17,6 +17,7 @@ func elementwiseKernels[T Float]() map[string]any {
 		"Momentum":         Momentum[T],
 		"Adam":             Adam[T],
 		"Adaptive":         Adaptive[T],
+		"Average":          Average[T],
 		"Exp":              Exp[T],
 		"Logistic":         Logistic[T],
 		"Lead":             Lead[T],

@@ -42,6 +42,9 @@ func simdAdam(variant int, n int, wData *byte, mData *byte, vData *byte, gData *
 func simdAdaptive(variant int, n int, wData *byte, vData *byte, gData *byte, rate float64, keep float64, gain float64, eps float64, penalty float64)
 
 //go:noescape
+func simdAverage(variant int, n int, meanData *byte, excessData *byte, xData *byte, share float64)
+
+//go:noescape
 func simdExp(variant int, n int, zData *byte, xData *byte)
 
 //go:noescape

@@ -4530,6 +4530,288 @@ done15:
 	VZEROUPPER
 	RET
 
+// func simdAverage(variant int, n int, meanData *byte, excessData *byte, xData *byte, share float64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
+TEXT ·simdAverage(SB), NOSPLIT, $0-48
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ         meanData+16(FP), AX
+	MOVQ         excessData+24(FP), CX
+	MOVQ         xData+32(FP), DX
+	VMOVSD       share+40(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VBROADCASTSS bitsd800000<>+0(SB), Z1
+	VXORPS       Z2, Z2, Z2
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x10, BX
+	JLT          tail5
+
+whole4:
+	VMOVUPS      (AX)(SI*4), Z3
+	PREFETCHT0   1024(AX)(SI*4)
+	VMOVUPS      (DX)(SI*4), Z4
+	PREFETCHT0   1024(DX)(SI*4)
+	VSUBPS       Z3, Z4, Z5
+	VMULPS       Z5, Z0, Z4
+	VMOVUPS      (CX)(SI*4), Z5
+	PREFETCHT0   1024(CX)(SI*4)
+	VSUBPS       Z5, Z4, Z6
+	VADDPS       Z6, Z3, Z5
+	VSUBPS       Z3, Z5, Z4
+	VSUBPS       Z6, Z4, Z3
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z3, Z6, Z6
+	VCMPPS       $0x11, Z1, Z6, K2
+	VBLENDMPS    Z2, Z3, K2, Z6
+	VMOVUPS      Z5, (AX)(SI*4)
+	VMOVUPS      Z6, (CX)(SI*4)
+	ADDQ         $0x10, SI
+	SUBQ         $0x10, BX
+	JGE          whole4
+
+tail5:
+	ADDQ         $0x10, BX
+	JEQ          done6
+	MOVQ         $0x00000010, DI
+	CMPQ         BX, DI
+	CMOVQLT      BX, DI
+	MOVQ         $-1, R8
+	BZHIQ        DI, R8, R8
+	KMOVW        R8, K1
+	VMOVUPS.Z    (AX)(SI*4), K1, Z3
+	VMOVUPS.Z    (DX)(SI*4), K1, Z4
+	VSUBPS       Z3, Z4, Z5
+	VMULPS       Z5, Z0, Z4
+	VMOVUPS.Z    (CX)(SI*4), K1, Z5
+	VSUBPS       Z5, Z4, Z6
+	VADDPS       Z6, Z3, Z5
+	VSUBPS       Z3, Z5, Z4
+	VSUBPS       Z6, Z4, Z3
+	VBROADCASTSS bits7fffffff<>+0(SB), Z6
+	VANDPS       Z3, Z6, Z6
+	VCMPPS       $0x11, Z1, Z6, K2
+	VBLENDMPS    Z2, Z3, K2, Z6
+	VMOVUPS      Z5, K1, (AX)(SI*4)
+	VMOVUPS      Z6, K1, (CX)(SI*4)
+	SUBQ         DI, BX
+
+done6:
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ         meanData+16(FP), AX
+	MOVQ         excessData+24(FP), CX
+	MOVQ         xData+32(FP), DX
+	VMOVSD       share+40(FP), X0
+	VBROADCASTSD X0, Z0
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Z1
+	VXORPS       Z2, Z2, Z2
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x08, BX
+	JLT          tail8
+
+whole7:
+	VMOVUPS      (AX)(SI*8), Z3
+	PREFETCHT0   1024(AX)(SI*8)
+	VMOVUPS      (DX)(SI*8), Z4
+	PREFETCHT0   1024(DX)(SI*8)
+	VSUBPD       Z3, Z4, Z5
+	VMULPD       Z5, Z0, Z4
+	VMOVUPS      (CX)(SI*8), Z5
+	PREFETCHT0   1024(CX)(SI*8)
+	VSUBPD       Z5, Z4, Z6
+	VADDPD       Z6, Z3, Z5
+	VSUBPD       Z3, Z5, Z4
+	VSUBPD       Z6, Z4, Z3
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z6
+	VANDPS       Z3, Z6, Z6
+	VCMPPD       $0x11, Z1, Z6, K2
+	VBLENDMPD    Z2, Z3, K2, Z6
+	VMOVUPS      Z5, (AX)(SI*8)
+	VMOVUPS      Z6, (CX)(SI*8)
+	ADDQ         $0x08, SI
+	SUBQ         $0x08, BX
+	JGE          whole7
+
+tail8:
+	ADDQ         $0x08, BX
+	JEQ          done9
+	MOVQ         $0x00000008, DI
+	CMPQ         BX, DI
+	CMOVQLT      BX, DI
+	MOVQ         $-1, R8
+	BZHIQ        DI, R8, R8
+	KMOVW        R8, K1
+	VMOVUPD.Z    (AX)(SI*8), K1, Z3
+	VMOVUPD.Z    (DX)(SI*8), K1, Z4
+	VSUBPD       Z3, Z4, Z5
+	VMULPD       Z5, Z0, Z4
+	VMOVUPD.Z    (CX)(SI*8), K1, Z5
+	VSUBPD       Z5, Z4, Z6
+	VADDPD       Z6, Z3, Z5
+	VSUBPD       Z3, Z5, Z4
+	VSUBPD       Z6, Z4, Z3
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Z6
+	VANDPS       Z3, Z6, Z6
+	VCMPPD       $0x11, Z1, Z6, K2
+	VBLENDMPD    Z2, Z3, K2, Z6
+	VMOVUPD      Z5, K1, (AX)(SI*8)
+	VMOVUPD      Z6, K1, (CX)(SI*8)
+	SUBQ         DI, BX
+
+done9:
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ         meanData+16(FP), AX
+	MOVQ         excessData+24(FP), CX
+	MOVQ         xData+32(FP), DX
+	VMOVSD       share+40(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VBROADCASTSS bitsd800000<>+0(SB), Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x08, BX
+	JLT          tail11
+
+whole10:
+	VMOVUPS      (AX)(SI*4), Y3
+	PREFETCHT0   1024(AX)(SI*4)
+	VMOVUPS      (DX)(SI*4), Y4
+	PREFETCHT0   1024(DX)(SI*4)
+	VSUBPS       Y3, Y4, Y5
+	VMULPS       Y5, Y0, Y4
+	VMOVUPS      (CX)(SI*4), Y5
+	PREFETCHT0   1024(CX)(SI*4)
+	VSUBPS       Y5, Y4, Y6
+	VADDPS       Y6, Y3, Y5
+	VSUBPS       Y3, Y5, Y4
+	VSUBPS       Y6, Y4, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y3, Y6, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VBLENDVPS    Y6, Y2, Y3, Y6
+	VMOVUPS      Y5, (AX)(SI*4)
+	VMOVUPS      Y6, (CX)(SI*4)
+	ADDQ         $0x08, SI
+	SUBQ         $0x08, BX
+	JGE          whole10
+
+tail11:
+	ADDQ         $0x08, BX
+	JEQ          done12
+	MOVQ         $0x00000008, DI
+	CMPQ         BX, DI
+	CMOVQLT      BX, DI
+	MOVQ         DI, R9
+	NEGQ         R9
+	LEAQ         mask<>+0(SB), R8
+	VMOVUPS      32(R8)(R9*4), Y15
+	VMASKMOVPS   (AX)(SI*4), Y15, Y3
+	VMASKMOVPS   (DX)(SI*4), Y15, Y4
+	VSUBPS       Y3, Y4, Y5
+	VMULPS       Y5, Y0, Y4
+	VMASKMOVPS   (CX)(SI*4), Y15, Y5
+	VSUBPS       Y5, Y4, Y6
+	VADDPS       Y6, Y3, Y5
+	VSUBPS       Y3, Y5, Y4
+	VSUBPS       Y6, Y4, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y3, Y6, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VBLENDVPS    Y6, Y2, Y3, Y6
+	VMASKMOVPS   Y5, Y15, (AX)(SI*4)
+	VMASKMOVPS   Y6, Y15, (CX)(SI*4)
+	SUBQ         DI, BX
+
+done12:
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ         meanData+16(FP), AX
+	MOVQ         excessData+24(FP), CX
+	MOVQ         xData+32(FP), DX
+	VMOVSD       share+40(FP), X0
+	VBROADCASTSD X0, Y0
+	VBROADCASTSD bits3f0000000000000<>+0(SB), Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         n+8(FP), BX
+	XORQ         SI, SI
+	SUBQ         $0x04, BX
+	JLT          tail14
+
+whole13:
+	VMOVUPS      (AX)(SI*8), Y3
+	PREFETCHT0   1024(AX)(SI*8)
+	VMOVUPS      (DX)(SI*8), Y4
+	PREFETCHT0   1024(DX)(SI*8)
+	VSUBPD       Y3, Y4, Y5
+	VMULPD       Y5, Y0, Y4
+	VMOVUPS      (CX)(SI*8), Y5
+	PREFETCHT0   1024(CX)(SI*8)
+	VSUBPD       Y5, Y4, Y6
+	VADDPD       Y6, Y3, Y5
+	VSUBPD       Y3, Y5, Y4
+	VSUBPD       Y6, Y4, Y3
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y3, Y6, Y6
+	VCMPPD       $0x11, Y1, Y6, Y6
+	VBLENDVPS    Y6, Y2, Y3, Y6
+	VMOVUPS      Y5, (AX)(SI*8)
+	VMOVUPS      Y6, (CX)(SI*8)
+	ADDQ         $0x04, SI
+	SUBQ         $0x04, BX
+	JGE          whole13
+
+tail14:
+	ADDQ         $0x04, BX
+	JEQ          done15
+	MOVQ         $0x00000004, DI
+	CMPQ         BX, DI
+	CMOVQLT      BX, DI
+	MOVQ         DI, R9
+	NEGQ         R9
+	LEAQ         mask<>+0(SB), R8
+	VMOVUPS      32(R8)(R9*8), Y15
+	VMASKMOVPS   (AX)(SI*8), Y15, Y3
+	VMASKMOVPS   (DX)(SI*8), Y15, Y4
+	VSUBPD       Y3, Y4, Y5
+	VMULPD       Y5, Y0, Y4
+	VMASKMOVPS   (CX)(SI*8), Y15, Y5
+	VSUBPD       Y5, Y4, Y6
+	VADDPD       Y6, Y3, Y5
+	VSUBPD       Y3, Y5, Y4
+	VSUBPD       Y6, Y4, Y3
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y6
+	VANDPS       Y3, Y6, Y6
+	VCMPPD       $0x11, Y1, Y6, Y6
+	VBLENDVPS    Y6, Y2, Y3, Y6
+	VMASKMOVPS   Y5, Y15, (AX)(SI*8)
+	VMASKMOVPS   Y6, Y15, (CX)(SI*8)
+	SUBQ         DI, BX
+
+done15:
+	VZEROUPPER
+	RET
+
 // func simdExp(variant int, n int, zData *byte, xData *byte)
 // Requires: AVX, AVX2, AVX512F, BMI2, CMOV, MMX+
 TEXT ·simdExp(SB), NOSPLIT, $0-32

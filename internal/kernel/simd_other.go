@@ -56,6 +56,10 @@ func simdAdaptive(variant int, n int, wData *byte, vData *byte, gData *byte, rat
 	panic("kernel: no assembly for this architecture")
 }
 
+func simdAverage(variant int, n int, meanData *byte, excessData *byte, xData *byte, share float64) {
+	panic("kernel: no assembly for this architecture")
+}
+
 func simdExp(variant int, n int, zData *byte, xData *byte) {
 	panic("kernel: no assembly for this architecture")
 }
