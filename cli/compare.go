@@ -2,9 +2,11 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"example.com/optbench/internal/analysis"
 	"example.com/optbench/internal/compare"
 	"example.com/optbench/internal/table"
 	"example.com/optbench/results"
@@ -41,6 +43,11 @@ OLD and NEW may each hold several runs, in folders named round-*.`,
 			for i, dir := range args {
 				if runs[i], err = compare.Load(dir); err != nil {
 					return err
+				}
+				for _, round := range runs[i] {
+					if warning := analysis.EditWarning(round); warning != "" {
+						fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", dir, warning)
+					}
 				}
 			}
 			result, err := compare.Runs(runs[0], runs[1], options)

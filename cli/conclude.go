@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,6 +44,9 @@ func conclude(stdout, stderr io.Writer, study *results.Study, options runner.Opt
 			c = judge(check())
 			c.Text, c.Inputs = summary(study)+"\n"+c.Text, inputs
 			err = c.remember(dir)
+			if _, absent := os.Stat(filepath.Join(dir, reportFile)); absent == nil {
+				fmt.Fprintf(stderr, "%s is from before this run; optbench report writes it anew.\n", filepath.Join(dir, reportFile))
+			}
 		}
 		err = errors.Join(err, draw(stderr, study, check, filepath.Join(dir, figuresFolder), inputs))
 	}

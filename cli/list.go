@@ -28,7 +28,7 @@ func listCommand() *cobra.Command {
   optbench list quick    # a bundled suite's text, to copy from`,
 		ValidArgsFunction: cobra.FixedCompletions(append(topicNames(), suites.Bundled()...), cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(cmd *cobra.Command, names []string) error {
-			if len(names) == 1 && slices.Contains(suites.Bundled(), names[0]) {
+			if names = lowerAll(names); len(names) == 1 && slices.Contains(suites.Bundled(), names[0]) {
 				return showSuite(cmd.OutOrStdout(), names[0])
 			}
 			if len(names) == 0 {
@@ -43,7 +43,7 @@ func listCommand() *cobra.Command {
 					}
 				}
 				if len(tables) == found {
-					return params.Unknown("topic", name, topicNames())
+					return params.Unknown("topic", name, append(topicNames(), suites.Bundled()...))
 				}
 			}
 			return table.Write(cmd.OutOrStdout(), tables, format)

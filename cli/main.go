@@ -88,5 +88,6 @@ OPTBENCH_KERNEL=avx512|avx2|portable forces a kernel level.`,
 		versionCommand(),
 	)
 	explainUsage(root)
+	refuseUnknownTopics(root)
 	return root
 }

@@ -31,6 +31,7 @@ Kinds of figure:` + kindsHelp(),
   optbench plot results --suite edited.toml`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			formats = lowerAll(formats)
 			if err := plots.CheckFormats(formats); err != nil {
 				return err
 			}

@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/optbench/internal/report"
 	"example.com/optbench/results"
 )
+
+const reportFile = "report.html"
 
 func reportCommand() *cobra.Command {
 	var out string
@@ -30,7 +33,10 @@ that reproduce it.`,
 			if err != nil {
 				return err
 			}
-			out = cmp.Or(out, filepath.Join(args[0], "report.html"))
+			out = cmp.Or(out, args[0])
+			if info, err := os.Stat(out); err == nil && info.IsDir() || strings.HasSuffix(out, "/") {
+				out = filepath.Join(out, reportFile)
+			}
 			if err := os.MkdirAll(filepath.Dir(out), 0o777); err != nil {
 				return err
 			}
@@ -46,6 +52,6 @@ that reproduce it.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&out, "out", "", "the file to write (default DIR/report.html)")
+	cmd.Flags().StringVar(&out, "out", "", "the file to write, or its folder (default DIR/report.html)")
 	return cmd
 }

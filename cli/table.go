@@ -25,6 +25,7 @@ where its lead is significant. Notes say what a reader must know, such as who wa
   optbench table results --format latex --problem mlp --kind target > mlp.tex`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			kinds = lowerAll(kinds)
 			for _, kind := range kinds {
 				if !slices.Contains(report.Kinds, kind) {
 					return params.Unknown("kind of table", kind, report.Kinds)

@@ -28,6 +28,23 @@ func explainUsage(root *cobra.Command) {
 	}
 }
 
+// refuseUnknownTopics mends cobra's own commands, which would print their help and exit 0.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, topic []string) error {
+				_, _, err := root.Find(topic)
+				return err
+			}
+		case "completion":
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() } // so that its arguments are checked
+		}
+	}
+}
+
 func withUsage(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nusage: %s (see --help)", err, cmd.UseLine())
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -21,22 +22,11 @@ type changes struct {
 }
 
 func (r *execution) applyChanges() error {
-	if err := r.setAside("damaged", r.damaged); err != nil {
+	if err := r.setAside(r.vacant("damaged", r.damaged), r.damaged); err != nil {
 		return err
 	}
-	if len(r.outdated) > 0 {
-		name := "earlier"
-		if r.earlier != nil {
-			// With its study, what is set aside can still be read and compared.
-			name = buildFolder(r.earlier.Build)
-			if err := r.earlier.Save(filepath.Join(r.Out, ReplacedFolder, name)); err != nil {
-				return err
-			}
-		}
-		if err := r.setAside(name, slices.Collect(maps.Keys(r.outdated))); err != nil {
-			return err
-		}
-		r.Progress.Note("the replaced results are in " + filepath.Join(r.Out, ReplacedFolder, name))
+	if err := r.setAsideOutdated(); err != nil {
+		return err
 	}
 	for _, record := range r.borrowed {
 		if err := record.Save(r.Out); err != nil {
@@ -47,9 +37,39 @@ func (r *execution) applyChanges() error {
 	return r.beginRedo()
 }
 
-func (r *execution) setAside(name string, paths []string) error {
+func (r *execution) setAsideOutdated() error {
+	paths := slices.Collect(maps.Keys(r.outdated))
+	if len(paths) == 0 {
+		return nil
+	}
+	dir := r.vacant("earlier", paths)
+	if r.earlier != nil {
+		// With its study, what is set aside can still be read and compared.
+		dir = r.vacant(buildFolder(r.earlier.Build), paths)
+		if err := r.earlier.Save(dir); err != nil {
+			return err
+		}
+	}
+	r.Progress.Note("the replaced results are in " + dir)
+	return r.setAside(dir, paths)
+}
+
+// vacant returns the first of the folders NAME, NAME-2, … in which the paths would overwrite nothing.
+func (r *execution) vacant(name string, paths []string) string {
+	first := filepath.Join(r.Out, ReplacedFolder, name)
+	for dir, n := first, 2; ; dir, n = fmt.Sprint(first, "-", n), n+1 {
+		if !slices.ContainsFunc(paths, func(path string) bool {
+			_, err := os.Stat(filepath.Join(dir, path))
+			return err == nil
+		}) {
+			return dir
+		}
+	}
+}
+
+func (r *execution) setAside(dir string, paths []string) error {
 	for _, path := range paths {
-		to := filepath.Join(r.Out, ReplacedFolder, name, path)
+		to := filepath.Join(dir, path)
 		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 			return err
 		}

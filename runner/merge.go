@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"example.com/optbench/problems"
@@ -32,6 +34,11 @@ type Merged struct {
 func Merge(ctx context.Context, dirs []string, options MergeOptions) (*Merged, error) {
 	options.Progress = cmp.Or[Progress](options.Progress, silence{})
 	m := &merger{MergeOptions: options, records: map[string]*results.Record{}, origin: map[string]string{}, disputed: map[string]bool{}}
+	for _, dir := range dirs {
+		if _, err := os.Stat(filepath.Join(dir, results.StudyFile)); err != nil {
+			return nil, fmt.Errorf("%s is not a results folder: it has no %s", dir, results.StudyFile)
+		}
+	}
 	unlock, err := lock(ctx, m.Out, m.Progress)
 	if err != nil {
 		return nil, err
@@ -43,9 +50,6 @@ func Merge(ctx context.Context, dirs []string, options MergeOptions) (*Merged, e
 	surveys := map[string]results.Survey{}
 	for _, dir := range dirs {
 		study, err := results.ReadStudy(dir)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%s is not a results folder: it has no %s", dir, results.StudyFile)
-		}
 		if err == nil {
 			err = m.add(dir, study)
 		}

@@ -31,6 +31,17 @@ func TestRedoRetunesOneOptimizerAndKeepsTheOthers(t *testing.T) {
 	runs(t, matrix, options, 0, 10)
 }
 
+func TestEachRedoKeepsWhatItReplaces(t *testing.T) {
+	options := Options{Out: t.TempDir(), Redo: []string{"adam"}}
+	for range 3 {
+		_, err := tryRun(t, matrix, options)
+		must(t, err)
+	}
+	if kept, _ := filepath.Glob(filepath.Join(options.Out, ReplacedFolder, "*", results.TrialsFolder, "*.json")); len(kept) != 2*12 {
+		t.Errorf("two redos of 12 trials set %d aside", len(kept))
+	}
+}
+
 func TestRedoRefusesBaselinesThatNoLongerVerify(t *testing.T) {
 	dir := ofOtherBuild(t, t.TempDir(), changing("lbfgs"))
 	_, err := tryRun(t, matrix, Options{Out: dir, Redo: []string{"adam"}})

@@ -9,6 +9,7 @@ suite=${SUITE:-gate}
 rounds=${ROUNDS:-20}
 benchtime=${BENCHTIME:-15ms}
 format=${FORMAT:-text}
+IFS=';' read -ra programs <<<"${PROGRAMS:-}"
 
 mkdir -p out/compare
 out=$(mktemp -d out/compare/XXXXXX)
@@ -17,7 +18,7 @@ out=$(mktemp -d out/compare/XXXXXX)
 run() {
 	local log=$out/$1-$2.log build=$new
 	[[ $1 == new ]] || build=$old
-	"$build" -test.run '^$' -test.bench "^BenchmarkTrial\$/$3" -test.benchtime "$4" -suite "$suite" -out "$out/$1/round-$2" >"$log" 2>&1 && return
+	"$build" -test.run '^$' -test.bench "^BenchmarkTrial\$/$3" -test.benchtime "$4" -suite "$suite" ${programs[@]+"${programs[@]/#/-program=}"} -out "$out/$1/round-$2" >"$log" 2>&1 && return
 	grep -v '^Unit \|ns/op' "$log" >&2
 	echo "compare: the $1 build failed" >&2
 	# A trial that fails in the old build only leaves less to compare.

@@ -35,7 +35,11 @@ func parseDocument(file string, text []byte) (*node, error) {
 	if err := toml.Unmarshal(text, &values); err != nil {
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := syntax.Position()
-			return nil, Place{file, line}.errorf("%s, in: %.80s", strings.TrimPrefix(syntax.Error(), "toml: "), lineOf(text, line))
+			cause := strings.TrimPrefix(syntax.Error(), "toml: ")
+			if strings.HasSuffix(cause, "at start of value") {
+				cause += " (text needs quotes, and a number a digit before its point)"
+			}
+			return nil, Place{file, line}.errorf("%s, in: %.80s", cause, lineOf(text, line))
 		}
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}

@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -59,7 +60,7 @@ func readEntry(n *node, otherKeys []string, schemaOf func(kind string) (params.S
 	if e.schema.Open {
 		e.declareFree(otherKeys)
 	}
-	if err := n.checkKeys(e.kind+" key", slices.Concat(e.schema.Keys(), otherKeys)); err != nil {
+	if err := cmp.Or(e.checkSlips(), n.checkKeys(e.kind+" key", slices.Concat(e.schema.Keys(), otherKeys))); err != nil {
 		return nil, err
 	}
 	if e.name = e.kind; n.get("name") != nil {
@@ -74,6 +75,20 @@ func readEntry(n *node, otherKeys []string, schemaOf func(kind string) (params.S
 		return nil, err
 	}
 	return e, e.readGrid()
+}
+
+// checkSlips explains two usual mistakes: a top-level key added at the file's end, and a list of values to try.
+func (e *entry) checkSlips() error {
+	for _, field := range e.fields {
+		param, declared := e.schema.Find(field.key)
+		if !declared && slices.Contains([]string{"seeds", "threads", "baseline"}, field.key) {
+			return field.errorf("%s holds for the whole suite: move it to the top, above the first table", field.key)
+		}
+		if declared && len(field.items) > 0 && !field.fits(param) && !slices.ContainsFunc(field.items, func(item *node) bool { return !item.fits(param) }) {
+			return field.errorf("%s takes one value, not a list; to run several, write grid.%[1]s", field.key)
+		}
+	}
+	return nil
 }
 
 // declareFree makes a parameter of each key that the table sets, sweeps or tunes.

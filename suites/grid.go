@@ -69,17 +69,17 @@ func (e *entry) settings() ([]setting, error) {
 	return settings, nil
 }
 
-// resolvePaths makes the paths of data absolute, so that a record finds them from any folder.
+// resolvePaths lets a record find its data from any folder.
 func (e *entry) resolvePaths(values params.Values) error {
 	if !problems.ReadsData(values) {
 		return nil
 	}
 	for _, key := range []string{"data", "test"} {
 		path := params.Show(values[key])
-		if path == "" || key == "data" && dataset.IsKnown(path) || filepath.IsAbs(path) {
+		if path == "" || key == "data" && dataset.IsKnown(path) {
 			continue
 		}
-		path, err := filepath.Abs(filepath.Join(filepath.Dir(e.File), path))
+		path, err := dataset.Resolve(filepath.Dir(e.File), path)
 		if err != nil {
 			return err
 		}

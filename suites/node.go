@@ -83,6 +83,11 @@ func (n *node) as(param params.Param) (json.RawMessage, error) {
 	return text, n.Wrap(err)
 }
 
+func (n *node) fits(param params.Param) bool {
+	_, err := n.as(param)
+	return err == nil
+}
+
 // values checks those fields that the schema declares.
 func (n *node) values(schema params.Schema) (values params.Values, err error) {
 	values = params.Values{}

@@ -79,7 +79,10 @@ func Load(argument string) (*Suite, error) {
 			return parse(argument, name, text)
 		}
 		if err == nil {
-			return nil, fmt.Errorf("%s is a folder; name a suite file, such as %s", argument, filepath.Join(argument, "study.toml"))
+			return nil, fmt.Errorf("%s is a folder; name a suite file, such as study.toml", argument)
+		}
+		if _, err := os.Stat(argument + ".toml"); err == nil {
+			return nil, fmt.Errorf("there is no file %s; did you mean %[1]s.toml?", argument)
 		}
 		if filepath.Ext(argument) == "" && filepath.Base(argument) == argument {
 			return nil, fmt.Errorf("there is no file %s, and: %w", argument, params.Unknown("bundled suite", argument, Bundled()))

@@ -43,6 +43,10 @@ func withProblem(lines string) string {
 
 var refusals = []struct{ text, want string }{
 	{"seads = 3\n" + minimal, `s.toml:1: unknown key "seads"; the nearest is "seeds"`},
+	{minimal + "\nseeds = 3", `s.toml:7: seeds holds for the whole suite: move it to the top`},
+	{minimal + "\nlr = [0.1, 1]", `s.toml:7: lr takes one value, not a list; to run several, write grid.lr`},
+	{minimal + "\nlearning_rate = 1", `s.toml:7: unknown adam key "learning_rate"; the nearest is "lr"`},
+	{minimal + "\nsampling = shuffled", `(text needs quotes, and a number a digit before its point), in: sampling = shuffled`},
 	{minimal + "\nbach = 3", `s.toml:7: unknown adam key "bach"; the nearest is "batch"`},
 	{minimal + "[[optimizer]]\n\nkind = 'lbgfs'", `s.toml:8: unknown optimizer kind "lbgfs"; the nearest is "lbfgs"`},
 	{minimal + "[[problem]]\nkind = 'rosenbrok'", `s.toml:7: unknown problem kind "rosenbrok"; the nearest is "rosenbrock"`},
@@ -202,6 +206,21 @@ func TestDataPathsAreRelativeToTheSuite(t *testing.T) {
 	logistic, mlp := suite.Cells[1].Trial.Problem, suite.Cells[2].Trial.Problem
 	if logistic.Text("data") != filepath.Join(filepath.Dir(path), "a/b.csv") || mlp.Text("data") != "mnist" || mlp.Params["samples"] != nil {
 		t.Errorf("%s and %s", logistic.Params, mlp.Params)
+	}
+}
+
+func TestDataPathsDoNotNameTheHomeFolder(t *testing.T) {
+	t.Setenv("HOME", "/home/someone")
+	for given, want := range map[string]string{
+		"a.csv": "~/study/a.csv", "~/a.csv": "~/a.csv", "/home/someone/a.csv": "~/a.csv", "/home/someone-else/a.csv": "/home/someone-else/a.csv",
+	} {
+		suite, err := Parse("/home/someone/study/s.toml", []byte(minimal+"[[problem]]\nkind = 'logistic'\ndata = '"+given+"'"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := suite.Cells[1].Trial.Problem.Text("data"); got != want {
+			t.Errorf("%s is recorded as %s, want %s", given, got, want)
+		}
 	}
 }
 

@@ -1,12 +1,16 @@
 package compare
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // An Acceptance excuses an intended regression. A Problem or Optimizer of "*" stands for all.
@@ -23,7 +27,7 @@ func ReadAccepted(path string) ([]Acceptance, error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // it is only read
-	reader := csv.NewReader(file)
+	reader := csv.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	reader.Comment, reader.TrimLeadingSpace, reader.FieldsPerRecord = '#', true, -1
 	var accepted []Acceptance
 	for {
@@ -34,10 +38,17 @@ func ReadAccepted(path string) ([]Acceptance, error) {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		line, _ := reader.FieldPos(0)
-		if len(fields) < 4 || strings.TrimSpace(fields[3]) == "" {
-			return nil, fmt.Errorf("%s:%d: write question, problem, optimizer, reason", path, line)
+		for i := range fields {
+			fields[i] = strings.TrimSpace(fields[i])
 		}
-		a := Acceptance{name{fields[1], fields[2]}, Question(fields[0]), strings.Join(fields[3:], ", ")}
+		fields[0] = strings.ToLower(fields[0])
+		if cmp.Or(fields...) == "" || fields[0] == "question" { // an empty row, or a header
+			continue
+		}
+		if len(fields) < 4 || fields[3] == "" {
+			return nil, fmt.Errorf("%s:%d: write question, problem, optimizer, reason, with commas between them", path, line)
+		}
+		a := Acceptance{name{fields[1], fields[2]}, Question(fields[0]), strings.TrimRight(strings.Join(fields[3:], ", "), ", ")}
 		if a.Question != Time && a.Question != Convergence {
 			return nil, fmt.Errorf("%s:%d: the question is %q, but must be %s or %s", path, line, a.Question, Time, Convergence)
 		}

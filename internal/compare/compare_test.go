@@ -242,10 +242,11 @@ func accepted(t *testing.T, text string) ([]Acceptance, error) {
 func TestAcceptedRegressions(t *testing.T) {
 	before, after := run(seeds("a, b", 6, 100)), run(seeds("a, b", 6, 100, slower(2)))
 	for text, fails := range map[string]bool{
-		"# why\ntime, p, \"a, b\", safer, if slower\n": false,
-		"time, *, *, a new clock":                      false,
-		"convergence, *, *, not the time":              true,
-		"time, q, *, another problem":                  true,
+		"# why\ntime, p, \"a, b\", safer, if slower\n":                            false,
+		"\ufeffQuestion,Problem,Optimizer,Reason\r\nTime , p ,*, why,\r\n,,,\r\n": false,
+		"time, *, *, a new clock":                                                 false,
+		"convergence, *, *, not the time":                                         true,
+		"time, q, *, another problem":                                             true,
 	} {
 		list, err := accepted(t, text)
 		if err != nil {

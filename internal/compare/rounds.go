@@ -10,10 +10,7 @@ import (
 
 // Load reads a results folder as one round, or a folder of results folders named round-* as several.
 func Load(dir string) ([]*results.Study, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
+	entries, _ := os.ReadDir(dir) // results.Load says what is wrong with it
 	var folders []string
 	for _, entry := range entries {
 		if entry.IsDir() && strings.HasPrefix(entry.Name(), "round-") {
@@ -25,6 +22,7 @@ func Load(dir string) ([]*results.Study, error) {
 	}
 	rounds := make([]*results.Study, len(folders))
 	for i, folder := range folders {
+		var err error
 		if rounds[i], err = results.Load(folder); err != nil {
 			return nil, err
 		}

@@ -39,6 +39,7 @@ var badCSV = map[string]string{
 	"x label\n1 2\n":                "one column only",
 	"x,class\n1,2\n":                `no column is named "label"; set label to a name in the header, which seems to be line 1: x, class`,
 	"x,X,label\n1,2,3\n":            `a.csv:1: two columns are named "X"`,
+	"ID,x,label\n1,2,3\n":           `a.csv:1: the column "ID" seems to number the rows`,
 	",x,label\n0,2,3\n":             `a.csv:2: column 1 holds "0" but has no name`,
 	"x,label\n1,2\n\n,2\n":          `a.csv:4: column "x": the cell is empty`,
 	"x,label\n1\n":                  `a.csv:2: column "label": the cell is empty`,

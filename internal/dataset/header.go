@@ -58,6 +58,9 @@ func findHeader(head []byte, label string) (header, error) {
 	return best, nil
 }
 
+// rowNumbers are names of a column that, as a feature, would give away the labels of sorted rows.
+var rowNumbers = []string{"id", "index", "row", "unnamed: 0"}
+
 // assignColumns finds each cell's role, taking the features in the order of columns if given.
 func (s *sheet) assignColumns(label string, columns []string) error {
 	position := map[string]int{}
@@ -72,6 +75,9 @@ func (s *sheet) assignColumns(label string, columns []string) error {
 		case fold(label):
 			s.roles[i] = labelColumn
 		default:
+			if slices.Contains(rowNumbers, name) {
+				return fmt.Errorf("the column %q seems to number the rows; delete it, or rename it if it is a feature", s.cells[i])
+			}
 			s.columns = append(s.columns, s.cells[i])
 		}
 		position[name] = i

@@ -56,6 +56,7 @@ func fileChecksum(path string) (string, error) {
 
 // locate returns the source's training file and, if it has one, its test file.
 func locate(src Source) ([]file, error) {
+	src.Data, src.Test = expandHome(src.Data), expandHome(src.Test)
 	files, err := locateData(src.Data)
 	switch {
 	case err != nil:

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // Check tests one value against its declaration, and returns its canonical form, in which equal
@@ -88,23 +86,4 @@ func (r interval) contains(x float64) bool {
 // Word declares a parameter that is one of several words.
 func Word(key string, choices []string) Param {
 	return Param{Key: key, Choices: choices, goType: reflect.TypeFor[string]()}
-}
-
-// Near reports whether a name looks like a misspelling of another.
-func Near(name, other string) bool { return levenshtein.ComputeDistance(name, other) <= 2 }
-
-// Unknown is the error for a name that is not among the valid ones. It names the nearest.
-func Unknown(what, name string, valid []string) error {
-	if len(valid) == 0 {
-		return fmt.Errorf("unknown %s %q; there is none to choose from", what, name)
-	}
-	lower := strings.ToLower(name)
-	distance := func(candidate string) int { return levenshtein.ComputeDistance(lower, strings.ToLower(candidate)) }
-	nearest := slices.MinFunc(valid, func(a, b string) int { return distance(a) - distance(b) })
-	const listed = 40
-	all := strings.Join(valid[:min(listed, len(valid))], ", ")
-	if len(valid) > listed {
-		all += ", …"
-	}
-	return fmt.Errorf("unknown %s %q; the nearest is %q (valid: %s)", what, name, nearest, all)
 }

@@ -89,11 +89,8 @@ func axisName(axis string) string {
 }
 
 func axisWriter(axis string) func(float64) string {
-	switch axis {
-	case results.Iteration:
+	if axis == results.Iteration {
 		return table.Whole
-	case results.Seconds:
-		return table.Time
 	}
 	return func(x float64) string {
 		if x == math.Trunc(x) {

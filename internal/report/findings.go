@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.com/optbench/internal/analysis"
+	"example.com/optbench/internal/table"
 	"example.com/optbench/results"
 	"example.com/optbench/vec"
 )
@@ -71,15 +72,18 @@ func factor(ratio analysis.Estimate) string {
 	return fmt.Sprintf("%s (%s %s to %s)", cell.Text, cell.Number.Bounds, threeDigits(ratio.Lo), threeDigits(ratio.Hi))
 }
 
-// with names an optimizer together with its median.
-func with(w *analysis.Work) string {
-	if w.Missed() {
-		return fmt.Sprintf("%s (reached on %d of %s)", w.Cell.Optimizer.Text, w.Reached, analysis.Count(w.N, "seed"))
-	}
-	return fmt.Sprintf("%s (%s)", w.Cell.Optimizer.Text, axisWriter(w.Axis)(w.Median))
-}
-
 func finding(race analysis.Race, superlative string) string {
+	write := axisWriter(race.Leader.Axis)
+	if race.Leader.Axis == results.Seconds {
+		write = table.UnitFor(race.Leader.Median).Write // one unit for the whole sentence
+	}
+	// with names an optimizer together with its median.
+	with := func(w *analysis.Work) string {
+		if w.Missed() {
+			return fmt.Sprintf("%s (reached on %d of %s)", w.Cell.Optimizer.Text, w.Reached, analysis.Count(w.N, "seed"))
+		}
+		return fmt.Sprintf("%s (%s)", w.Cell.Optimizer.Text, write(w.Median))
+	}
 	if race.Verdict == analysis.Unopposed {
 		return fmt.Sprintf("%s has no rival for %s.", with(race.Leader), superlative)
 	}

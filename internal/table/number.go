@@ -58,11 +58,11 @@ func UnitFor(seconds float64) TimeUnit {
 // Round writes a time in the unit, without its name.
 func (u TimeUnit) Round(seconds float64) string { return Round(seconds*u.PerSecond, 3) }
 
+// Write writes a time in the unit, with its symbol.
+func (u TimeUnit) Write(seconds float64) string { return u.Round(seconds) + " " + u.Symbol }
+
 // Time writes a time with its own unit.
-func Time(seconds float64) string {
-	unit := UnitFor(seconds)
-	return unit.Round(seconds) + " " + unit.Symbol
-}
+func Time(seconds float64) string { return UnitFor(seconds).Write(seconds) }
 
 // Bytes writes a size in decimal units.
 func Bytes(n float64) string {
