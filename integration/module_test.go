@@ -57,6 +57,9 @@ optimizer = [{ kind = "external", program = "one", name = "one" }, { kind = "ext
 		[[ ! -e planted ]]; cat out/awkward/*/bench.txt`); !strings.Contains(timings, "optimizer=two") {
 		t.Error(timings)
 	}
+	if verdict := u.run(`make compare BASE=HEAD SUITE="$AWKWARD" PROGRAMS="one=python3 'my opt.py';two=python3 -u 'my opt.py'" ROUNDS=1 || true`); !strings.Contains(verdict, "identical in 2 trials") {
+		t.Error(verdict)
+	}
 
 	// As in the workflow, where there is no checkout.
 	u.run(`go mod edit -replace example.com/optbench=./gone && ln -s "$CHECKOUT" gone && go mod vendor && rm gone

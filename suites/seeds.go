@@ -17,7 +17,7 @@ func readSeeds(n *node) ([]int, error) {
 	if n != nil {
 		var whole bool
 		if count, whole = n.value.(int64); !whole || count < 1 || count > MaxTrials {
-			return nil, n.errorf("seeds must be a count from 1 to %d, or a list of seeds, not %v", MaxTrials, n.value)
+			return nil, n.errorf("seeds must be a count from 1 to %d, or a list of seeds, not %#v", MaxTrials, n.value)
 		}
 	}
 	seeds := make([]int, count)
@@ -33,7 +33,7 @@ func readSeedList(n *node) ([]int, error) {
 	for _, item := range n.items {
 		seed, whole := item.value.(int64)
 		if !whole || seed < 0 || seed >= results.FirstTuningSeed {
-			return nil, n.errorf("a seed must be a whole number from 0 to %d, not %v", results.FirstTuningSeed-1, item.value)
+			return nil, n.errorf("a seed must be a whole number from 0 to %d, not %#v", results.FirstTuningSeed-1, item.value)
 		}
 		if seen[seed] {
 			return nil, n.errorf("seed %d is listed twice", seed)

@@ -9,8 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"example.com/optbench/internal/dataset"
 )
 
 // An Acceptance excuses an intended regression. A Problem or Optimizer of "*" stands for all.
@@ -27,7 +26,7 @@ func ReadAccepted(path string) ([]Acceptance, error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // it is only read
-	reader := csv.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	reader := csv.NewReader(dataset.Text(file))
 	reader.Comment, reader.TrimLeadingSpace, reader.FieldsPerRecord = '#', true, -1
 	var accepted []Acceptance
 	for {

@@ -244,6 +244,7 @@ func TestAcceptedRegressions(t *testing.T) {
 	for text, fails := range map[string]bool{
 		"# why\ntime, p, \"a, b\", safer, if slower\n":                            false,
 		"\ufeffQuestion,Problem,Optimizer,Reason\r\nTime , p ,*, why,\r\n,,,\r\n": false,
+		"# why\rtime, p, *, old line ends\r":                                      false,
 		"time, *, *, a new clock":                                                 false,
 		"convergence, *, *, not the time":                                         true,
 		"time, q, *, another problem":                                             true,

@@ -64,7 +64,7 @@ func readCSV(files []file, label string) (*Set, error) {
 
 // parseCSV reads a sheet. If columns is not nil, it must have those features, in any order.
 func parseCSV(r io.Reader, label string, columns []string) (*sheet, error) {
-	content := bufio.NewReaderSize(text(r), headBytes)
+	content := bufio.NewReaderSize(Text(r), headBytes)
 	head, err := content.Peek(headBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err

@@ -42,7 +42,7 @@ func readLIBSVM(files []file) (*Set, error) {
 
 func parseLIBSVM(r io.Reader) (*libsvm, error) {
 	p := &libsvm{}
-	lines := bufio.NewReader(text(r))
+	lines := bufio.NewReader(Text(r))
 	for number, more := 1, true; more; number++ {
 		line, err := lines.ReadString('\n')
 		if more = err == nil; !more && !errors.Is(err, io.EOF) {

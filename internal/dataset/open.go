@@ -11,8 +11,6 @@ import (
 	"os"
 
 	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // checkFile refuses pipes and devices, since data is read twice: for its checksum and for its rows.
@@ -108,35 +106,3 @@ func measured(f *os.File, content io.Reader, trusted, limit int64) io.Reader {
 type checkpoint func() error
 
 func (c checkpoint) Read([]byte) (int, error) { return 0, cmp.Or(c(), io.EOF) }
-
-// text returns r as UTF-8 whose lines end in \n.
-func text(r io.Reader) io.Reader {
-	return &lineReader{Reader: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
-}
-
-// lineReader turns \r\n and \r into \n, and enforces MaxLineBytes.
-type lineReader struct {
-	io.Reader
-	previous byte
-	length   int
-}
-
-func (r *lineReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	out := p[:0]
-	for _, b := range p[:n] {
-		switch {
-		case b != '\r' && b != '\n':
-			out = append(out, b)
-			r.length++
-		case b == '\r' || r.previous != '\r':
-			out = append(out, '\n')
-			r.length = 0
-		}
-		r.previous = b
-	}
-	if r.length > MaxLineBytes {
-		return 0, errLongLine
-	}
-	return len(out), err
-}
