@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/optbench/internal/analysis"
 	"example.com/optbench/internal/theory"
 	"example.com/optbench/results"
 )
@@ -30,6 +31,9 @@ The exit status is 1 if a bound is violated, or if a theorem in the suite's expe
 			report.Write(cmd.OutOrStdout())
 			if missing := study.Missing(); missing > 0 {
 				fmt.Fprintf(cmd.OutOrStdout(), "Not checked: %d of the trials have not finished.\n", missing)
+			}
+			if warning := analysis.EditWarning(study); warning != "" {
+				fmt.Fprintln(cmd.OutOrStdout(), warning)
 			}
 			if report.Failed() || slices.ContainsFunc(report.Rows, theory.Row.Unmet) {
 				return errVerdict

@@ -93,8 +93,6 @@ func withoutProse(page string) string {
 func exists(line string) bool {
 	words, err := shlex.Split(strings.TrimSuffix(line, `\`))
 	root := rootCommand()
-	root.InitDefaultCompletionCmd()
-	root.InitDefaultHelpCmd()
 	cmd, rest, errFind := root.Find(words)
 	if err != nil || errFind != nil || cmd == root {
 		return false

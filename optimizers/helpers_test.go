@@ -42,14 +42,10 @@ func problem(t testing.TB, text string) problems.Problem[float64] {
 }
 
 func newRun(p problems.Problem[float64], start ...float64) *Run[float64] {
-	var facts results.Facts
-	if known, ok := p.(problems.Known); ok {
-		facts = known.Facts()
-	}
 	if start == nil {
 		start = p.Start(0)
 	}
-	return NewRun(p, slices.Clone(start), facts, 0, results.Budget{Iterations: 100})
+	return NewRun(p, slices.Clone(start), problems.FactsOf(p), 0, results.Budget{Iterations: 100})
 }
 
 func begin(t testing.TB, run *Run[float64], optimizer string) (Step, error) {

@@ -36,11 +36,7 @@ func run(suite *suites.Suite, err error) *results.Study {
 			panic(err)
 		}
 	}
-	for _, cell := range study.Cells {
-		for _, id := range cell.Trials {
-			cell.Records = append(cell.Records, records[id])
-		}
-	}
+	study.Attach(records)
 	return study
 }
 
