@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints the time and the peak memory of each command, on 2,000 and on 20,000 tiny trials: the medians
-# of five rounds, in which the two sizes alternate.
+# of 15 rounds, in which the two sizes alternate. Fewer rounds cannot tell 10× from 10.5×.
 # Usage, after make build: scripts/scaling.sh seeds|settings|problems (what there are many of).
 # Needs bash 5 and GNU time.
 set -euo pipefail
@@ -30,6 +30,7 @@ suite() {
 }
 
 measure() {
+	sync # or this command would pay for the writes of the last
 	local name=$1 start=$EPOCHREALTIME
 	shift
 	command time -f %M -o "$dir/memory" "$optbench" "$@" >"$dir/log" 2>&1 || { tail "$dir/log" >&2 && exit 1; }
@@ -37,13 +38,12 @@ measure() {
 	cat "$dir/memory" >>"$dir/$name-$trials.kib"
 }
 
-median() { sort -g "$dir/$1" | sed -n 3p; }
+median() { sort -g "$dir/$1" | sed -n 8p; }
 
-for round in 1 2 3 4 5; do
+for round in {1..15}; do
 	for trials in 2000 20000; do
 		suite "$trials" >"$dir/suite.toml"
 		out=$dir/$round-$trials
-		sync # or this run would pay for the writes of the last
 		for name in run resume; do measure "$name" run "$dir/suite.toml" --out "$out"; done
 		for name in table plot report; do measure "$name" "$name" "$out"; done
 	done
