@@ -1,8 +1,6 @@
 package optimizers
 
-import (
-	"example.com/optbench/vec"
-)
+import "example.com/optbench/vec"
 
 // ToleranceParam ends a method that sees the full gradient.
 type ToleranceParam struct {

@@ -12,7 +12,6 @@ import (
 	"example.com/optbench/internal/params"
 	"example.com/optbench/plots/chart"
 	"example.com/optbench/results"
-	"example.com/optbench/vec"
 )
 
 func init() {
@@ -28,7 +27,7 @@ const finalScore = "final"
 
 // tuningDefaults adds the final values where they did not decide, since they rank the misses too.
 func tuningDefaults(v view) []results.Figure {
-	if slices.ContainsFunc(v.cells, func(c *results.Cell) bool { return searched(c) && decidedByWork(c.Tuning) }) {
+	if slices.ContainsFunc(v.cells, func(c *results.Cell) bool { return searched(c) && c.Tuning.DecidedByWork() }) {
 		return []results.Figure{{}, {File: "tuning-final", Y: results.Words{finalScore}}}
 	}
 	return always(v)
@@ -37,10 +36,6 @@ func tuningDefaults(v view) []results.Figure {
 func searched(cell *results.Cell) bool {
 	t := cell.Tuning
 	return t != nil && t.From == "" && t.Winner >= 0 && t.Winner < len(t.Candidates)
-}
-
-func decidedByWork(t *results.Tuning) bool {
-	return t.By != "" && slices.ContainsFunc(t.Candidates[t.Winner].Work, vec.Finite)
 }
 
 func sensitivity(v view) (chart.Figure, error) {
@@ -90,7 +85,7 @@ func scaleScores(panels []chart.Panel) {
 
 // score returns what decided a tuning, unless the table asks for the final value.
 func (v view) score(t *results.Tuning) (chart.Axis, func(results.Candidate) analysis.Estimate) {
-	if len(v.table.Y) == 0 && decidedByWork(t) {
+	if len(v.table.Y) == 0 && t.DecidedByWork() {
 		return toTargetAxis(t.By), func(c results.Candidate) analysis.Estimate { return analysis.Score(c.Work, t.By) }
 	}
 	// In tuning, a validation split stands in for the test set.

@@ -3,6 +3,8 @@ package results
 import (
 	"encoding/json"
 	"slices"
+
+	"example.com/optbench/vec"
 )
 
 // A Study is a suite as it was last run into a folder. It holds the labels, so that renaming one
@@ -54,6 +56,11 @@ type Tuning struct {
 	AtEdge     []string    `json:"at_edge,omitempty"` // keys whose winner is the least or greatest tried
 	// From labels the optimizer whose winner was inherited; then Candidates holds just that one.
 	From string `json:"from,omitempty"`
+}
+
+// DecidedByWork reports whether the winner met the target, so that work to it chose the winner.
+func (t *Tuning) DecidedByWork() bool {
+	return t.By != "" && slices.ContainsFunc(t.Candidates[t.Winner].Work, vec.Finite)
 }
 
 // A Candidate is one setting tried in tuning, with one number per tuning seed. Work is NaN where the

@@ -1,8 +1,6 @@
 package results
 
-import (
-	"time"
-)
+import "time"
 
 // Timing says what the clock measured, and how.
 type Timing struct {

@@ -67,7 +67,7 @@ func survey(ctx context.Context, study *results.Study, cache *problems.Cache, pr
 
 func (w *Worker) survey(records []*results.Record) (found results.Survey, err error) {
 	trial := records[0].Trial
-	sums, err := problems.Checksums(trial.Problem, nil)
+	sums, err := problems.Checksums(trial.Problem, w.env.Cache)
 	if err != nil {
 		return found, err
 	}

@@ -64,7 +64,7 @@ func (t *trial[T]) retime() error {
 	repeat := func(counting bool) (err error) {
 		p := t.newPass(w)
 		timeOnce := func() { err = t.timeRows(&p, rows, readings) }
-		if counting && r.Timing.Jobs == 1 {
+		if counting {
 			r.Timing.Allocations = new(stopwatch.Allocations(timeOnce))
 		} else {
 			timeOnce()
@@ -74,9 +74,10 @@ func (t *trial[T]) retime() error {
 		}
 		return err
 	}
-	countApart := total < countedInPassing
+	alone := r.Timing.Jobs == 1 // the count is that of the whole process
+	countFirst, countApart := alone && total >= countedInPassing, alone && total < countedInPassing
 	for spent := time.Duration(0); spent < enoughRepeating && !stable(times[len(rows)]); spent += readings[len(rows)] {
-		if err := repeat(spent == 0 && !countApart); errors.Is(err, errInterrupted) {
+		if err := repeat(countFirst && spent == 0); errors.Is(err, errInterrupted) {
 			return err
 		} else if err != nil {
 			r.Timing.Allocations = nil
@@ -88,7 +89,7 @@ func (t *trial[T]) retime() error {
 	}
 	t.setRowTimes(rows, times)
 	t.setTime(times[len(rows)])
-	if countApart && r.Timing.Jobs == 1 && repeat(true) != nil {
+	if countApart && repeat(true) != nil {
 		r.Timing.Allocations = nil
 	}
 	return nil

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints the time and the peak memory of each command, on 2,000 and on 20,000 tiny trials: the medians
-# of 15 rounds, in which the two sizes alternate. Fewer rounds cannot tell 10× from 10.5×.
+# of 15 rounds, in which the two sizes alternate.
 # Usage, after make build: scripts/scaling.sh seeds|settings|problems (what there are many of).
 # Needs bash 5 and GNU time.
 set -euo pipefail

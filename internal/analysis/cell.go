@@ -45,23 +45,28 @@ func Worst(metric string) float64 {
 	return math.Inf(1)
 }
 
+func orWorst(value float64, metric string) float64 {
+	if vec.Finite(value) {
+		return value
+	}
+	return Worst(metric)
+}
+
 // Score estimates a metric from tuning's seeds, of which one without a number counts as [Worst].
 func Score(values results.Column, metric string) Estimate {
 	values = slices.Clone(values)
 	for i, x := range values {
-		if !vec.Finite(x) {
-			values[i] = Worst(metric)
-		}
+		values[i] = orWorst(x, metric)
 	}
 	return Summarize(values)
 }
 
 // FinalValue returns the last value of a metric, or [Worst] if the trial broke or the value is not finite.
 func FinalValue(r *results.Record, metric string) float64 {
-	if last := r.Trace[metric].Last(); vec.Finite(last) && !r.Broke() {
-		return last
+	if r.Broke() {
+		return Worst(metric)
 	}
-	return Worst(metric)
+	return orWorst(r.Trace[metric].Last(), metric)
 }
 
 // Final returns the [FinalValue] of each seed.

@@ -59,10 +59,7 @@ func valuesOf(r *results.Record, axis, metric string) func(x float64) float64 {
 		if rows >= len(values) || len(xs) == 0 {
 			return final
 		}
-		if value := values[max(rows-1, 0)]; vec.Finite(value) {
-			return value
-		}
-		return Worst(metric)
+		return orWorst(values[max(rows-1, 0)], metric)
 	}
 }
 

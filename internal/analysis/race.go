@@ -49,7 +49,11 @@ func RunRace(works []*Work) Race {
 	if len(rivals) == 0 {
 		return Race{Verdict: Unopposed, Leader: leader}
 	}
-	if leader.Axis == results.Seconds && !oneClock(ranked) {
+	cells := make([]*results.Cell, len(ranked))
+	for i, work := range ranked {
+		cells[i] = work.Cell
+	}
+	if leader.Axis == results.Seconds && len(Clocks(cells...)) > 1 {
 		return Race{MixedClocks, leader, rivals[0], rivals[0]}
 	}
 	for _, rival := range rivals {
@@ -58,13 +62,6 @@ func RunRace(works []*Work) Race {
 		}
 	}
 	return Race{Won, leader, rivals[0], nil}
-}
-
-func oneClock(works []*Work) bool {
-	first := ClockOf(works[0].ran[0])
-	return !slices.ContainsFunc(works, func(w *Work) bool {
-		return slices.ContainsFunc(w.ran, func(r *results.Record) bool { return ClockOf(r) != first })
-	})
 }
 
 func duel(leader, rival *Work) Verdict {

@@ -51,7 +51,7 @@ func criterion(tuning *results.Tuning) string {
 		return "arbitrarily: all " + strconv.Itoa(len(tuning.Candidates)) + " diverged or failed"
 	}
 	by := "final " + strings.Replace(analysis.MetricName(tuning.Metric), "test", "validation", 1)
-	if work := tuning.Candidates[tuning.Winner].Work; tuning.By != "" && slices.ContainsFunc(work, vec.Finite) {
+	if tuning.DecidedByWork() {
 		by = axisName(tuning.By) + " to target"
 	}
 	return "of " + strconv.Itoa(len(tuning.Candidates)) + ", by " + by
