@@ -2,7 +2,7 @@ version: "2"
 linters:
   default: standard
   # Not unconvert: float64(a*b) looks redundant, and stops the compiler from fusing a multiply and an add.
-  enable: [errorlint, gocritic, misspell, nolintlint, usestdlibvars, wastedassign]
+  enable: [errorlint, gocritic, misspell, nolintlint, unparam, usestdlibvars, wastedassign]
   settings:
     errcheck:
       # A failed write to the terminal has nowhere to be reported.

@@ -37,7 +37,7 @@ type quadratic[T vec.Float] struct {
 	z, column           []T
 }
 
-func newQuadratic[T vec.Float](p quadraticParams, _ Env) (Problem[T], error) {
+func newQuadratic[T vec.Float](p quadraticParams, _ Env) (Problem[T], error) { //nolint:unparam // Register fixes the signature
 	q := &quadratic[T]{spectrum: vec.New[T](p.Dim), minimizer: vec.New[T](p.Dim), z: vec.New[T](p.Dim), column: vec.New[T](p.Dim)}
 	positive := q.spectrum[p.Nullity:]
 	for i := range positive {

@@ -21,7 +21,7 @@ type rosenbrockParams struct {
 // C(w) = Σ 100(wᵢ₊₁ − wᵢ²)² + (1 − wᵢ)²
 type rosenbrock[T vec.Float] struct{ dim int }
 
-func newRosenbrock[T vec.Float](p rosenbrockParams, _ Env) (Problem[T], error) {
+func newRosenbrock[T vec.Float](p rosenbrockParams, _ Env) (Problem[T], error) { //nolint:unparam // Register fixes the signature
 	return rosenbrock[T]{p.Dim}, nil
 }
 

@@ -27,7 +27,7 @@ func TestRedoRetunesOneOptimizerAndKeepsTheOthers(t *testing.T) {
 	likeSerial(t, options.Out)
 
 	// A finished redo starts over, and an interrupted one goes on.
-	interrupt(t, matrix, options, "trials", 2)
+	interrupt(t, options, "trials", 2)
 	runs(t, matrix, options, 0, 10)
 }
 

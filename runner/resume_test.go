@@ -147,7 +147,7 @@ func TestAnotherBuildIsRefusedOrKept(t *testing.T) {
 
 func TestReplaceLosesNothingAndResumes(t *testing.T) {
 	options := Options{Out: ofOtherBuild(t, t.TempDir(), nil), Replace: true}
-	interrupt(t, matrix, options, "trials", 4)
+	interrupt(t, options, "trials", 4)
 	if stale := fromOtherBuild(recordsIn(t, options.Out)); stale > 0 {
 		t.Errorf("%d replaced records are still in use", stale)
 	}

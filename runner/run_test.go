@@ -78,8 +78,8 @@ func runs(t *testing.T, text string, options Options, tuning, trials int) outcom
 	return o
 }
 
-// interrupt stops a run after so many trials of a stage.
-func interrupt(t *testing.T, text string, options Options, stage string, after int) {
+// interrupt stops a run of matrix after so many trials of a stage.
+func interrupt(t *testing.T, options Options, stage string, after int) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -90,7 +90,7 @@ func interrupt(t *testing.T, text string, options Options, stage string, after i
 		}
 	}
 	options.Progress, options.Jobs = heard, 1
-	if _, err := Run(ctx, suiteOf(t, text), options); !errors.Is(err, context.Canceled) {
+	if _, err := Run(ctx, suiteOf(t, matrix), options); !errors.Is(err, context.Canceled) {
 		t.Fatalf("an interrupted run returned %v", err)
 	}
 }
@@ -140,11 +140,11 @@ func TestJobsGiveTheSameNumbersAndAreRecorded(t *testing.T) {
 
 func TestAnInterruptedRunCanBeReadAndResumed(t *testing.T) {
 	options := Options{Out: t.TempDir()}
-	interrupt(t, matrix, options, "tuning", 2)
+	interrupt(t, options, "tuning", 2)
 	if missing := loaded(t, options.Out).Missing(); missing != 18 {
 		t.Errorf("%d trials are missing in tuning", missing)
 	}
-	interrupt(t, matrix, options, "trials", 5)
+	interrupt(t, options, "trials", 5)
 	if missing := loaded(t, options.Out).Missing(); missing != 13 {
 		t.Errorf("%d trials are missing after 5", missing)
 	}
