@@ -56,6 +56,13 @@ func NewData[T vec.Float](table *dataset.Table, classes []int32) *Data[T] {
 	return newData[T](table, classes, sparseBelow)
 }
 
+// WithClasses returns the same rows with other classes, and shares their features.
+func (d *Data[T]) WithClasses(classes []int32) *Data[T] {
+	labelled := *d
+	labelled.classes = classes
+	return &labelled
+}
+
 func newData[T vec.Float](table *dataset.Table, classes []int32, sparseBelow float64) *Data[T] {
 	rows, width := table.Rows(), table.Width()
 	d := &Data[T]{classes: classes, squares: make([]float64, rows), density: table.Density()}

@@ -52,15 +52,12 @@ func (n *Network[T]) newSplit(data *network.Data[T]) (split[T], error) {
 // NewNetworkOn is [NewNetwork] on the rows of a table. Unless the model reconstructs them, they must have been loaded for classes.
 func NewNetworkOn[T vec.Float](env Env, model network.Model, data *Data, l2 float64) (*Network[T], error) {
 	convert := func(table *dataset.Table, classes []int32) *network.Data[T] {
-		type key struct {
-			*dataset.Table
-			labelled bool
-		}
+		type key struct{ *dataset.Table }
 		if table == nil {
 			return nil
 		}
-		converted, _ := Shared(env, key{table, classes != nil}, func() (*network.Data[T], error) { return network.NewData[T](table, classes), nil })
-		return converted
+		converted, _ := Shared(env, key{table}, func() (*network.Data[T], error) { return network.NewData[T](table, nil), nil })
+		return converted.WithClasses(classes)
 	}
 	return NewNetwork(env, model, convert(data.Train, data.TrainClasses), convert(data.Test, data.TestClasses), l2)
 }
