@@ -92,6 +92,13 @@ type Prober[T vec.Float] interface {
 	Misses(w []T, goal results.Goal) bool
 }
 
+// A Recaller remembers the loss that came with its last full gradient, so that the runner need not
+// compute it again for the trace. No optimizer can ask for it.
+type Recaller[T vec.Float] interface {
+	// Recall returns the loss at w, to the same bits as Value, if it is known.
+	Recall(w []T) (loss float64, known bool)
+}
+
 // A CostlyGradient marks a problem, such as a network, whose grad_norm is traced only if it is a target.
 type CostlyGradient interface {
 	CostlyGradient()

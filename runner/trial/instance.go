@@ -131,6 +131,8 @@ func (in *instance[T]) canMeasure(metric string) error {
 	}
 	cause := "it has no test set to score in this way"
 	switch {
+	case (metric == results.TestLoss || metric == results.TestAccuracy) && in.lacksTestSet():
+		cause = "it has no test set; give it test or test_fraction"
 	case metric == results.Nonzeros:
 		cause = "it has neither l1 nor bounds"
 	case metric == results.Gap && in.facts.Composite():
@@ -139,6 +141,12 @@ func (in *instance[T]) canMeasure(metric string) error {
 		cause = "its minimum is not known, and only that of a strongly convex problem can be certified"
 	}
 	return fmt.Errorf("the problem cannot measure %s: %s (it has %s)", metric, cause, strings.Join(in.metrics, ", "))
+}
+
+// lacksTestSet reports whether the problem would score a test set, if its data had one.
+func (in *instance[T]) lacksTestSet() bool {
+	scorer, ok := in.problem.(problems.Scorer[T])
+	return ok && len(scorer.TestMetrics()) == 0
 }
 
 // measure returns the named metrics at w, and evaluates no more than they need. The map is valid until
@@ -150,7 +158,7 @@ func (in *instance[T]) measure(w []T, metrics ...string) map[string]float64 {
 	wants := func(metric string) bool { return slices.Contains(metrics, metric) }
 	if wants(results.Loss) || wants(results.Gap) || wants(results.GradNorm) {
 		if valuer, ok := in.problem.(problems.Valuer[T]); ok && !wants(results.GradNorm) {
-			values[results.Loss] = valuer.Value(w)
+			values[results.Loss] = recallOrCompute(valuer, w)
 		} else {
 			values[results.Loss] = in.problem.Gradient(w, in.scratch)
 			in.prox.Subgradient(in.scratch, w, in.scratch)
@@ -183,6 +191,15 @@ func (in *instance[T]) measure(w []T, metrics ...string) map[string]float64 {
 		values[results.W1], values[results.W2] = float64(w[0]), float64(w[len(w)-1])
 	}
 	return values
+}
+
+func recallOrCompute[T vec.Float](problem problems.Valuer[T], w []T) float64 {
+	if recaller, ok := problem.(problems.Recaller[T]); ok {
+		if loss, known := recaller.Recall(w); known {
+			return loss
+		}
+	}
+	return problem.Value(w)
 }
 
 // meets probes one goal alone.
