@@ -3,6 +3,7 @@ package trial_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"example.com/optbench/analysis"
 	"example.com/optbench/results"
@@ -57,6 +58,25 @@ func BenchmarkClockAgreesWithTesting(b *testing.B) {
 			b.ReportMetric(analysis.Median(seconds)/(b.Elapsed().Seconds()/float64(b.N)), "ratio")
 		})
 	}
+}
+
+// BenchmarkClockOfSlowSteps reports the seconds of a trial that is not repeated over those of a repetition.
+func BenchmarkClockOfSlowSteps(b *testing.B) {
+	worker := workerFor(b)
+	trial := trialOf(b, "budget.iterations = 10", `kind = "mlp", data = "mnist", hidden = [32]`, `kind = "lbfgs"`)
+	var ratios []float64
+	for b.Loop() {
+		record, err := worker.Run(b.Context(), trial)
+		must(b, err)
+		repeat, err := worker.Repetition(record)
+		must(b, err)
+		worker.Confine(1)
+		start := time.Now()
+		must(b, repeat())
+		ratios = append(ratios, record.Timing.Seconds/time.Since(start).Seconds())
+		worker.Release()
+	}
+	b.ReportMetric(analysis.Median(ratios), "ratio")
 }
 
 // BenchmarkOffClock reports the share of a deep network's trial that is off the clock, at default settings.

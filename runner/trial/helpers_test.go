@@ -87,7 +87,7 @@ func recordOf(t testing.TB, header, problem, optimizer string) *results.Record {
 	return record
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

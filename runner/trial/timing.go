@@ -16,8 +16,9 @@ import (
 // that could show, the trial is repeated without them, and its times come from the repetitions: their
 // medians at the rows where the clock is read, and interpolated in between.
 const (
-	longTrial = time.Second
-	// pauseCost is about the time to refill a core's caches; a long trial may lose 2% to it.
+	longTrial      = time.Second
+	longTrialLoses = 0.02 // the share of its time that it may lose to pauses
+	// pauseCost is about the time to refill a core's caches.
 	pauseCost       = 100 * time.Microsecond
 	fewestRepeats   = 5
 	mostRepeats     = 50
@@ -53,14 +54,30 @@ func (s *stepper[T]) finish(iterations int, stops bool) error {
 	return nil
 }
 
+// lostToPauses estimates the share of the time so far that went into refilling the caches.
+func (t *trial[T]) lostToPauses() float64 {
+	return float64(time.Duration(t.pauses)*pauseCost) / float64(t.clock.Total())
+}
+
+// keepsItsTimes reports whether repetitions would gain nothing on the recorded run, or cannot follow it.
+func (t *trial[T]) keepsItsTimes() bool {
+	r, total := t.record, t.clock.Total()
+	switch {
+	case r.Budget.Seconds > 0 && total.Seconds() >= r.Budget.Seconds:
+		return true
+	case total >= longTrial:
+		return t.lostToPauses() <= longTrialLoses
+	}
+	// It would get a single repetition, which differs from the recorded run only by the pauses.
+	return total >= enoughRepeating && !t.rushed && !r.Timing.Disturbed()
+}
+
 // retime repeats the trial until its time is stable, if it needs that and allows it.
 func (t *trial[T]) retime() error {
-	r, total := t.record, t.clock.Total()
-	fewPauses := total >= longTrial && time.Duration(t.pauses)*pauseCost <= total/50
-	outOfTime := r.Budget.Seconds > 0 && total.Seconds() >= r.Budget.Seconds
-	if fewPauses || outOfTime {
+	if t.keepsItsTimes() {
 		return nil
 	}
+	r, total := t.record, t.clock.Total()
 	rows, w := t.timedRows(), t.stepper.run.W
 	t.stepper = stepper[T]{}                       // or the optimizer's state would be held twice
 	readings := make([]time.Duration, len(rows)+1) // the last is the whole

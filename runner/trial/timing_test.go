@@ -1,6 +1,7 @@
 package trial_test
 
 import (
+	"fmt"
 	"math"
 	"runtime"
 	"slices"
@@ -19,9 +20,9 @@ func near(got float64, want time.Duration) bool {
 	return math.Abs(got-want.Seconds()) <= 1e-12*want.Seconds()
 }
 
-// At a microsecond a unit a trial is repeated often, at 10 ms once, and at a second never.
+// At a microsecond a unit a trial is repeated often, at a millisecond twice, and from 10 ms never.
 func TestTimesAreExact(t *testing.T) {
-	for unit, repetitions := range map[time.Duration]int{time.Microsecond: 5, 10 * time.Millisecond: 1, time.Second: 0} {
+	for unit, repetitions := range map[time.Duration]int{time.Microsecond: 5, time.Millisecond: 2, 10 * time.Millisecond: 0, time.Second: 0} {
 		clock := useFakeClock(t, unit)
 		r := recordOf(t, "budget.iterations = 10\nrecord.every = 3\ntarget.test_loss = 1e-3", costly, costly)
 		after := func(steps float64) time.Duration { return unit * time.Duration(setUpCost+stepCost*steps) }
@@ -44,6 +45,25 @@ func TestTimesAreExact(t *testing.T) {
 		// One step warms up, and the shortest trial counts its allocations in a repetition of its own.
 		if passes := (clock.gradients - 1) / 10; passes-1-repetitions != map[bool]int{true: 1}[unit == time.Microsecond] {
 			t.Errorf("unit %v: the trial ran %d times", unit, passes)
+		}
+	}
+}
+
+// Each trial takes 0.9 s, in steps of 6 ms.
+func TestATrialIsRepeatedOnlyIfItsPausesCouldShow(t *testing.T) {
+	const steps = 150
+	for name, c := range map[string]struct {
+		header      string
+		repetitions int
+	}{
+		"few pauses":                     {"record.every = 2", 0},
+		"many pauses":                    {"record.every = 1", 1},
+		"few pauses, most of them early": {"record.every = 100\ntarget.test_loss = 1e-3", 1},
+	} {
+		clock := useFakeClock(t, time.Millisecond)
+		r := recordOf(t, fmt.Sprintf("budget.iterations = %d\n%s", steps, c.header), costly, costly)
+		if repetitions := clock.gradients/steps - 1; repetitions != c.repetitions || !near(r.Timing.Seconds, (setUpCost+steps*stepCost)*time.Millisecond) {
+			t.Errorf("%s: %d repetitions, and %v s", name, repetitions, r.Timing.Seconds)
 		}
 	}
 }
@@ -93,7 +113,8 @@ func TestADisturbedTimeIsTakenAgain(t *testing.T) {
 		disturbed bool
 	}{
 		"a long trial, stopped once":      {time.Second, func(n int) bool { return n == 5 }, false},
-		"its only repetition":             {10 * time.Millisecond, func(n int) bool { return n == 15 }, false},
+		"a shorter one, stopped once":     {10 * time.Millisecond, func(n int) bool { return n == 5 }, false},
+		"and in its only repetition":      {10 * time.Millisecond, func(n int) bool { return n == 5 || n == 15 }, false},
 		"most repetitions of a short one": {10 * time.Microsecond, func(n int) bool { return n%10 == 5 && n%30 != 5 }, false},
 		"a long trial, always":            {time.Second, func(n int) bool { return n%steps == 5 }, true},
 		"a short trial, always":           {10 * time.Microsecond, func(n int) bool { return n%steps == 5 }, true},

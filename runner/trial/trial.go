@@ -30,6 +30,7 @@ type trial[T vec.Float] struct {
 	goals      []results.Goal
 	clock      stopwatch.Clock
 	pauses     int
+	rushed     bool          // lostToPauses has been above stableWithin
 	lostBefore time.Duration // by the worker, when the clock first started
 	// watch splits the time up to watched into phases. After that it is switched off.
 	watch   stopwatch.Phases
@@ -244,6 +245,7 @@ func (t *trial[T]) advance(until mark) error {
 	}
 	err := t.timed(&t.clock, func() error { return t.stepper.advance(until) })
 	t.pauses++
+	t.rushed = t.rushed || t.lostToPauses() > stableWithin
 	t.moved()
 	if watching {
 		t.watched = t.clock.Total()
