@@ -11,7 +11,8 @@ import (
 // reads the clock, so a trial pauses at the same iterations on every machine.
 //
 // Work on the clock earns it. Points and probes have an account each, so that the work to a target does not
-// depend on the points. Either may run into debt, and then waits until that is paid.
+// depend on the points. Either may run into debt, and then waits until that is paid. The points of a
+// trial that is sure to run to its budget spend their part in advance.
 type allowance struct {
 	rate           float64 // samples scored for the time of each one that is scored on the clock
 	reserve        float64 // for the final values, and for a last probe's debt
