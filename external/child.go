@@ -234,6 +234,9 @@ func (c *child) fail(err error) error {
 	if crashed := left && !c.exit.Exited(); last != "" && !crashed && !strings.HasPrefix(last, " ") {
 		err = fmt.Errorf("%w, after writing: %.200s", err, last)
 	}
+	if strings.HasSuffix(last, "No module named 'optbench'") {
+		err = fmt.Errorf("%w; run optbench client in the script's folder", err)
+	}
 	return fmt.Errorf("the program %w%s%s", err, c.stdout.under("standard output"), c.stderr.under("error output"))
 }
 

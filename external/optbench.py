@@ -146,8 +146,7 @@ class Run:
         self.tensors = [Tensor(**t | {"shape": tuple(t["shape"])}) for t in trial["tensors"]]
         self.start: Vector = wire.read_array(self.dim, trial["precision"])
         """A copy of the first iterate, in the problem's precision."""
-        self.w, self._point, self.g = wire.share(self.dim, trial["precision"])
-        """An iterate and a gradient in memory that optbench shares, so they pass with no copy."""
+        self._w, self._point, self._g = wire.share(self.dim, trial["precision"])
 
         self._wire, self._server = wire, server
         self._draw_keys: list[str] = trial["draw_keys"]
@@ -162,6 +161,24 @@ class Run:
         if server:
             wire.put(_STAYING)
         wire.resume()
+
+    @property
+    def w(self) -> Vector:
+        """An iterate in memory that optbench shares, so it passes with no copy. Change it in place."""
+        return self._w
+
+    @w.setter
+    def w(self, w: Vector) -> None:
+        _refuse_another("w", self._w, w)
+
+    @property
+    def g(self) -> Vector:
+        """A gradient in shared memory, like w."""
+        return self._g
+
+    @g.setter
+    def g(self, g: Vector) -> None:
+        _refuse_another("g", self._g, g)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -429,6 +446,12 @@ def torch_optim(run: Run) -> NoReturn:
     adamw = {key[len("adamw_") :]: options.pop(key) for key in list(options) if key.startswith("adamw_")}
     rest = run.parameters(*set(_ROLES) - {"matrix"})
     run.fit(torch.optim.Muon(matrices, **options), *[torch.optim.AdamW(rest, **adamw)] if rest else [])
+
+
+def _refuse_another(name: str, shared: Vector, assigned: Vector) -> None:
+    """Lets through run.w -= step, which assigns the same array. optbench would not see any other."""
+    if assigned is not shared:
+        raise AttributeError(f"run.{name} is shared memory, so change it in place: run.{name}[:] = ...")
 
 
 class _TrialOver(SystemExit):

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"example.com/optbench/results"
@@ -36,6 +37,24 @@ func TestPythonManualAndItsScripts(t *testing.T) {
 	// Reading the types of all PyTorch would take most of a minute, and SciPy ships none.
 	u.write("py/mypy.ini", "[mypy]\n[mypy-torch.*,scipy.*,jax.*,optax.*]\nfollow_imports = skip\nignore_missing_imports = true\n")
 	u.run("cd py && python3 -m ruff check . && python3 -m ruff format --line-length 110 --diff . && python3 -m mypy --strict .")
+}
+
+func TestTheUsualSlipsInPythonFailWithTheirCure(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write("test.toml", `
+seeds = 1
+budget.iterations = 5
+problem = [{ kind = "quadratic" }]
+optimizer = [{ kind = "external", program = "mine" }]`)
+	u.write("mine.py", "import optbench\nrun = optbench.connect()\nrun.w = run.w - run.gradient(run.w)[1]\nrun.report()\n")
+	u.run(`run() { optbench run test.toml --out "$1" --program mine='python3 mine.py' || true; }
+		run alone; optbench client; run rebound`)
+	for folder, cure := range map[string]string{"alone": "run optbench client", "rebound": "run.w[:] ="} {
+		if r := u.load(folder)["external"][0]; r.Status != results.Failed || !strings.Contains(r.Reason, cure) {
+			t.Errorf("%s: %s (%s)", folder, r.Status, r.Reason)
+		}
+	}
 }
 
 func TestPyTorchFollowsOurAdam(t *testing.T) {
