@@ -61,6 +61,17 @@ func scoresAlone(t table.Table, _ int) table.Table {
 // dataTitles spell the names of the known data sets.
 var dataTitles = map[string]string{"mnist": "MNIST", "fashion-mnist": "Fashion-MNIST", "opticks": "Newton's Opticks"}
 
+// ofData says where a problem's samples are from, unless its own code brings them.
+func ofData(r *results.Record) string {
+	if data := r.Problem.Text("data"); data != "" {
+		return " of " + cmp.Or(dataTitles[data], data)
+	}
+	if r.Problem.Params["samples"] != nil && !r.Traits.ProblemElsewhere {
+		return " of generated data"
+	}
+	return ""
+}
+
 func aboutTable(problems [][]*results.Cell, kinds map[string]string) table.Table {
 	t := table.Table{Title: "Problems", Columns: table.Headers("problem", "what it is", "budget")}
 	for _, cells := range problems {
@@ -71,8 +82,7 @@ func aboutTable(problems [][]*results.Cell, kinds map[string]string) table.Table
 		r := ran[0].Records[0]
 		sizes := plural.Count(r.Facts.Dim, "variable")
 		if r.Facts.Samples > 1 {
-			data := r.Problem.Text("data")
-			sizes = fmt.Sprintf("%s, %d samples of %s", sizes, r.Facts.Samples, cmp.Or(dataTitles[data], data, "generated data"))
+			sizes += fmt.Sprintf(", %d samples%s", r.Facts.Samples, ofData(r))
 		}
 		if r.Facts.Smoothness > 0 && r.Facts.StrongConvexity > 0 {
 			sizes += ", condition number " + threeDigits(r.Facts.Smoothness/r.Facts.StrongConvexity)

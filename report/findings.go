@@ -108,7 +108,7 @@ func (tb tabulator) finding(race contest, superlative string) string {
 		if race.Leader.Median == race.RunnerUp.Median {
 			return fmt.Sprintf("%s%s ties with %s.", undecided, with(race.Leader), with(race.RunnerUp))
 		}
-		return leads + fmt.Sprintf("its lead over %s is no more than %.0f%%, the spacing of the probes.", race.Unbeaten.Cell.Optimizer.Text, 100*race.Unbeaten.Spacing)
+		return leads + fmt.Sprintf("its lead over %s is within the spacing of the probes (%.0f%%).", race.Unbeaten.Cell.Optimizer.Text, 100*race.Unbeaten.Spacing)
 	case analysis.CutShort:
 		if slices.ContainsFunc(race.Unbeaten.Cell.Records, func(r *results.Record) bool { return r.Status == results.Converged }) {
 			return leads + fmt.Sprintf("%s stopped at its own tolerance before it could lose.", race.Unbeaten.Cell.Optimizer.Text)
@@ -123,7 +123,7 @@ func (tb tabulator) finding(race contest, superlative string) string {
 	case analysis.Disturbed:
 		return leads + "other work on the machine disturbed the times."
 	case analysis.Unsteady:
-		return leads + "the target lies within the noise of its metric: it was met and then lost again."
+		return leads + "it met the target and then lost it again."
 	case analysis.Mistuned:
 		shortcut, _ := analysis.ShortcutOf(race.Unbeaten.Cell)
 		was := map[bool]string{true: "was", false: "may be"}[shortcut.Proven]

@@ -21,14 +21,22 @@ type mishap struct {
 	Records []*results.Record
 }
 
-func mishaps(cells []*results.Cell) []mishap {
+func wholeReason(r *results.Record) string { return r.Reason }
+
+// briefReason leaves out the stack trace that may follow, which can differ from seed to seed.
+func briefReason(r *results.Record) string {
+	line, _, _ := strings.Cut(r.Reason, "\n")
+	return strings.TrimSuffix(cmp.Or(line, "no reason was recorded"), ".")
+}
+
+func mishaps(cells []*results.Cell, reason func(*results.Record) string) []mishap {
 	var found []mishap
 	for _, cell := range cells {
 		unlucky := slices.DeleteFunc(slices.Clone(cell.Records), func(r *results.Record) bool {
 			return !r.Broke() && r.Status != results.Skipped
 		})
-		for _, group := range order.GroupBy(unlucky, func(r *results.Record) string { return string(r.Status) + r.Reason }) {
-			found = append(found, mishap{cell, group[0].Status, group[0].Reason, group})
+		for _, group := range order.GroupBy(unlucky, func(r *results.Record) string { return string(r.Status) + reason(r) }) {
+			found = append(found, mishap{cell, group[0].Status, reason(group[0]), group})
 		}
 	}
 	return found
@@ -38,14 +46,12 @@ func mishaps(cells []*results.Cell) []mishap {
 func absences(cells []*results.Cell) []string {
 	var notes []string
 	explain := func(m mishap) string {
-		reason, _, _ := strings.Cut(m.Reason, "\n") // a stack trace may follow
-		reason = strings.TrimSuffix(cmp.Or(reason, "no reason was recorded"), ".")
 		if m.Status == results.Skipped {
-			return "skipped: " + reason
+			return "skipped: " + m.Reason
 		}
-		return fmt.Sprintf("failed on %d of %s: %s", len(m.Records), plural.Count(len(m.Cell.Records), "seed"), reason)
+		return fmt.Sprintf("failed on %d of %s: %s", len(m.Records), plural.Count(len(m.Cell.Records), "seed"), m.Reason)
 	}
-	absent := slices.DeleteFunc(mishaps(cells), func(m mishap) bool { return m.Status == results.Diverged })
+	absent := slices.DeleteFunc(mishaps(cells, briefReason), func(m mishap) bool { return m.Status == results.Diverged })
 	for _, group := range order.GroupBy(absent, explain) {
 		var concerned []*results.Cell
 		for _, m := range group {
@@ -62,7 +68,7 @@ func absences(cells []*results.Cell) []string {
 
 func mishapTable(study *results.Study) table.Table {
 	t := table.Table{Title: "trials that diverged, failed or were skipped", Columns: table.Headers("problem", "optimizer", "status", "seeds", "reason")}
-	for _, m := range mishaps(study.Cells) {
+	for _, m := range mishaps(study.Cells, wholeReason) {
 		var seeds []string
 		for _, r := range m.Records {
 			seeds = append(seeds, strconv.Itoa(r.Seed))

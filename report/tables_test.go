@@ -120,6 +120,30 @@ func TestSummaryShowsFinalValuesOnlyWhereTargetsSayNothing(t *testing.T) {
 	}
 }
 
+func TestOnlyGeneratedDataAreCalledSo(t *testing.T) {
+	for _, c := range []struct {
+		params    results.Params
+		elsewhere bool
+		want      string
+	}{
+		{results.Params{"samples": []byte("100")}, false, " of generated data"},
+		{results.Params{"samples": []byte("100")}, true, ""},
+		{results.Params{"file": []byte(`"rows.bin"`)}, false, ""},
+	} {
+		r := fixture.Record("p", "adam", 0, 1)
+		if r.Problem.Params, r.Traits.ProblemElsewhere = c.params, c.elsewhere; ofData(r) != c.want {
+			t.Errorf("%s: %q", c.params, ofData(r))
+		}
+	}
+}
+
+func TestFailuresThatDifferInTheirStacksAreCountedTogether(t *testing.T) {
+	hung := fixture.With(fixture.Cell("p", "mine", 1, 1), func(r *results.Record) {
+		r.Status, r.Reason, r.Trace = results.Failed, "it hung\nin "+r.ID, nil
+	})
+	expect(t, shown(t, fixture.Study(hung), "text"), "- mine failed on 2 of 2 seeds: it hung.")
+}
+
 func TestCostTable(t *testing.T) {
 	expect(t, shown(t, fixture.Study(adam()), "markdown"),
 		"| optimizer | milliseconds | gradient (ms) | update (ms) | state (kB) |", "| adam | 1.00 | 0.750 | 0.250 | 2.05 |")
