@@ -119,7 +119,7 @@ func (v view) curvePanel(cells []*results.Cell, x, metric string) chart.Panel {
 	if level, ok := targetLevel(cells, metric); ok {
 		p.Rules = []chart.Rule{{Label: "target " + chart.Number(level), At: level}}
 	}
-	v.focus(&p, traced(cells[0]).Traits, metric)
+	v.focus(&p, cells, metric)
 	// On a linear axis, short runs would vanish beside long ones.
 	p.X.Log = v.table.XScale == "log" || v.table.XScale != "linear" && wide(lasts)
 	startAtFirstStep(&p)

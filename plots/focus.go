@@ -16,11 +16,17 @@ func isAccuracy(metric string) bool { return strings.Contains(metric, "accuracy"
 
 // focus gives a panel's height to the values near which its curves end. An accuracy, or a problem's own
 // error, starts so far from them that the whole climb would squeeze the results into a sliver.
-func (v view) focus(p *chart.Panel, traits results.Traits, metric string) {
+func (v view) focus(p *chart.Panel, cells []*results.Cell, metric string) {
 	if !v.freeY() {
 		return
 	}
-	levels := lo.Map(p.Rules, func(r chart.Rule, _ int) float64 { return r.At })
+	// A subset's curve has no line for the target, which is on all samples, but must still come into view by then.
+	var levels []float64
+	for _, column := range lo.Uniq([]string{metric, traced(cells[0]).Whole(metric)}) {
+		if level, ok := targetLevel(cells, column); ok {
+			levels = append(levels, level)
+		}
+	}
 	ends := lo.FilterMap(p.Series, func(s chart.Series, _ int) (float64, bool) {
 		end := lo.LastOr(s.Y, math.NaN())
 		return end, vec.Finite(end)
@@ -32,7 +38,7 @@ func (v view) focus(p *chart.Panel, traits results.Traits, metric string) {
 		if cut {
 			p.Y.Reach = accuracyReach(ends, levels...)
 		}
-	case slices.Contains(traits.Metrics, results.Metric{Name: metric}) && len(ends) > 0 && lo.Min(gather(p.Series, lowsOf)) > 0:
+	case slices.Contains(traced(cells[0]).Traits.Metrics, results.Metric{Name: metric}) && len(ends) > 0 && lo.Min(gather(p.Series, lowsOf)) > 0:
 		best, worst := slices.Min(ends), slices.Max(append(ends, levels...))
 		top := divergence * slices.Max(lo.Map(p.Series, func(s chart.Series, _ int) float64 { return lo.FirstOrEmpty(s.Y) }))
 		if cut { // at least half of a log axis goes to the way there

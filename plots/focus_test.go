@@ -119,6 +119,16 @@ func TestAllKindsOfWorkShareAKindOfScale(t *testing.T) {
 	}
 }
 
+func TestASubsetsAxisReachesTheTarget(t *testing.T) {
+	cells := ending("p", results.SubsetPrefix+results.TestAccuracy, 0.1, 0.85, 0.86)
+	for _, cell := range cells {
+		fixture.With(cell, func(r *results.Record) { r.Subset, r.Target = 512, results.Target{TestAccuracy: new(0.6)} })
+	}
+	if at, _ := heights(t, cells, results.Figure{Y: words{results.SubsetPrefix + results.TestAccuracy}}, 0.6, 0.1); at[0] < 0 || at[1] >= 0 {
+		t.Errorf("the target and the start lie at %.2f of the height", at)
+	}
+}
+
 func TestASubsetSharesTheScaleOfItsMetric(t *testing.T) {
 	f := Figure{Figure: chart.Figure{Panels: []chart.Panel{
 		{Y: chart.Axis{Label: label(results.Loss), Log: true}}, {Y: chart.Axis{Label: label(results.SubsetPrefix + results.Loss)}},
