@@ -19,7 +19,7 @@ func dryRun(cmd *cobra.Command, suite *suites.Suite, options runner.Options) err
 		return err
 	}
 	matrix := table.Table{
-		Subject: suite.Name, Title: "done in " + options.Out,
+		Subject: suite.Name, Title: "how many trials " + options.Out + " already holds",
 		Columns: []table.Column{{Header: "problem"}, {Header: "optimizer"}, {Header: "tuning", Numeric: true}, {Header: "trials", Numeric: true}},
 	}
 	var tuning, trials runner.Tally

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -74,6 +75,7 @@ func topics() []topic {
 		{"optimizers", func() table.Table { return optimizerList }},
 		{"suites", suiteTable},
 		schemaTopic("keys", "Top level", params.Of[suites.Header]()),
+		{"keys", commonKeys},
 		schemaTopic("keys", "[budget]", params.Of[results.Budget]()),
 		schemaTopic("keys", "[target]", params.Of[results.Target]()),
 		schemaTopic("keys", "[record]", params.Of[results.Recording]()),
@@ -90,6 +92,21 @@ func topics() []topic {
 		all = append(all, schemaTopic(kind.Name, kind.Name+": "+kind.Help, kind.Schema))
 	}
 	return all
+}
+
+// commonKeys lists the keys that no struct declares, since package suites reads each in a way of its own.
+func commonKeys() table.Table {
+	return table.Table{Title: "Seeds, problems and optimizers", Columns: table.Headers("key", "where", "meaning"), Rows: [][]table.Cell{
+		table.Words("seeds", "top level", fmt.Sprintf("a count, by default %d, or a list", suites.DefaultSeeds)),
+		table.Words("kind", "problem, optimizer", "what it is; optbench list KIND shows its own keys"),
+		table.Words("name", "problem, optimizer", "its label in tables and figures"),
+		table.Words("grid.KEY", "problem, optimizer", "a list of values to run"),
+		table.Words("on", "optimizer", "the problems to run on; by default all"),
+		table.Words("tune", "optimizer", "true, to search the ranges that the kind declares"),
+		table.Words("tune.KEY", "optimizer", "a list to search, { log = [low, high] } or { linear = [low, high] }"),
+		table.Words("tuned_from", "optimizer", "the optimizer whose tuned values it takes"),
+		table.Words("expect", "anywhere", "the theorems and claims that must apply and hold"),
+	}}
 }
 
 func topicNames() []string {

@@ -23,7 +23,7 @@ func plotCommand() *cobra.Command {
 		Short: "Draw the figures of stored results",
 		Long: `Draw figures from the records in DIR, with each one's points as CSV, and print their paths.
 The suite's [[figure]] tables choose them; without any, every kind that suits the records is drawn.
-To change a figure, edit the suite and pass it as --suite. Nothing is rerun.
+To change a figure, pass the edited suite, or a file of such tables alone, as --suite. Nothing is rerun.
 Files from an earlier drawing of the same study are redrawn or removed, unless you have changed them.
 No other file is touched.
 
@@ -42,12 +42,7 @@ Kinds of figure:` + kindsHelp(),
 				return err
 			}
 			if suiteFile != "" {
-				suite, err := loadSuite(suiteFile)
-				if err != nil {
-					return err
-				}
-				study.Figures = suite.Figures
-				if err := suite.Restate(study); err != nil {
+				if err := adoptFigures(study, suiteFile); err != nil {
 					return err
 				}
 			}
@@ -73,8 +68,31 @@ Kinds of figure:` + kindsHelp(),
 	}
 	cmd.Flags().StringVar(&out, "out", "", "the folder for the figures (default DIR/figures)")
 	cmd.Flags().StringSliceVar(&formats, "format", plots.Formats, "the formats to draw")
-	cmd.Flags().StringVar(&suiteFile, "suite", "", "use this suite's [[figure]] and [[claim]] tables, not the stored ones")
+	cmd.Flags().StringVar(&suiteFile, "suite", "", "use this file's [[figure]] and [[claim]] tables, not the stored ones")
 	return cmd
+}
+
+// adoptFigures gives a study the figures and claims of an edited suite. A file without problems replaces
+// only the sort of table that it has.
+func adoptFigures(study *results.Study, suiteFile string) error {
+	suite, err := loadClaims(suiteFile)
+	if err != nil {
+		return err
+	}
+	whole := len(suite.Cells) > 0
+	if !whole && len(suite.Figures)+len(suite.Claims) == 0 {
+		return fmt.Errorf("%s has no [[figure]] or [[claim]] table", suiteFile)
+	}
+	if whole || len(suite.Figures) > 0 {
+		study.Figures = suite.Figures
+	}
+	if whole || len(suite.Claims) > 0 {
+		err = suite.Restate(study)
+	}
+	if whole && err == nil {
+		err = foreseeFigures(suite, suite.Sketches())
+	}
+	return err
 }
 
 func kindsHelp() (help string) {

@@ -107,7 +107,7 @@ func (p *libsvm) formatHint() string {
 	if len(p.ends) > 0 {
 		return ""
 	}
-	return ` (read as LIBSVM; if it is a table, add label = "NAME", or label = -1 for its last column)`
+	return ` (read as LIBSVM; if it is a table, add label = "NAME", or label = -1 for its last column; a text needs kind = "transformer", or --text)`
 }
 
 // addFeature adds an "index:value" field, and returns the index.

@@ -10,7 +10,7 @@ import (
 )
 
 func init() {
-	Register("least-squares", "the mean of ½(xᵢ·w − yᵢ)²; generated with noise = 0, one point fits every row", newLeastSquares[float32], newLeastSquares[float64], Portable, Sparse)
+	Register("least-squares", "the mean of ½(xᵢ·w − yᵢ)²", newLeastSquares[float32], newLeastSquares[float64], Portable, Sparse)
 }
 
 type leastSquares[T vec.Float] struct {

@@ -39,6 +39,9 @@ func parseDocument(file string, text []byte) (*node, error) {
 			if strings.HasSuffix(cause, "at start of value") {
 				cause += " (text needs quotes, and a number a digit before its point)"
 			}
+			if cause == "table problem already exists" || cause == "table optimizer already exists" {
+				cause += " (each of several needs double brackets)"
+			}
 			return nil, Place{file, line}.errorf("%s, in: %.80s", cause, lineOf(text, line))
 		}
 		return nil, fmt.Errorf("%s: %w", file, err)

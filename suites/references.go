@@ -35,14 +35,16 @@ func (s *Suite) readReferences(root *node) error {
 	if err := cmp.Or(checkReferences("baseline", root.get("baseline"), optimizers), s.checkClaimReferences(optimizers)); err != nil {
 		return err
 	}
+	err := s.readFigures(root)
+	for _, table := range root.get("figure").list() {
+		err = cmp.Or(err, checkReferences("problem", table.get("problems"), problems), checkReferences("optimizer", table.get("optimizers"), optimizers))
+	}
+	return err
+}
+
+func (s *Suite) readFigures(root *node) error {
 	for _, table := range root.get("figure").list() {
 		figure, err := decode[results.Figure](table)
-		if err == nil {
-			err = checkReferences("problem", table.get("problems"), problems)
-		}
-		if err == nil {
-			err = checkReferences("optimizer", table.get("optimizers"), optimizers)
-		}
 		if err != nil {
 			return err
 		}

@@ -163,7 +163,7 @@ func parse(argument, file string, text []byte, use purpose) (*Suite, error) {
 	}
 	s.Expect = common.expect
 	if use == forClaims && root.get("problem") == nil {
-		return s, s.expandMethods(root, common)
+		return s, cmp.Or(s.expandMethods(root, common), s.readFigures(root))
 	}
 	if err := s.expand(root, common); err != nil {
 		return nil, err
