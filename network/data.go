@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.com/optbench/dataset"
+	"example.com/optbench/internal/memory"
 	"example.com/optbench/vec"
 	"example.com/optbench/vec/kernel"
 )
@@ -69,7 +70,7 @@ func newData[T vec.Float](table *dataset.Table, classes []int32, sparseBelow flo
 	before := pairsBefore(table)
 	if pairs := before[len(before)-1]; 2*float64(pairs) < sparseBelow*float64(rows)*float64(width) {
 		d.before = before
-		d.sparse = kernel.Sparse[T]{Pairs: make([]kernel.Pair[T], pairs), Rows: make([]kernel.Span, rows), Cols: width}
+		d.sparse = kernel.Sparse[T]{Pairs: memory.Make[kernel.Pair[T]](pairs), Rows: make([]kernel.Span, rows), Cols: width}
 	} else {
 		d.dense = kernel.NewMatrix[T](rows, width)
 	}
@@ -156,35 +157,4 @@ func (d *Data[T]) columnShare(worker, workers int) (from, to int) {
 		return min(2*k, d.sparse.Cols)
 	}
 	return edge(worker), edge(worker + 1)
-}
-
-// gathered holds the rows of one block, side by side.
-type gathered[T vec.Float] struct {
-	data     *Data[T]
-	isSparse bool
-	dense    kernel.Matrix[T]
-	sparse   kernel.Sparse[T]
-}
-
-// reserve makes room for so many rows of data.
-func (g *gathered[T]) reserve(data *Data[T], rows int, mayBeSparse bool) {
-	if g.data, g.isSparse = data, mayBeSparse && data.isSparse(); g.isSparse {
-		spans := slices.Grow(g.sparse.Rows[:0], rows)[:rows]
-		g.sparse = data.sparse
-		g.sparse.Rows = spans
-	} else if g.dense.Rows < rows {
-		g.dense = kernel.NewMatrix[T](rows, data.width())
-	}
-}
-
-// gather fetches a worker's samples. An embedding reads the text itself.
-func (w *worker[T]) gather() {
-	g, rows := &w.gathered, w.block.rows
-	for i := w.from; i < w.to && g.data.context == 0; i++ {
-		if g.isSparse {
-			g.sparse.Rows[i] = g.data.sparse.Rows[rows[i]]
-		} else {
-			g.data.copyRow(g.dense.Row(i), rows[i])
-		}
-	}
 }

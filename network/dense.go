@@ -71,7 +71,7 @@ func (d *dense[T]) forward(w *worker[T]) {
 func (d *dense[T]) weigh(w *worker[T], sums kernel.Matrix[T]) {
 	weights, bias := d.weights(w.w), d.bias(w.w, sums.Rows)
 	if d.l == 0 && w.gathered.isSparse {
-		w.space.SparseProduct(sums, bias, w.gathered.sparse.Slice(w.from, w.to), weights)
+		w.space.SparseProduct(sums, bias, &w.batch, weights)
 	} else {
 		w.space.Product(sums, bias, w.inputs(d.l), weights)
 	}
@@ -94,9 +94,7 @@ func (d *dense[T]) backThrough(w *worker[T], weights kernel.Matrix[T]) {
 func (d *dense[T]) addGradient(w *worker[T]) {
 	g, deltas := d.weights(w.g), w.deltas(d.l)
 	if d.l == 0 && w.gathered.isSparse {
-		if from, to := w.gathered.data.columnShare(w.id, w.workers); from < to {
-			w.space.SparseTransposedProduct(g, w.add, w.gathered.sparse, deltas, from, to)
-		}
+		w.addSparseOuters(g, deltas)
 	} else if from, to := w.share(d.inputs); from < to {
 		w.addOuters(g.Slice(from, to), w.inputs(d.l).Columns(from, to), deltas, w.add)
 	}

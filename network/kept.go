@@ -64,10 +64,9 @@ type projectionJob[T vec.Float] Network[T]
 
 func (job *projectionJob[T]) Work(id, workers int) {
 	w, b := (*Network[T])(job).takeShare(id, workers), job.block
-	if w.samples() == 0 {
+	if w.gather(false); w.samples() == 0 {
 		return
 	}
-	w.gather()
 	clear(b.values[w.from:w.to])
 	for l, layer := range w.layers {
 		sums := w.scratch.outputs[l]

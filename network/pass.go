@@ -38,10 +38,9 @@ type passJob[T vec.Float] Network[T]
 
 func (job *passJob[T]) Work(id, workers int) {
 	w := (*Network[T])(job).takeShare(id, workers)
-	if w.samples() == 0 {
+	if w.gather(w.backward); w.samples() == 0 {
 		return
 	}
-	w.gather()
 	for _, s := range w.steps {
 		s.forward(w)
 	}

@@ -63,10 +63,9 @@ type tangentJob[T vec.Float] Network[T]
 
 func (job *tangentJob[T]) Work(id, workers int) {
 	w, t := (*Network[T])(job).takeShare(id, workers), &job.tangent
-	if w.samples() == 0 {
+	if w.gather(true); w.samples() == 0 {
 		return
 	}
-	w.gather()
 	at, along := &w.view, &w.scratch
 	for l, layer := range w.layers {
 		z, outputs := w.mine(along.outputs[l]), w.mine(at.outputs[l]).Flat()

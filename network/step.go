@@ -34,7 +34,9 @@ func (at[T]) finish([]T)             {}
 type worker[T vec.Float] struct {
 	*Network[T]
 	id, workers int
-	from, to    int // its samples in the block
+	from, to    int             // its samples in the block
+	batch       kernel.Batch[T] // the samples that it gathered last, if they are sparse
+	spans       []kernel.Span
 	space       *kernel.Workspace[T]
 	head        head[T]
 }
@@ -78,6 +80,18 @@ func (w *worker[T]) inputs(l int) kernel.Matrix[T] {
 // addOuters adds aᵀb to g, or else sets g to it.
 func (w *worker[T]) addOuters(g, a, b kernel.Matrix[T], add bool) {
 	w.space.TransposedProduct(g, onto(g, add), a, b)
+}
+
+// addSparseOuters is addOuters for the block's sparse samples, and the worker's share of g's rows.
+func (w *worker[T]) addSparseOuters(g, b kernel.Matrix[T]) {
+	from, to := w.gathered.data.columnShare(w.id, w.workers)
+	done := 0
+	for _, owner := range w.crew[:w.workers] {
+		if rows := owner.batch.Rows(); rows > 0 && from < to {
+			w.space.SparseTransposedProduct(g, w.add || done > 0, &owner.batch, b.Slice(done, done+rows), from, to)
+			done += rows
+		}
+	}
 }
 
 // onto is the base of a product that adds to c, or else overwrites it.

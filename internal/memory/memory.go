@@ -28,18 +28,26 @@ func (s *Shortage) Error() string {
 		math.Ceil(float64(s.Need)/1e7)/100, s.Limit.Name, math.Floor(float64(s.Limit.Bytes)/1e7)/100)
 }
 
+// huge is the size from which an allocation asks for huge pages, as NumPy's do.
+const huge = 4 << 20
+
 // allocating keeps two goroutines from counting on the same room.
 var allocating sync.Mutex
 
 // Make returns n zeros. If there is no room for them it panics with a [Shortage], which the runner
 // turns into an error.
 func Make[E any](n int) []E {
-	if bytes := n * int(unsafe.Sizeof(*new(E))); bytes >= Large {
+	bytes := n * int(unsafe.Sizeof(*new(E)))
+	if bytes >= Large {
 		allocating.Lock()
 		defer allocating.Unlock()
 		Need(bytes)
 	}
-	return make([]E, n)
+	s := make([]E, n)
+	if bytes >= huge {
+		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), bytes))
+	}
+	return s
 }
 
 // Grow is [slices.Grow], unless there is no room for the larger copy.

@@ -13,19 +13,22 @@ import (
 	"example.com/optbench/results"
 )
 
-// timeGonum times gonum's L-BFGS as it is usually called, and then in the fastest ways we know.
-func timeGonum(dim int) (timings, error) {
+// timeGonum times gonum's L-BFGS as it is usually called, or else stepped in the fastest ways we know.
+func timeGonum(dim int, stepped bool) (timings, error) {
 	spec := results.Spec{Kind: "rosenbrock", Params: map[string]json.RawMessage{"dim": fmt.Append(nil, dim)}}
 	problem, err := problems.New[float64](spec, problems.Env{})
 	if err != nil {
 		return nil, err
 	}
+	ways := map[string]func(*optimize.Location) error{"gonum Minimize": minimize}
+	if stepped {
+		ways = map[string]func(*optimize.Location) error{
+			"gonum stepped, bisection":    func(at *optimize.Location) error { return step(problem, &optimize.Bisection{}, at) },
+			"gonum stepped, Moré–Thuente": func(at *optimize.Location) error { return step(problem, &optimize.MoreThuente{}, at) },
+		}
+	}
 	times := timings{}
-	for name, solve := range map[string]func(*optimize.Location) error{
-		"gonum Minimize":              minimize,
-		"gonum stepped, bisection":    func(at *optimize.Location) error { return step(problem, &optimize.Bisection{}, at) },
-		"gonum stepped, Moré–Thuente": func(at *optimize.Location) error { return step(problem, &optimize.MoreThuente{}, at) },
-	} {
+	for name, solve := range ways {
 		var seconds []float64
 		for began := time.Now(); len(seconds) < 3 || time.Since(began) < 100*time.Millisecond; {
 			at := &optimize.Location{X: problem.Start(0), Gradient: make([]float64, dim)}

@@ -5,6 +5,8 @@
 // From the top of the repository:
 //
 //	PYTHON=… LIBSVM=… go run ./scripts/peers [flags] [ROW...]
+//
+// OPTBENCH_KERNEL=avx2 holds both sides to AVX2.
 package main
 
 import (
@@ -21,6 +23,7 @@ import (
 
 	"example.com/optbench/dataset"
 	"example.com/optbench/internal/table"
+	"example.com/optbench/vec"
 )
 
 var (
@@ -30,6 +33,7 @@ var (
 	rounds   = flag.Int("rounds", 2, "turns for each side")
 	runs     = flag.Int("runs", 3, "timed runs in a turn")
 	gonum    = flag.Int("gonum", 0, "only time gonum's L-BFGS in this many dimensions, and print JSON")
+	stepping = flag.Bool("stepped", false, "with -gonum, drive the method without Minimize")
 	matrices = flag.Bool("matrices", false, "only time optbench's side of the row matrices, and print JSON")
 	seed     = flag.Int("seed", 1, "draws the problems of the row solvers")
 	features = flag.Int("features", 12, "the most features of those problems")
@@ -44,8 +48,11 @@ func main() {
 }
 
 func run() error {
+	if err := vec.UseEnvironment(); err != nil {
+		return err
+	}
 	if *gonum > 0 {
-		return printTimings(timeGonum(*gonum))
+		return printTimings(timeGonum(*gonum, *stepping))
 	}
 	if *matrices {
 		return printTimings(timeMatrices())
@@ -118,7 +125,7 @@ func selectRows(names []string) ([]row, error) {
 }
 
 func (b bench) report(rows []row) error {
-	t := table.Table{Title: "Against the peers", Columns: table.Headers("Row", "Work", "Fastest peer", "optbench", "Their loss, ours", "Ratio", "Target")}
+	t := table.Table{Title: "Against the peers, with " + vec.Level(), Columns: table.Headers("Row", "Work", "Fastest peer", "optbench", "Their loss, ours", "Ratio", "Target")}
 	for _, r := range rows {
 		cells, err := b.line(r)
 		if err != nil {
@@ -131,12 +138,11 @@ func (b bench) report(rows []row) error {
 
 // line measures a row, or says why it cannot be run here.
 func (b bench) line(r row) ([]string, error) {
-	target := fmt.Sprintf("%g×", r.target)
 	if _, err := os.Stat(r.data); r.data != "" && err != nil {
-		return []string{"not run: no " + r.data + " (see -help)", "", "", "", target}, nil
+		return []string{"not run: no " + r.data + " (see -help)", "", "", "", ""}, nil
 	}
 	if r.threads > len(b.cpus) {
-		return []string{"not run: too few -cpus", "", "", "", target}, nil
+		return []string{"not run: too few -cpus", "", "", "", ""}, nil
 	}
 	our, their, err := b.compare(r, *rounds)
 	if err != nil {
@@ -153,6 +159,9 @@ func (b bench) line(r row) ([]string, error) {
 const lossFactor = 1.5
 
 func verdict(ratio float64, our, their contender) string {
+	if ratio == 0 {
+		return "none"
+	}
 	target := fmt.Sprintf("%g×", ratio)
 	if their.loss != 0 && !(max(our.loss/their.loss, their.loss/our.loss) <= lossFactor) {
 		return target + ", not judged: the losses differ"

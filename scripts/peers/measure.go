@@ -12,8 +12,11 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/cpu"
+
 	"example.com/optbench/analysis"
 	"example.com/optbench/results"
+	"example.com/optbench/vec"
 )
 
 // timings holds median seconds by contender.
@@ -48,11 +51,20 @@ type bench struct {
 	runs             int
 }
 
+// peersOnAVX2 holds each library to AVX2 by its own settings. XLA's products through YNNPACK ignore them, so
+// those are turned off; its others are as fast as YNNPACK's are with AVX2.
+var peersOnAVX2 = []string{
+	"XLA_FLAGS=--xla_cpu_max_isa=AVX2 --xla_cpu_experimental_ynn_fusion_type=", "ONEDNN_MAX_CPU_ISA=AVX2",
+	"ATEN_CPU_CAPABILITY=avx2", "MKL_ENABLE_INSTRUCTIONS=AVX2", "NPY_DISABLE_CPU_FEATURES=X86_V4 AVX512_ICL AVX512_SPR",
+}
+
 // output runs a program on the row's cores, and returns what it prints.
 func (b bench) output(r row, command ...string) ([]byte, error) {
 	var log bytes.Buffer
 	cmd := exec.Command("taskset", append([]string{"-c", strings.Join(b.cpus[:r.threads], ",")}, command...)...)
-	cmd.Stderr = &log
+	if cmd.Stderr = &log; vec.Level() == "avx2" && cpu.X86.HasAVX512F {
+		cmd.Env = append(os.Environ(), peersOnAVX2...)
+	}
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w\n%s", cmd, err, &log)
@@ -117,13 +129,16 @@ func finish(record *results.Record) results.Status {
 
 // theirs times every peer of the row.
 func (b bench) theirs(r row) (turn, error) {
-	commands := [][]string{append([]string{b.python, filepath.Join("scripts", cmp.Or(r.script, "peers.py")), "--runs", fmt.Sprint(b.runs)}, r.python...)}
-	if r.gonumDim > 0 {
+	var commands [][]string
+	if r.python != nil {
+		commands = append(commands, append([]string{b.python, filepath.Join("scripts", cmp.Or(r.script, "peers.py")), "--runs", fmt.Sprint(b.runs)}, r.python...))
+	}
+	if r.gonum != nil {
 		self, err := os.Executable()
 		if err != nil {
 			return turn{}, err
 		}
-		commands = append(commands, []string{self, "-gonum", fmt.Sprint(r.gonumDim)})
+		commands = append(commands, append([]string{self}, r.gonum...))
 	}
 	var all turn
 	for _, command := range commands {

@@ -9,14 +9,14 @@ import (
 // A row is one piece of work, described for both sides.
 type row struct {
 	name, work string
-	target     float64 // the least ratio of the peer's time to ours
+	target     float64 // the least ratio of the peer's time to ours, or 0
 	threads    int
 	data       string // a path that must exist, or empty
 	// suite holds the tables of a suite. Its fastest optimizer counts.
-	suite    string
-	python   []string // the arguments of peers.py
-	gonumDim int      // if gonum's L-BFGS is a peer
-	script   string   // takes the place of peers.py
+	suite  string
+	python []string // the arguments of peers.py
+	gonum  []string // the flags with which this program times gonum's L-BFGS
+	script string   // takes the place of peers.py
 	// steps, if set, make a timed run, and the row compares one step. It trains on the beginning of the data set excerpt.
 	steps   int
 	excerpt string
@@ -36,15 +36,17 @@ func allRows(in folders) []row {
 	return slices.Concat([]row{
 		network("adam", "MNIST 784-128-10, Adam epoch, batch 128", 3, 1, in.mnist, adam, 128),
 		network("gradient", "The same, full-batch loss and gradient", 3, 1, in.mnist, gradient, 128),
-		network("momentum", "The same, momentum SGD epoch, batch 32", 2, 1, in.mnist, momentum, 128),
+		network("momentum", "The same, momentum SGD epoch, batch 32", 2.5, 1, in.mnist, momentum, 128),
 		network("wide", "MNIST 784-512-256-10, Adam epoch", 2, 1, in.mnist, adam, 512, 256),
 		network("fashion", "Fashion-MNIST 784-128-10, Adam epoch", 1.5, 1, in.fashion, adam, 128),
-		network("adam2", "MNIST Adam epoch, two threads", 2, 2, in.mnist, adam, 128),
+		network("adam2", "MNIST Adam epoch, two threads", 2.5, 2, in.mnist, adam, 128),
 		network("gradient2", "MNIST full-batch gradient, two threads", 3, 2, in.mnist, gradient, 128),
-		logistic(in.libsvm, "w8a"),
-		logistic(in.libsvm, "a9a"),
+		logistic(in.libsvm, "w8a", 2.5),
+		logistic(in.libsvm, "a9a", 2),
 		rosenbrock("lbfgs-large", 100_000),
 		rosenbrock("lbfgs-small", 100),
+		stepped(rosenbrock("lbfgs-large", 100_000)),
+		stepped(rosenbrock("lbfgs-small", 100)),
 	}, modernRows(in.mnist), deepRows())
 }
 
@@ -88,13 +90,13 @@ optimizer = [{%s}]`, data, widths, optimizer)
 	return row{name: name, work: work, target: target, threads: threads, data: data, suite: suite, python: python}
 }
 
-func logistic(folder, name string) row {
+func logistic(folder, name string, target float64) row {
 	data := filepath.Join(folder, name)
 	suite := fmt.Sprintf(`budget.iterations = 1000
 target = {gap = 1e-8, stop = true}
 problem = [{kind = "logistic", data = %q, l2 = 1e-4}]
 optimizer = [{kind = "newton"}, {kind = "lbfgs"}]`, data)
-	return row{name: name, work: "Logistic loss to a gap of 1e-8, " + name, target: 2, threads: 1, data: data, suite: suite,
+	return row{name: name, work: "Logistic loss to a gap of 1e-8, " + name, target: target, threads: 1, data: data, suite: suite,
 		python: []string{"logistic", "--data", data, "--l2", "1e-4"}}
 }
 
@@ -105,5 +107,12 @@ func rosenbrock(name string, dim int) row {
 problem = [{kind = "rosenbrock", dim = %d}]
 optimizer = [{kind = "lbfgs", memory = %d}]`, lbfgsIterations, dim, lbfgsMemory)
 	return row{name: name, work: fmt.Sprintf("L-BFGS, %d iterations, Rosenbrock in %d dimensions", lbfgsIterations, dim),
-		target: 3, threads: 1, suite: suite, python: []string{"rosenbrock", "--dim", fmt.Sprint(dim)}, gonumDim: dim}
+		target: 3, threads: 1, suite: suite, python: []string{"rosenbrock", "--dim", fmt.Sprint(dim)}, gonum: []string{"-gonum", fmt.Sprint(dim)}}
+}
+
+// stepped races gonum's recursion alone. It waits on memory as ours does, so the row has no target.
+func stepped(r row) row {
+	r.name, r.work, r.target = r.name+"-stepped", "The same, against gonum without Minimize", 0
+	r.python, r.gonum = nil, append(r.gonum, "-stepped")
+	return r
 }

@@ -34,8 +34,12 @@ func BenchmarkSparseProduct(b *testing.B) {
 			x.Rows = append(x.Rows, Span{uint32(from), uint32(len(x.Pairs))})
 		}
 		work := 2 * len(x.Pairs) * shape[2]
-		l.time(b, "forward", work, func() { w.SparseProduct(l.sums, Matrix[float32]{}, x, l.weights) })
-		l.time(b, "gradient", work, func() { w.SparseTransposedProduct(l.gradient, false, x, l.deltas, 0, x.Cols) })
+		var batch Batch[float32]
+		batch.Set(x)
+		batch.Deal(shape[2])
+		l.time(b, "deal", work, func() { batch.Set(x); batch.Deal(shape[2]) })
+		l.time(b, "forward", work, func() { w.SparseProduct(l.sums, Matrix[float32]{}, &batch, l.weights) })
+		l.time(b, "gradient", work, func() { w.SparseTransposedProduct(l.gradient, false, &batch, l.deltas, 0, x.Cols) })
 	}
 }
 

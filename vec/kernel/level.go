@@ -24,7 +24,7 @@ var (
 )
 
 // widths holds each level's bytes in a vector, and the most vectors in a strip of each product, as in the generator.
-var widths = [...]struct{ vector, dense, sparse, collect int }{
+var widths = [...]struct{ vector, dense, sparse, dealt int }{
 	avx512:   {64, 4, 8, 8},
 	avx2:     {32, 2, 8, 6},
 	neon:     {16, 4, 16, 13},
@@ -34,6 +34,10 @@ var widths = [...]struct{ vector, dense, sparse, collect int }{
 func vectorBytes() int   { return widths[level].vector }
 func tileVectors() int   { return widths[level].dense }
 func sparseVectors() int { return widths[level].sparse }
+
+// distributes reports whether a product with dealt rows beats one row by row. On Neoverse cores it does
+// not, since each store takes the turn of a multiply-add.
+func distributes() bool { return level == avx512 || level == avx2 }
 
 func lanes[T Float]() int { return vectorBytes() / sizeOf[T]() }
 

@@ -184,6 +184,15 @@ func randomSparse[T Float](a *arena, rows, cols int) (Sparse[T], Matrix[T]) {
 	return Sparse[T]{append(guarded[Pair[T]](a, len(pairs))[:0], pairs...), spans, cols}, dense
 }
 
+// batchOf deals most batches, for any width. It draws nothing, so that the stored digests stand.
+func batchOf[T Float](rows Sparse[T]) *Batch[T] {
+	a := new(Batch[T])
+	if a.Set(rows); len(rows.Pairs)%3 > 0 {
+		a.Deal(1 + len(rows.Pairs)%200)
+	}
+	return a
+}
+
 // checked runs a product into c, and compares it with its definition.
 func checked[T Float](a *arena, c, base Matrix[T], depth int, term func(i, j, k int) T, run func(*Workspace[T])) []T {
 	i, j := a.IntN(c.Rows), a.IntN(c.Cols)
@@ -231,7 +240,7 @@ func sparseProductCase[T Float](r *arena) []T {
 	a, dense := randomSparse[T](r, rows, depth)
 	base := randomBase(r, c)
 	return checked(r, c, base, depth, func(i, j, k int) T { return dense.Row(i)[k] * b.Row(k)[j] },
-		func(w *Workspace[T]) { w.SparseProduct(c, base, a, b) })
+		func(w *Workspace[T]) { w.SparseProduct(c, base, batchOf(a), b) })
 }
 
 func sparseTransposedProductCase[T Float](r *arena) []T {
@@ -245,9 +254,9 @@ func sparseTransposedProductCase[T Float](r *arena) []T {
 	}
 	return checked(r, c, base, depth, func(i, j, k int) T { return dense.Row(k)[i] * b.Row(k)[j] },
 		func(w *Workspace[T]) {
-			w.SparseTransposedProduct(c, add, a, b, 0, split)
+			w.SparseTransposedProduct(c, add, batchOf(a), b, 0, split)
 			if split < rows {
-				w.SparseTransposedProduct(c, add, a, b, split, rows)
+				w.SparseTransposedProduct(c, add, batchOf(a), b, split, rows)
 			}
 		})
 }

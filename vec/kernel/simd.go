@@ -170,7 +170,10 @@ func simdMirror(variant int, rows int, c *byte, stride int)
 func simdSparse(variant int, rows, cols int, c *byte, cStride int, base *byte, baseStride int, pairs, spans *byte, first, last int, b *byte, bStride int)
 
 //go:noescape
-func simdDeal(variant int, rows int, pairs, spans *byte, first int, dealt, columns *byte)
+func simdDeal(variant int, rows int, pairs, spans, dealt, lists *byte)
+
+//go:noescape
+func simdDistribute(variant int, rows, cols, depth int, c *byte, cStride int, base *byte, baseStride int, pairs, lists *byte, b *byte, bStride int, sums *byte)
 
 //go:noescape
 func simdCollect(variant int, rows, cols, add int, c *byte, cStride int, pairs, spans *byte, b *byte, bStride int)

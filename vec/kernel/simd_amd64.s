@@ -30205,39 +30205,135 @@ step247:
 	ADDQ         cStride+40(FP), R9
 
 scaled248:
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial249
+	VMOVUPS Y0, (CX)
+	JMP     stored250
+
+partial249:
 	VMASKMOVPS Y0, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
+
+stored250:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial251
+	VMOVUPS Y1, (CX)
+	JMP     stored252
+
+partial251:
 	VMASKMOVPS Y1, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
+
+stored252:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial253
+	VMOVUPS Y2, (CX)
+	JMP     stored254
+
+partial253:
 	VMASKMOVPS Y2, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
+
+stored254:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial255
+	VMOVUPS Y3, (CX)
+	JMP     stored256
+
+partial255:
 	VMASKMOVPS Y3, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
+
+stored256:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial257
+	VMOVUPS Y4, (CX)
+	JMP     stored258
+
+partial257:
 	VMASKMOVPS Y4, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
+
+stored258:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial259
+	VMOVUPS Y5, (CX)
+	JMP     stored260
+
+partial259:
 	VMASKMOVPS Y5, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
+
+stored260:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial261
+	VMOVUPS Y6, (CX)
+	JMP     stored262
+
+partial261:
 	VMASKMOVPS Y6, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
+
+stored262:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial263
+	VMOVUPS Y7, (CX)
+	JMP     stored264
+
+partial263:
 	VMASKMOVPS Y7, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
+
+stored264:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial265
+	VMOVUPS Y8, (CX)
+	JMP     stored266
+
+partial265:
 	VMASKMOVPS Y8, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
+
+stored266:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial267
+	VMOVUPS Y9, (CX)
+	JMP     stored268
+
+partial267:
 	VMASKMOVPS Y9, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
+
+stored268:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial269
+	VMOVUPS Y10, (CX)
+	JMP     stored270
+
+partial269:
 	VMASKMOVPS Y10, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
+
+stored270:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial271
+	VMOVUPS Y11, (CX)
+	JMP     stored272
+
+partial271:
 	VMASKMOVPS Y11, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x0c, AX
-	JMP        tile244
+
+stored272:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x0c, AX
+	JMP  tile244
 
 next245:
-tile249:
+tile273:
 	CMPQ       AX, $0x08
-	JLT        next250
+	JLT        next274
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near251
+	JLT        near275
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 31(R9)
@@ -30264,7 +30360,7 @@ tile249:
 	PREFETCHT0 31(R9)
 	ADDQ       cStride+40(FP), R9
 
-near251:
+near275:
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -30295,7 +30391,7 @@ near251:
 	MOVQ       b+88(FP), R12
 	MOVQ       depth+24(FP), R13
 
-step252:
+step276:
 	PREFETCHT1   128(R9)
 	VMASKMOVPS   (R12), Y15, Y8
 	VBROADCASTSS (R9), Y9
@@ -30319,10 +30415,10 @@ step252:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNE          step252
+	JNE          step276
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled253
+	JEQ          scaled277
 	VBROADCASTSS (R9), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -30333,7 +30429,7 @@ step252:
 	VMULPS       Y8, Y6, Y6
 	VMULPS       Y8, Y7, Y7
 	CMPL         4(R9), $0x00
-	JEQ          scaled253
+	JEQ          scaled277
 	VBROADCASTSS 4(R9), Y8
 	MOVQ         CX, R9
 	VMASKMOVPS   (R9), Y15, Y9
@@ -30361,32 +30457,96 @@ step252:
 	VFMADD231PS  Y9, Y8, Y7
 	ADDQ         cStride+40(FP), R9
 
-scaled253:
-	VMASKMOVPS Y0, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y1, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y2, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y3, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y4, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y5, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y6, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y7, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x08, AX
-	JMP        tile249
+scaled277:
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial278
+	VMOVUPS Y0, (CX)
+	JMP     stored279
 
-next250:
-tile254:
+partial278:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored279:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial280
+	VMOVUPS Y1, (CX)
+	JMP     stored281
+
+partial280:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored281:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial282
+	VMOVUPS Y2, (CX)
+	JMP     stored283
+
+partial282:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored283:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial284
+	VMOVUPS Y3, (CX)
+	JMP     stored285
+
+partial284:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored285:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial286
+	VMOVUPS Y4, (CX)
+	JMP     stored287
+
+partial286:
+	VMASKMOVPS Y4, Y15, (CX)
+
+stored287:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial288
+	VMOVUPS Y5, (CX)
+	JMP     stored289
+
+partial288:
+	VMASKMOVPS Y5, Y15, (CX)
+
+stored289:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial290
+	VMOVUPS Y6, (CX)
+	JMP     stored291
+
+partial290:
+	VMASKMOVPS Y6, Y15, (CX)
+
+stored291:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial292
+	VMOVUPS Y7, (CX)
+	JMP     stored293
+
+partial292:
+	VMASKMOVPS Y7, Y15, (CX)
+
+stored293:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x08, AX
+	JMP  tile273
+
+next274:
+tile294:
 	CMPQ       AX, $0x06
-	JLT        next255
+	JLT        next295
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near256
+	JLT        near296
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 31(R9)
@@ -30407,7 +30567,7 @@ tile254:
 	PREFETCHT0 31(R9)
 	ADDQ       cStride+40(FP), R9
 
-near256:
+near296:
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -30431,7 +30591,7 @@ near256:
 	MOVQ       b+88(FP), R11
 	MOVQ       depth+24(FP), R12
 
-step257:
+step297:
 	PREFETCHT1   128(R9)
 	VMASKMOVPS   (R11), Y15, Y6
 	VBROADCASTSS (R9), Y7
@@ -30450,10 +30610,10 @@ step257:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step257
+	JNE          step297
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled258
+	JEQ          scaled298
 	VBROADCASTSS (R9), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
@@ -30462,7 +30622,7 @@ step257:
 	VMULPS       Y6, Y4, Y4
 	VMULPS       Y6, Y5, Y5
 	CMPL         4(R9), $0x00
-	JEQ          scaled258
+	JEQ          scaled298
 	VBROADCASTSS 4(R9), Y6
 	MOVQ         CX, R9
 	VMASKMOVPS   (R9), Y15, Y7
@@ -30484,28 +30644,76 @@ step257:
 	VFMADD231PS  Y7, Y6, Y5
 	ADDQ         cStride+40(FP), R9
 
-scaled258:
-	VMASKMOVPS Y0, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y1, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y2, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y3, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y4, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y5, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x06, AX
-	JMP        tile254
+scaled298:
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial299
+	VMOVUPS Y0, (CX)
+	JMP     stored300
 
-next255:
-tile259:
+partial299:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored300:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial301
+	VMOVUPS Y1, (CX)
+	JMP     stored302
+
+partial301:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored302:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial303
+	VMOVUPS Y2, (CX)
+	JMP     stored304
+
+partial303:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored304:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial305
+	VMOVUPS Y3, (CX)
+	JMP     stored306
+
+partial305:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored306:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial307
+	VMOVUPS Y4, (CX)
+	JMP     stored308
+
+partial307:
+	VMASKMOVPS Y4, Y15, (CX)
+
+stored308:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial309
+	VMOVUPS Y5, (CX)
+	JMP     stored310
+
+partial309:
+	VMASKMOVPS Y5, Y15, (CX)
+
+stored310:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x06, AX
+	JMP  tile294
+
+next295:
+tile311:
 	CMPQ       AX, $0x04
-	JLT        next260
+	JLT        next312
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near261
+	JLT        near313
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 31(R9)
@@ -30520,7 +30728,7 @@ tile259:
 	PREFETCHT0 31(R9)
 	ADDQ       cStride+40(FP), R9
 
-near261:
+near313:
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -30538,7 +30746,7 @@ near261:
 	MOVQ       b+88(FP), R11
 	MOVQ       depth+24(FP), R12
 
-step262:
+step314:
 	PREFETCHT1   128(R9)
 	VMASKMOVPS   (R11), Y15, Y4
 	VBROADCASTSS (R9), Y5
@@ -30553,17 +30761,17 @@ step262:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step262
+	JNE          step314
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled263
+	JEQ          scaled315
 	VBROADCASTSS (R9), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y4, Y3, Y3
 	CMPL         4(R9), $0x00
-	JEQ          scaled263
+	JEQ          scaled315
 	VBROADCASTSS 4(R9), Y4
 	MOVQ         CX, R9
 	VMASKMOVPS   (R9), Y15, Y5
@@ -30579,24 +30787,56 @@ step262:
 	VFMADD231PS  Y5, Y4, Y3
 	ADDQ         cStride+40(FP), R9
 
-scaled263:
-	VMASKMOVPS Y0, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y1, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y2, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y3, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x04, AX
-	JMP        tile259
+scaled315:
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial316
+	VMOVUPS Y0, (CX)
+	JMP     stored317
 
-next260:
-tile264:
+partial316:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored317:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial318
+	VMOVUPS Y1, (CX)
+	JMP     stored319
+
+partial318:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored319:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial320
+	VMOVUPS Y2, (CX)
+	JMP     stored321
+
+partial320:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored321:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial322
+	VMOVUPS Y3, (CX)
+	JMP     stored323
+
+partial322:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored323:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x04, AX
+	JMP  tile311
+
+next312:
+tile324:
 	CMPQ       AX, $0x02
-	JLT        next265
+	JLT        next325
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near266
+	JLT        near326
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 31(R9)
@@ -30605,7 +30845,7 @@ tile264:
 	PREFETCHT0 31(R9)
 	ADDQ       cStride+40(FP), R9
 
-near266:
+near326:
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -30616,7 +30856,7 @@ near266:
 	MOVQ       b+88(FP), R10
 	MOVQ       depth+24(FP), R11
 
-step267:
+step327:
 	PREFETCHT1   128(R9)
 	VMASKMOVPS   (R10), Y15, Y2
 	VBROADCASTSS (R9), Y3
@@ -30626,15 +30866,15 @@ step267:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step267
+	JNE          step327
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled268
+	JEQ          scaled328
 	VBROADCASTSS (R9), Y2
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y2, Y1, Y1
 	CMPL         4(R9), $0x00
-	JEQ          scaled268
+	JEQ          scaled328
 	VBROADCASTSS 4(R9), Y2
 	MOVQ         CX, R9
 	VMASKMOVPS   (R9), Y15, Y3
@@ -30644,26 +30884,42 @@ step267:
 	VFMADD231PS  Y3, Y2, Y1
 	ADDQ         cStride+40(FP), R9
 
-scaled268:
-	VMASKMOVPS Y0, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y1, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x02, AX
-	JMP        tile264
+scaled328:
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial329
+	VMOVUPS Y0, (CX)
+	JMP     stored330
 
-next265:
-tile269:
+partial329:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored330:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial331
+	VMOVUPS Y1, (CX)
+	JMP     stored332
+
+partial331:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored332:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x02, AX
+	JMP  tile324
+
+next325:
+tile333:
 	CMPQ       AX, $0x01
-	JLT        next270
+	JLT        next334
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near271
+	JLT        near335
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 31(R9)
 	ADDQ       cStride+40(FP), R9
 
-near271:
+near335:
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -30671,7 +30927,7 @@ near271:
 	MOVQ       b+88(FP), R10
 	MOVQ       depth+24(FP), R11
 
-step272:
+step336:
 	PREFETCHT1   128(R9)
 	VMASKMOVPS   (R10), Y15, Y1
 	VBROADCASTSS (R9), Y2
@@ -30679,27 +30935,35 @@ step272:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step272
+	JNE          step336
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled273
+	JEQ          scaled337
 	VBROADCASTSS (R9), Y1
 	VMULPS       Y1, Y0, Y0
 	CMPL         4(R9), $0x00
-	JEQ          scaled273
+	JEQ          scaled337
 	VBROADCASTSS 4(R9), Y1
 	MOVQ         CX, R9
 	VMASKMOVPS   (R9), Y15, Y2
 	VFMADD231PS  Y2, Y1, Y0
 	ADDQ         cStride+40(FP), R9
 
-scaled273:
-	VMASKMOVPS Y0, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x01, AX
-	JMP        tile269
+scaled337:
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial338
+	VMOVUPS Y0, (CX)
+	JMP     stored339
 
-next270:
+partial338:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored339:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x01, AX
+	JMP  tile333
+
+next334:
 	JMP done242
 
 case243:
@@ -30711,11 +30975,11 @@ case243:
 	MOVQ aStep+80(FP), DI
 	MOVQ bStride+96(FP), R8
 
-tile274:
+tile340:
 	CMPQ       AX, $0x06
-	JLT        next275
+	JLT        next341
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near276
+	JLT        near342
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 63(R9)
@@ -30736,7 +31000,7 @@ tile274:
 	PREFETCHT0 63(R9)
 	ADDQ       cStride+40(FP), R9
 
-near276:
+near342:
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -30767,7 +31031,7 @@ near276:
 	MOVQ       depth+24(FP), R12
 	MOVQ       ahead+112(FP), R13
 
-step277:
+step343:
 	PREFETCHT1   (R13)
 	ADDQ         aheadStep+120(FP), R13
 	PREFETCHT1   128(R9)
@@ -30795,10 +31059,10 @@ step277:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step277
+	JNE          step343
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled278
+	JEQ          scaled344
 	VBROADCASTSS (R9), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -30813,7 +31077,7 @@ step277:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 	CMPL         4(R9), $0x00
-	JEQ          scaled278
+	JEQ          scaled344
 	VBROADCASTSS 4(R9), Y12
 	MOVQ         CX, R9
 	VMOVUPS      (R9), Y13
@@ -30847,34 +31111,82 @@ step277:
 	VFMADD231PS  Y13, Y12, Y11
 	ADDQ         cStride+40(FP), R9
 
-scaled278:
-	VMOVUPS    Y0, (CX)
-	VMASKMOVPS Y1, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y2, (CX)
-	VMASKMOVPS Y3, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y4, (CX)
-	VMASKMOVPS Y5, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y6, (CX)
-	VMASKMOVPS Y7, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y8, (CX)
-	VMASKMOVPS Y9, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y10, (CX)
-	VMASKMOVPS Y11, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x06, AX
-	JMP        tile274
+scaled344:
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial345
+	VMOVUPS Y1, 32(CX)
+	JMP     stored346
 
-next275:
-tile279:
+partial345:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored346:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial347
+	VMOVUPS Y3, 32(CX)
+	JMP     stored348
+
+partial347:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored348:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y4, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial349
+	VMOVUPS Y5, 32(CX)
+	JMP     stored350
+
+partial349:
+	VMASKMOVPS Y5, Y15, 32(CX)
+
+stored350:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y6, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial351
+	VMOVUPS Y7, 32(CX)
+	JMP     stored352
+
+partial351:
+	VMASKMOVPS Y7, Y15, 32(CX)
+
+stored352:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y8, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial353
+	VMOVUPS Y9, 32(CX)
+	JMP     stored354
+
+partial353:
+	VMASKMOVPS Y9, Y15, 32(CX)
+
+stored354:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y10, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial355
+	VMOVUPS Y11, 32(CX)
+	JMP     stored356
+
+partial355:
+	VMASKMOVPS Y11, Y15, 32(CX)
+
+stored356:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x06, AX
+	JMP  tile340
+
+next341:
+tile357:
 	CMPQ       AX, $0x04
-	JLT        next280
+	JLT        next358
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near281
+	JLT        near359
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 63(R9)
@@ -30889,7 +31201,7 @@ tile279:
 	PREFETCHT0 63(R9)
 	ADDQ       cStride+40(FP), R9
 
-near281:
+near359:
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -30912,7 +31224,7 @@ near281:
 	MOVQ       depth+24(FP), R12
 	MOVQ       ahead+112(FP), R13
 
-step282:
+step360:
 	PREFETCHT1   (R13)
 	ADDQ         aheadStep+120(FP), R13
 	PREFETCHT1   128(R9)
@@ -30934,10 +31246,10 @@ step282:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step282
+	JNE          step360
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled283
+	JEQ          scaled361
 	VBROADCASTSS (R9), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -30948,7 +31260,7 @@ step282:
 	VMULPS       Y8, Y6, Y6
 	VMULPS       Y8, Y7, Y7
 	CMPL         4(R9), $0x00
-	JEQ          scaled283
+	JEQ          scaled361
 	VBROADCASTSS 4(R9), Y8
 	MOVQ         CX, R9
 	VMOVUPS      (R9), Y9
@@ -30972,28 +31284,60 @@ step282:
 	VFMADD231PS  Y9, Y8, Y7
 	ADDQ         cStride+40(FP), R9
 
-scaled283:
-	VMOVUPS    Y0, (CX)
-	VMASKMOVPS Y1, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y2, (CX)
-	VMASKMOVPS Y3, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y4, (CX)
-	VMASKMOVPS Y5, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y6, (CX)
-	VMASKMOVPS Y7, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x04, AX
-	JMP        tile279
+scaled361:
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial362
+	VMOVUPS Y1, 32(CX)
+	JMP     stored363
 
-next280:
-tile284:
+partial362:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored363:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial364
+	VMOVUPS Y3, 32(CX)
+	JMP     stored365
+
+partial364:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored365:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y4, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial366
+	VMOVUPS Y5, 32(CX)
+	JMP     stored367
+
+partial366:
+	VMASKMOVPS Y5, Y15, 32(CX)
+
+stored367:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y6, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial368
+	VMOVUPS Y7, 32(CX)
+	JMP     stored369
+
+partial368:
+	VMASKMOVPS Y7, Y15, 32(CX)
+
+stored369:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x04, AX
+	JMP  tile357
+
+next358:
+tile370:
 	CMPQ       AX, $0x03
-	JLT        next285
+	JLT        next371
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near286
+	JLT        near372
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 63(R9)
@@ -31005,7 +31349,7 @@ tile284:
 	PREFETCHT0 63(R9)
 	ADDQ       cStride+40(FP), R9
 
-near286:
+near372:
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -31023,7 +31367,7 @@ near286:
 	MOVQ       depth+24(FP), R11
 	MOVQ       ahead+112(FP), R12
 
-step287:
+step373:
 	PREFETCHT1   (R12)
 	ADDQ         aheadStep+120(FP), R12
 	PREFETCHT1   128(R9)
@@ -31041,10 +31385,10 @@ step287:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step287
+	JNE          step373
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled288
+	JEQ          scaled374
 	VBROADCASTSS (R9), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
@@ -31053,7 +31397,7 @@ step287:
 	VMULPS       Y6, Y4, Y4
 	VMULPS       Y6, Y5, Y5
 	CMPL         4(R9), $0x00
-	JEQ          scaled288
+	JEQ          scaled374
 	VBROADCASTSS 4(R9), Y6
 	MOVQ         CX, R9
 	VMOVUPS      (R9), Y7
@@ -31072,25 +31416,49 @@ step287:
 	VFMADD231PS  Y7, Y6, Y5
 	ADDQ         cStride+40(FP), R9
 
-scaled288:
-	VMOVUPS    Y0, (CX)
-	VMASKMOVPS Y1, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y2, (CX)
-	VMASKMOVPS Y3, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y4, (CX)
-	VMASKMOVPS Y5, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x03, AX
-	JMP        tile284
+scaled374:
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial375
+	VMOVUPS Y1, 32(CX)
+	JMP     stored376
 
-next285:
-tile289:
+partial375:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored376:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial377
+	VMOVUPS Y3, 32(CX)
+	JMP     stored378
+
+partial377:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored378:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y4, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial379
+	VMOVUPS Y5, 32(CX)
+	JMP     stored380
+
+partial379:
+	VMASKMOVPS Y5, Y15, 32(CX)
+
+stored380:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x03, AX
+	JMP  tile370
+
+next371:
+tile381:
 	CMPQ       AX, $0x02
-	JLT        next290
+	JLT        next382
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near291
+	JLT        near383
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 63(R9)
@@ -31099,7 +31467,7 @@ tile289:
 	PREFETCHT0 63(R9)
 	ADDQ       cStride+40(FP), R9
 
-near291:
+near383:
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -31113,7 +31481,7 @@ near291:
 	MOVQ       depth+24(FP), R11
 	MOVQ       ahead+112(FP), R12
 
-step292:
+step384:
 	PREFETCHT1   (R12)
 	ADDQ         aheadStep+120(FP), R12
 	PREFETCHT1   128(R9)
@@ -31128,17 +31496,17 @@ step292:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step292
+	JNE          step384
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled293
+	JEQ          scaled385
 	VBROADCASTSS (R9), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y4, Y3, Y3
 	CMPL         4(R9), $0x00
-	JEQ          scaled293
+	JEQ          scaled385
 	VBROADCASTSS 4(R9), Y4
 	MOVQ         CX, R9
 	VMOVUPS      (R9), Y5
@@ -31152,28 +31520,44 @@ step292:
 	VFMADD231PS  Y5, Y4, Y3
 	ADDQ         cStride+40(FP), R9
 
-scaled293:
-	VMOVUPS    Y0, (CX)
-	VMASKMOVPS Y1, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y2, (CX)
-	VMASKMOVPS Y3, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x02, AX
-	JMP        tile289
+scaled385:
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial386
+	VMOVUPS Y1, 32(CX)
+	JMP     stored387
 
-next290:
-tile294:
+partial386:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored387:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial388
+	VMOVUPS Y3, 32(CX)
+	JMP     stored389
+
+partial388:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored389:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x02, AX
+	JMP  tile381
+
+next382:
+tile390:
 	CMPQ       AX, $0x01
-	JLT        next295
+	JLT        next391
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near296
+	JLT        near392
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 63(R9)
 	ADDQ       cStride+40(FP), R9
 
-near296:
+near392:
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -31183,7 +31567,7 @@ near296:
 	MOVQ       depth+24(FP), R11
 	MOVQ       ahead+112(FP), R12
 
-step297:
+step393:
 	PREFETCHT1   (R12)
 	ADDQ         aheadStep+120(FP), R12
 	PREFETCHT1   128(R9)
@@ -31195,15 +31579,15 @@ step297:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step297
+	JNE          step393
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled298
+	JEQ          scaled394
 	VBROADCASTSS (R9), Y2
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y2, Y1, Y1
 	CMPL         4(R9), $0x00
-	JEQ          scaled298
+	JEQ          scaled394
 	VBROADCASTSS 4(R9), Y2
 	MOVQ         CX, R9
 	VMOVUPS      (R9), Y3
@@ -31212,14 +31596,22 @@ step297:
 	VFMADD231PS  Y3, Y2, Y1
 	ADDQ         cStride+40(FP), R9
 
-scaled298:
-	VMOVUPS    Y0, (CX)
-	VMASKMOVPS Y1, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x01, AX
-	JMP        tile294
+scaled394:
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial395
+	VMOVUPS Y1, 32(CX)
+	JMP     stored396
 
-next295:
+partial395:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored396:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x01, AX
+	JMP  tile390
+
+next391:
 done242:
 	VZEROUPPER
 	RET
@@ -31237,7 +31629,7 @@ case3:
 	VMOVUPS 32(CX)(DX*8), Y15
 	SHRQ    $0x02, AX
 	CMPQ    AX, $0x01
-	JEQ     case300
+	JEQ     case398
 	MOVQ    rows+8(FP), AX
 	MOVQ    c+32(FP), CX
 	MOVQ    base+48(FP), DX
@@ -31246,11 +31638,11 @@ case3:
 	MOVQ    aStep+80(FP), DI
 	MOVQ    bStride+96(FP), R8
 
-tile301:
+tile399:
 	CMPQ       AX, $0x14
-	JLT        next302
+	JLT        next400
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near303
+	JLT        near401
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 31(R9)
@@ -31289,7 +31681,7 @@ tile301:
 	PREFETCHT0 31(R9)
 	ADDQ       cStride+40(FP), R9
 
-near303:
+near401:
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -31333,7 +31725,7 @@ near303:
 	MOVQ       b+88(FP), R13
 	MOVQ       depth+24(FP), R14
 
-step304:
+step402:
 	PREFETCHT1   128(R9)
 	VMASKMOVPS   (R13), Y15, Y12
 	VBROADCASTSD (R9), Y13
@@ -31366,10 +31758,10 @@ step304:
 	ADDQ         DI, R12
 	ADDQ         R8, R13
 	DECQ         R14
-	JNE          step304
+	JNE          step402
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled305
+	JEQ          scaled403
 	VBROADCASTSD (R9), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -31384,7 +31776,7 @@ step304:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 	CMPQ         8(R9), $0x00
-	JEQ          scaled305
+	JEQ          scaled403
 	VBROADCASTSD 8(R9), Y12
 	MOVQ         CX, R9
 	VMASKMOVPS   (R9), Y15, Y13
@@ -31424,40 +31816,136 @@ step304:
 	VFMADD231PD  Y13, Y12, Y11
 	ADDQ         cStride+40(FP), R9
 
-scaled305:
-	VMASKMOVPS Y0, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y1, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y2, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y3, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y4, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y5, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y6, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y7, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y8, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y9, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y10, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y11, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x0c, AX
-	JMP        tile301
+scaled403:
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial404
+	VMOVUPS Y0, (CX)
+	JMP     stored405
 
-next302:
-tile306:
+partial404:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored405:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial406
+	VMOVUPS Y1, (CX)
+	JMP     stored407
+
+partial406:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored407:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial408
+	VMOVUPS Y2, (CX)
+	JMP     stored409
+
+partial408:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored409:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial410
+	VMOVUPS Y3, (CX)
+	JMP     stored411
+
+partial410:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored411:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial412
+	VMOVUPS Y4, (CX)
+	JMP     stored413
+
+partial412:
+	VMASKMOVPS Y4, Y15, (CX)
+
+stored413:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial414
+	VMOVUPS Y5, (CX)
+	JMP     stored415
+
+partial414:
+	VMASKMOVPS Y5, Y15, (CX)
+
+stored415:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial416
+	VMOVUPS Y6, (CX)
+	JMP     stored417
+
+partial416:
+	VMASKMOVPS Y6, Y15, (CX)
+
+stored417:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial418
+	VMOVUPS Y7, (CX)
+	JMP     stored419
+
+partial418:
+	VMASKMOVPS Y7, Y15, (CX)
+
+stored419:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial420
+	VMOVUPS Y8, (CX)
+	JMP     stored421
+
+partial420:
+	VMASKMOVPS Y8, Y15, (CX)
+
+stored421:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial422
+	VMOVUPS Y9, (CX)
+	JMP     stored423
+
+partial422:
+	VMASKMOVPS Y9, Y15, (CX)
+
+stored423:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial424
+	VMOVUPS Y10, (CX)
+	JMP     stored425
+
+partial424:
+	VMASKMOVPS Y10, Y15, (CX)
+
+stored425:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial426
+	VMOVUPS Y11, (CX)
+	JMP     stored427
+
+partial426:
+	VMASKMOVPS Y11, Y15, (CX)
+
+stored427:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x0c, AX
+	JMP  tile399
+
+next400:
+tile428:
 	CMPQ       AX, $0x08
-	JLT        next307
+	JLT        next429
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near308
+	JLT        near430
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 31(R9)
@@ -31484,7 +31972,7 @@ tile306:
 	PREFETCHT0 31(R9)
 	ADDQ       cStride+40(FP), R9
 
-near308:
+near430:
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -31515,7 +32003,7 @@ near308:
 	MOVQ       b+88(FP), R12
 	MOVQ       depth+24(FP), R13
 
-step309:
+step431:
 	PREFETCHT1   128(R9)
 	VMASKMOVPS   (R12), Y15, Y8
 	VBROADCASTSD (R9), Y9
@@ -31539,10 +32027,10 @@ step309:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNE          step309
+	JNE          step431
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled310
+	JEQ          scaled432
 	VBROADCASTSD (R9), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -31553,7 +32041,7 @@ step309:
 	VMULPD       Y8, Y6, Y6
 	VMULPD       Y8, Y7, Y7
 	CMPQ         8(R9), $0x00
-	JEQ          scaled310
+	JEQ          scaled432
 	VBROADCASTSD 8(R9), Y8
 	MOVQ         CX, R9
 	VMASKMOVPS   (R9), Y15, Y9
@@ -31581,32 +32069,96 @@ step309:
 	VFMADD231PD  Y9, Y8, Y7
 	ADDQ         cStride+40(FP), R9
 
-scaled310:
-	VMASKMOVPS Y0, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y1, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y2, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y3, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y4, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y5, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y6, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y7, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x08, AX
-	JMP        tile306
+scaled432:
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial433
+	VMOVUPS Y0, (CX)
+	JMP     stored434
 
-next307:
-tile311:
+partial433:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored434:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial435
+	VMOVUPS Y1, (CX)
+	JMP     stored436
+
+partial435:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored436:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial437
+	VMOVUPS Y2, (CX)
+	JMP     stored438
+
+partial437:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored438:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial439
+	VMOVUPS Y3, (CX)
+	JMP     stored440
+
+partial439:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored440:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial441
+	VMOVUPS Y4, (CX)
+	JMP     stored442
+
+partial441:
+	VMASKMOVPS Y4, Y15, (CX)
+
+stored442:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial443
+	VMOVUPS Y5, (CX)
+	JMP     stored444
+
+partial443:
+	VMASKMOVPS Y5, Y15, (CX)
+
+stored444:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial445
+	VMOVUPS Y6, (CX)
+	JMP     stored446
+
+partial445:
+	VMASKMOVPS Y6, Y15, (CX)
+
+stored446:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial447
+	VMOVUPS Y7, (CX)
+	JMP     stored448
+
+partial447:
+	VMASKMOVPS Y7, Y15, (CX)
+
+stored448:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x08, AX
+	JMP  tile428
+
+next429:
+tile449:
 	CMPQ       AX, $0x06
-	JLT        next312
+	JLT        next450
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near313
+	JLT        near451
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 31(R9)
@@ -31627,7 +32179,7 @@ tile311:
 	PREFETCHT0 31(R9)
 	ADDQ       cStride+40(FP), R9
 
-near313:
+near451:
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -31651,7 +32203,7 @@ near313:
 	MOVQ       b+88(FP), R11
 	MOVQ       depth+24(FP), R12
 
-step314:
+step452:
 	PREFETCHT1   128(R9)
 	VMASKMOVPS   (R11), Y15, Y6
 	VBROADCASTSD (R9), Y7
@@ -31670,10 +32222,10 @@ step314:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step314
+	JNE          step452
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled315
+	JEQ          scaled453
 	VBROADCASTSD (R9), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
@@ -31682,7 +32234,7 @@ step314:
 	VMULPD       Y6, Y4, Y4
 	VMULPD       Y6, Y5, Y5
 	CMPQ         8(R9), $0x00
-	JEQ          scaled315
+	JEQ          scaled453
 	VBROADCASTSD 8(R9), Y6
 	MOVQ         CX, R9
 	VMASKMOVPS   (R9), Y15, Y7
@@ -31704,28 +32256,76 @@ step314:
 	VFMADD231PD  Y7, Y6, Y5
 	ADDQ         cStride+40(FP), R9
 
-scaled315:
-	VMASKMOVPS Y0, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y1, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y2, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y3, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y4, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y5, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x06, AX
-	JMP        tile311
+scaled453:
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial454
+	VMOVUPS Y0, (CX)
+	JMP     stored455
 
-next312:
-tile316:
+partial454:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored455:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial456
+	VMOVUPS Y1, (CX)
+	JMP     stored457
+
+partial456:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored457:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial458
+	VMOVUPS Y2, (CX)
+	JMP     stored459
+
+partial458:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored459:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial460
+	VMOVUPS Y3, (CX)
+	JMP     stored461
+
+partial460:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored461:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial462
+	VMOVUPS Y4, (CX)
+	JMP     stored463
+
+partial462:
+	VMASKMOVPS Y4, Y15, (CX)
+
+stored463:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial464
+	VMOVUPS Y5, (CX)
+	JMP     stored465
+
+partial464:
+	VMASKMOVPS Y5, Y15, (CX)
+
+stored465:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x06, AX
+	JMP  tile449
+
+next450:
+tile466:
 	CMPQ       AX, $0x04
-	JLT        next317
+	JLT        next467
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near318
+	JLT        near468
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 31(R9)
@@ -31740,7 +32340,7 @@ tile316:
 	PREFETCHT0 31(R9)
 	ADDQ       cStride+40(FP), R9
 
-near318:
+near468:
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -31758,7 +32358,7 @@ near318:
 	MOVQ       b+88(FP), R11
 	MOVQ       depth+24(FP), R12
 
-step319:
+step469:
 	PREFETCHT1   128(R9)
 	VMASKMOVPS   (R11), Y15, Y4
 	VBROADCASTSD (R9), Y5
@@ -31773,17 +32373,17 @@ step319:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step319
+	JNE          step469
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled320
+	JEQ          scaled470
 	VBROADCASTSD (R9), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y4, Y3, Y3
 	CMPQ         8(R9), $0x00
-	JEQ          scaled320
+	JEQ          scaled470
 	VBROADCASTSD 8(R9), Y4
 	MOVQ         CX, R9
 	VMASKMOVPS   (R9), Y15, Y5
@@ -31799,24 +32399,56 @@ step319:
 	VFMADD231PD  Y5, Y4, Y3
 	ADDQ         cStride+40(FP), R9
 
-scaled320:
-	VMASKMOVPS Y0, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y1, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y2, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y3, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x04, AX
-	JMP        tile316
+scaled470:
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial471
+	VMOVUPS Y0, (CX)
+	JMP     stored472
 
-next317:
-tile321:
+partial471:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored472:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial473
+	VMOVUPS Y1, (CX)
+	JMP     stored474
+
+partial473:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored474:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial475
+	VMOVUPS Y2, (CX)
+	JMP     stored476
+
+partial475:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored476:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial477
+	VMOVUPS Y3, (CX)
+	JMP     stored478
+
+partial477:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored478:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x04, AX
+	JMP  tile466
+
+next467:
+tile479:
 	CMPQ       AX, $0x02
-	JLT        next322
+	JLT        next480
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near323
+	JLT        near481
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 31(R9)
@@ -31825,7 +32457,7 @@ tile321:
 	PREFETCHT0 31(R9)
 	ADDQ       cStride+40(FP), R9
 
-near323:
+near481:
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -31836,7 +32468,7 @@ near323:
 	MOVQ       b+88(FP), R10
 	MOVQ       depth+24(FP), R11
 
-step324:
+step482:
 	PREFETCHT1   128(R9)
 	VMASKMOVPS   (R10), Y15, Y2
 	VBROADCASTSD (R9), Y3
@@ -31846,15 +32478,15 @@ step324:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step324
+	JNE          step482
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled325
+	JEQ          scaled483
 	VBROADCASTSD (R9), Y2
 	VMULPD       Y2, Y0, Y0
 	VMULPD       Y2, Y1, Y1
 	CMPQ         8(R9), $0x00
-	JEQ          scaled325
+	JEQ          scaled483
 	VBROADCASTSD 8(R9), Y2
 	MOVQ         CX, R9
 	VMASKMOVPS   (R9), Y15, Y3
@@ -31864,26 +32496,42 @@ step324:
 	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         cStride+40(FP), R9
 
-scaled325:
-	VMASKMOVPS Y0, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	VMASKMOVPS Y1, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x02, AX
-	JMP        tile321
+scaled483:
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial484
+	VMOVUPS Y0, (CX)
+	JMP     stored485
 
-next322:
-tile326:
+partial484:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored485:
+	ADDQ    cStride+40(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial486
+	VMOVUPS Y1, (CX)
+	JMP     stored487
+
+partial486:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored487:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x02, AX
+	JMP  tile479
+
+next480:
+tile488:
 	CMPQ       AX, $0x01
-	JLT        next327
+	JLT        next489
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near328
+	JLT        near490
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 31(R9)
 	ADDQ       cStride+40(FP), R9
 
-near328:
+near490:
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+56(FP), DX
 	MOVQ       BX, R9
@@ -31891,7 +32539,7 @@ near328:
 	MOVQ       b+88(FP), R10
 	MOVQ       depth+24(FP), R11
 
-step329:
+step491:
 	PREFETCHT1   128(R9)
 	VMASKMOVPS   (R10), Y15, Y1
 	VBROADCASTSD (R9), Y2
@@ -31899,30 +32547,38 @@ step329:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step329
+	JNE          step491
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled330
+	JEQ          scaled492
 	VBROADCASTSD (R9), Y1
 	VMULPD       Y1, Y0, Y0
 	CMPQ         8(R9), $0x00
-	JEQ          scaled330
+	JEQ          scaled492
 	VBROADCASTSD 8(R9), Y1
 	MOVQ         CX, R9
 	VMASKMOVPS   (R9), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         cStride+40(FP), R9
 
-scaled330:
+scaled492:
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial493
+	VMOVUPS Y0, (CX)
+	JMP     stored494
+
+partial493:
 	VMASKMOVPS Y0, Y15, (CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x01, AX
-	JMP        tile326
 
-next327:
-	JMP done299
+stored494:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x01, AX
+	JMP  tile488
 
-case300:
+next489:
+	JMP done397
+
+case398:
 	MOVQ rows+8(FP), AX
 	MOVQ c+32(FP), CX
 	MOVQ base+48(FP), DX
@@ -31931,11 +32587,11 @@ case300:
 	MOVQ aStep+80(FP), DI
 	MOVQ bStride+96(FP), R8
 
-tile331:
+tile495:
 	CMPQ       AX, $0x06
-	JLT        next332
+	JLT        next496
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near333
+	JLT        near497
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 63(R9)
@@ -31956,7 +32612,7 @@ tile331:
 	PREFETCHT0 63(R9)
 	ADDQ       cStride+40(FP), R9
 
-near333:
+near497:
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -31987,7 +32643,7 @@ near333:
 	MOVQ       depth+24(FP), R12
 	MOVQ       ahead+112(FP), R13
 
-step334:
+step498:
 	PREFETCHT1   (R13)
 	ADDQ         aheadStep+120(FP), R13
 	PREFETCHT1   128(R9)
@@ -32015,10 +32671,10 @@ step334:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step334
+	JNE          step498
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled335
+	JEQ          scaled499
 	VBROADCASTSD (R9), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -32033,7 +32689,7 @@ step334:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 	CMPQ         8(R9), $0x00
-	JEQ          scaled335
+	JEQ          scaled499
 	VBROADCASTSD 8(R9), Y12
 	MOVQ         CX, R9
 	VMOVUPS      (R9), Y13
@@ -32067,34 +32723,82 @@ step334:
 	VFMADD231PD  Y13, Y12, Y11
 	ADDQ         cStride+40(FP), R9
 
-scaled335:
-	VMOVUPS    Y0, (CX)
-	VMASKMOVPS Y1, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y2, (CX)
-	VMASKMOVPS Y3, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y4, (CX)
-	VMASKMOVPS Y5, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y6, (CX)
-	VMASKMOVPS Y7, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y8, (CX)
-	VMASKMOVPS Y9, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y10, (CX)
-	VMASKMOVPS Y11, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x06, AX
-	JMP        tile331
+scaled499:
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial500
+	VMOVUPS Y1, 32(CX)
+	JMP     stored501
 
-next332:
-tile336:
+partial500:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored501:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial502
+	VMOVUPS Y3, 32(CX)
+	JMP     stored503
+
+partial502:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored503:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y4, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial504
+	VMOVUPS Y5, 32(CX)
+	JMP     stored505
+
+partial504:
+	VMASKMOVPS Y5, Y15, 32(CX)
+
+stored505:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y6, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial506
+	VMOVUPS Y7, 32(CX)
+	JMP     stored507
+
+partial506:
+	VMASKMOVPS Y7, Y15, 32(CX)
+
+stored507:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y8, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial508
+	VMOVUPS Y9, 32(CX)
+	JMP     stored509
+
+partial508:
+	VMASKMOVPS Y9, Y15, 32(CX)
+
+stored509:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y10, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial510
+	VMOVUPS Y11, 32(CX)
+	JMP     stored511
+
+partial510:
+	VMASKMOVPS Y11, Y15, 32(CX)
+
+stored511:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x06, AX
+	JMP  tile495
+
+next496:
+tile512:
 	CMPQ       AX, $0x04
-	JLT        next337
+	JLT        next513
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near338
+	JLT        near514
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 63(R9)
@@ -32109,7 +32813,7 @@ tile336:
 	PREFETCHT0 63(R9)
 	ADDQ       cStride+40(FP), R9
 
-near338:
+near514:
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -32132,7 +32836,7 @@ near338:
 	MOVQ       depth+24(FP), R12
 	MOVQ       ahead+112(FP), R13
 
-step339:
+step515:
 	PREFETCHT1   (R13)
 	ADDQ         aheadStep+120(FP), R13
 	PREFETCHT1   128(R9)
@@ -32154,10 +32858,10 @@ step339:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNE          step339
+	JNE          step515
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled340
+	JEQ          scaled516
 	VBROADCASTSD (R9), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -32168,7 +32872,7 @@ step339:
 	VMULPD       Y8, Y6, Y6
 	VMULPD       Y8, Y7, Y7
 	CMPQ         8(R9), $0x00
-	JEQ          scaled340
+	JEQ          scaled516
 	VBROADCASTSD 8(R9), Y8
 	MOVQ         CX, R9
 	VMOVUPS      (R9), Y9
@@ -32192,28 +32896,60 @@ step339:
 	VFMADD231PD  Y9, Y8, Y7
 	ADDQ         cStride+40(FP), R9
 
-scaled340:
-	VMOVUPS    Y0, (CX)
-	VMASKMOVPS Y1, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y2, (CX)
-	VMASKMOVPS Y3, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y4, (CX)
-	VMASKMOVPS Y5, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y6, (CX)
-	VMASKMOVPS Y7, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x04, AX
-	JMP        tile336
+scaled516:
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial517
+	VMOVUPS Y1, 32(CX)
+	JMP     stored518
 
-next337:
-tile341:
+partial517:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored518:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial519
+	VMOVUPS Y3, 32(CX)
+	JMP     stored520
+
+partial519:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored520:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y4, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial521
+	VMOVUPS Y5, 32(CX)
+	JMP     stored522
+
+partial521:
+	VMASKMOVPS Y5, Y15, 32(CX)
+
+stored522:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y6, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial523
+	VMOVUPS Y7, 32(CX)
+	JMP     stored524
+
+partial523:
+	VMASKMOVPS Y7, Y15, 32(CX)
+
+stored524:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x04, AX
+	JMP  tile512
+
+next513:
+tile525:
 	CMPQ       AX, $0x03
-	JLT        next342
+	JLT        next526
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near343
+	JLT        near527
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 63(R9)
@@ -32225,7 +32961,7 @@ tile341:
 	PREFETCHT0 63(R9)
 	ADDQ       cStride+40(FP), R9
 
-near343:
+near527:
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -32243,7 +32979,7 @@ near343:
 	MOVQ       depth+24(FP), R11
 	MOVQ       ahead+112(FP), R12
 
-step344:
+step528:
 	PREFETCHT1   (R12)
 	ADDQ         aheadStep+120(FP), R12
 	PREFETCHT1   128(R9)
@@ -32261,10 +32997,10 @@ step344:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step344
+	JNE          step528
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled345
+	JEQ          scaled529
 	VBROADCASTSD (R9), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
@@ -32273,7 +33009,7 @@ step344:
 	VMULPD       Y6, Y4, Y4
 	VMULPD       Y6, Y5, Y5
 	CMPQ         8(R9), $0x00
-	JEQ          scaled345
+	JEQ          scaled529
 	VBROADCASTSD 8(R9), Y6
 	MOVQ         CX, R9
 	VMOVUPS      (R9), Y7
@@ -32292,25 +33028,49 @@ step344:
 	VFMADD231PD  Y7, Y6, Y5
 	ADDQ         cStride+40(FP), R9
 
-scaled345:
-	VMOVUPS    Y0, (CX)
-	VMASKMOVPS Y1, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y2, (CX)
-	VMASKMOVPS Y3, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y4, (CX)
-	VMASKMOVPS Y5, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x03, AX
-	JMP        tile341
+scaled529:
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial530
+	VMOVUPS Y1, 32(CX)
+	JMP     stored531
 
-next342:
-tile346:
+partial530:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored531:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial532
+	VMOVUPS Y3, 32(CX)
+	JMP     stored533
+
+partial532:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored533:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y4, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial534
+	VMOVUPS Y5, 32(CX)
+	JMP     stored535
+
+partial534:
+	VMASKMOVPS Y5, Y15, 32(CX)
+
+stored535:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x03, AX
+	JMP  tile525
+
+next526:
+tile536:
 	CMPQ       AX, $0x02
-	JLT        next347
+	JLT        next537
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near348
+	JLT        near538
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 63(R9)
@@ -32319,7 +33079,7 @@ tile346:
 	PREFETCHT0 63(R9)
 	ADDQ       cStride+40(FP), R9
 
-near348:
+near538:
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -32333,7 +33093,7 @@ near348:
 	MOVQ       depth+24(FP), R11
 	MOVQ       ahead+112(FP), R12
 
-step349:
+step539:
 	PREFETCHT1   (R12)
 	ADDQ         aheadStep+120(FP), R12
 	PREFETCHT1   128(R9)
@@ -32348,17 +33108,17 @@ step349:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step349
+	JNE          step539
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled350
+	JEQ          scaled540
 	VBROADCASTSD (R9), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y4, Y3, Y3
 	CMPQ         8(R9), $0x00
-	JEQ          scaled350
+	JEQ          scaled540
 	VBROADCASTSD 8(R9), Y4
 	MOVQ         CX, R9
 	VMOVUPS      (R9), Y5
@@ -32372,28 +33132,44 @@ step349:
 	VFMADD231PD  Y5, Y4, Y3
 	ADDQ         cStride+40(FP), R9
 
-scaled350:
-	VMOVUPS    Y0, (CX)
-	VMASKMOVPS Y1, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	VMOVUPS    Y2, (CX)
-	VMASKMOVPS Y3, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x02, AX
-	JMP        tile346
+scaled540:
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial541
+	VMOVUPS Y1, 32(CX)
+	JMP     stored542
 
-next347:
-tile351:
+partial541:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored542:
+	ADDQ    cStride+40(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial543
+	VMOVUPS Y3, 32(CX)
+	JMP     stored544
+
+partial543:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored544:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x02, AX
+	JMP  tile536
+
+next537:
+tile545:
 	CMPQ       AX, $0x01
-	JLT        next352
+	JLT        next546
 	CMPQ       cStride+40(FP), $0x00000800
-	JLT        near353
+	JLT        near547
 	MOVQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 63(R9)
 	ADDQ       cStride+40(FP), R9
 
-near353:
+near547:
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+56(FP), DX
@@ -32403,7 +33179,7 @@ near353:
 	MOVQ       depth+24(FP), R11
 	MOVQ       ahead+112(FP), R12
 
-step354:
+step548:
 	PREFETCHT1   (R12)
 	ADDQ         aheadStep+120(FP), R12
 	PREFETCHT1   128(R9)
@@ -32415,15 +33191,15 @@ step354:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R11
-	JNE          step354
+	JNE          step548
 	MOVQ         scales+104(FP), R9
 	TESTQ        R9, R9
-	JEQ          scaled355
+	JEQ          scaled549
 	VBROADCASTSD (R9), Y2
 	VMULPD       Y2, Y0, Y0
 	VMULPD       Y2, Y1, Y1
 	CMPQ         8(R9), $0x00
-	JEQ          scaled355
+	JEQ          scaled549
 	VBROADCASTSD 8(R9), Y2
 	MOVQ         CX, R9
 	VMOVUPS      (R9), Y3
@@ -32432,15 +33208,23 @@ step354:
 	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         cStride+40(FP), R9
 
-scaled355:
-	VMOVUPS    Y0, (CX)
-	VMASKMOVPS Y1, Y15, 32(CX)
-	ADDQ       cStride+40(FP), CX
-	SUBQ       $0x01, AX
-	JMP        tile351
+scaled549:
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial550
+	VMOVUPS Y1, 32(CX)
+	JMP     stored551
 
-next352:
-done299:
+partial550:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored551:
+	ADDQ cStride+40(FP), CX
+	SUBQ $0x01, AX
+	JMP  tile545
+
+next546:
+done397:
 	VZEROUPPER
 	RET
 
@@ -36624,8 +37408,16 @@ edge143:
 
 paused144:
 finished145:
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial147
+	VMOVUPS Y0, (AX)
+	JMP     stored148
+
+partial147:
 	VMASKMOVPS Y0, Y15, (AX)
-	MOVL       R10, (DX)
+
+stored148:
+	MOVL R10, (DX)
 
 next146:
 	ADDQ cStride+32(FP), AX
@@ -36651,7 +37443,7 @@ case133:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*4), R12
 
-row147:
+row149:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -36671,20 +37463,20 @@ row147:
 	PREFETCHT1 640(R12)
 	PREFETCHT1 704(R12)
 	CMPQ       R10, R11
-	JNE        work148
+	JNE        work150
 	CMPQ       CX, AX
-	JEQ        next153
+	JEQ        next155
 
-work148:
+work150:
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS 32(CX), Y15, Y1
 	CMPQ       R10, R11
-	JEQ        finished152
+	JEQ        finished154
 
-pair149:
+pair151:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge150
+	JGE          edge152
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y2
@@ -36700,11 +37492,11 @@ pair149:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair149
-	JMP          finished152
+	JNE          pair151
+	JMP          finished154
 
-edge150:
-	JGT          paused151
+edge152:
+	JGT          paused153
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y2
@@ -36714,18 +37506,26 @@ edge150:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 
-paused151:
-finished152:
-	VMOVUPS    Y0, (AX)
-	VMASKMOVPS Y1, Y15, 32(AX)
-	MOVL       R10, (DX)
+paused153:
+finished154:
+	VMOVUPS Y0, (AX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial156
+	VMOVUPS Y1, 32(AX)
+	JMP     stored157
 
-next153:
+partial156:
+	VMASKMOVPS Y1, Y15, 32(AX)
+
+stored157:
+	MOVL R10, (DX)
+
+next155:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row147
+	JNE  row149
 	JMP  done132
 
 case134:
@@ -36744,7 +37544,7 @@ case134:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*4), R12
 
-row154:
+row158:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -36764,21 +37564,21 @@ row154:
 	PREFETCHT1 640(R12)
 	PREFETCHT1 704(R12)
 	CMPQ       R10, R11
-	JNE        work155
+	JNE        work159
 	CMPQ       CX, AX
-	JEQ        next160
+	JEQ        next164
 
-work155:
+work159:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMASKMOVPS 64(CX), Y15, Y2
 	CMPQ       R10, R11
-	JEQ        finished159
+	JEQ        finished163
 
-pair156:
+pair160:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge157
+	JGE          edge161
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y3
@@ -36796,11 +37596,11 @@ pair156:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair156
-	JMP          finished159
+	JNE          pair160
+	JMP          finished163
 
-edge157:
-	JGT          paused158
+edge161:
+	JGT          paused162
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y3
@@ -36811,19 +37611,27 @@ edge157:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 
-paused158:
-finished159:
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
-	VMASKMOVPS Y2, Y15, 64(AX)
-	MOVL       R10, (DX)
+paused162:
+finished163:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial165
+	VMOVUPS Y2, 64(AX)
+	JMP     stored166
 
-next160:
+partial165:
+	VMASKMOVPS Y2, Y15, 64(AX)
+
+stored166:
+	MOVL R10, (DX)
+
+next164:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row154
+	JNE  row158
 	JMP  done132
 
 case135:
@@ -36842,7 +37650,7 @@ case135:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*4), R12
 
-row161:
+row167:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -36862,22 +37670,22 @@ row161:
 	PREFETCHT1 640(R12)
 	PREFETCHT1 704(R12)
 	CMPQ       R10, R11
-	JNE        work162
+	JNE        work168
 	CMPQ       CX, AX
-	JEQ        next167
+	JEQ        next173
 
-work162:
+work168:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
 	VMASKMOVPS 96(CX), Y15, Y3
 	CMPQ       R10, R11
-	JEQ        finished166
+	JEQ        finished172
 
-pair163:
+pair169:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge164
+	JGE          edge170
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y4
@@ -36897,11 +37705,11 @@ pair163:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair163
-	JMP          finished166
+	JNE          pair169
+	JMP          finished172
 
-edge164:
-	JGT          paused165
+edge170:
+	JGT          paused171
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y4
@@ -36913,20 +37721,28 @@ edge164:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 
-paused165:
-finished166:
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
-	VMOVUPS    Y2, 64(AX)
-	VMASKMOVPS Y3, Y15, 96(AX)
-	MOVL       R10, (DX)
+paused171:
+finished172:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial174
+	VMOVUPS Y3, 96(AX)
+	JMP     stored175
 
-next167:
+partial174:
+	VMASKMOVPS Y3, Y15, 96(AX)
+
+stored175:
+	MOVL R10, (DX)
+
+next173:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row161
+	JNE  row167
 	JMP  done132
 
 case136:
@@ -36945,7 +37761,7 @@ case136:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*4), R12
 
-row168:
+row176:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -36958,23 +37774,23 @@ row168:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JNE        work169
+	JNE        work177
 	CMPQ       CX, AX
-	JEQ        next174
+	JEQ        next182
 
-work169:
+work177:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
 	VMOVUPS    96(CX), Y3
 	VMASKMOVPS 128(CX), Y15, Y4
 	CMPQ       R10, R11
-	JEQ        finished173
+	JEQ        finished181
 
-pair170:
+pair178:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge171
+	JGE          edge179
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y5
@@ -36995,11 +37811,11 @@ pair170:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair170
-	JMP          finished173
+	JNE          pair178
+	JMP          finished181
 
-edge171:
-	JGT          paused172
+edge179:
+	JGT          paused180
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y5
@@ -37012,7 +37828,7 @@ edge171:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 
-paused172:
+paused180:
 	PREFETCHT1 64(R9)
 	PREFETCHT1 128(R9)
 	PREFETCHT1 192(R9)
@@ -37020,20 +37836,28 @@ paused172:
 	PREFETCHT1 320(R9)
 	PREFETCHT1 384(R9)
 
-finished173:
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
-	VMOVUPS    Y2, 64(AX)
-	VMOVUPS    Y3, 96(AX)
-	VMASKMOVPS Y4, Y15, 128(AX)
-	MOVL       R10, (DX)
+finished181:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial183
+	VMOVUPS Y4, 128(AX)
+	JMP     stored184
 
-next174:
+partial183:
+	VMASKMOVPS Y4, Y15, 128(AX)
+
+stored184:
+	MOVL R10, (DX)
+
+next182:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row168
+	JNE  row176
 	JMP  done132
 
 case137:
@@ -37052,7 +37876,7 @@ case137:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*4), R12
 
-row175:
+row185:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -37065,11 +37889,11 @@ row175:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JNE        work176
+	JNE        work186
 	CMPQ       CX, AX
-	JEQ        next181
+	JEQ        next191
 
-work176:
+work186:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
@@ -37077,12 +37901,12 @@ work176:
 	VMOVUPS    128(CX), Y4
 	VMASKMOVPS 160(CX), Y15, Y5
 	CMPQ       R10, R11
-	JEQ        finished180
+	JEQ        finished190
 
-pair177:
+pair187:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge178
+	JGE          edge188
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y6
@@ -37105,11 +37929,11 @@ pair177:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair177
-	JMP          finished180
+	JNE          pair187
+	JMP          finished190
 
-edge178:
-	JGT          paused179
+edge188:
+	JGT          paused189
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y6
@@ -37123,7 +37947,7 @@ edge178:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 
-paused179:
+paused189:
 	PREFETCHT1 64(R9)
 	PREFETCHT1 128(R9)
 	PREFETCHT1 192(R9)
@@ -37131,21 +37955,29 @@ paused179:
 	PREFETCHT1 320(R9)
 	PREFETCHT1 384(R9)
 
-finished180:
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
-	VMOVUPS    Y2, 64(AX)
-	VMOVUPS    Y3, 96(AX)
-	VMOVUPS    Y4, 128(AX)
-	VMASKMOVPS Y5, Y15, 160(AX)
-	MOVL       R10, (DX)
+finished190:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial192
+	VMOVUPS Y5, 160(AX)
+	JMP     stored193
 
-next181:
+partial192:
+	VMASKMOVPS Y5, Y15, 160(AX)
+
+stored193:
+	MOVL R10, (DX)
+
+next191:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row175
+	JNE  row185
 	JMP  done132
 
 case138:
@@ -37164,7 +37996,7 @@ case138:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*4), R12
 
-row182:
+row194:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -37177,11 +38009,11 @@ row182:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JNE        work183
+	JNE        work195
 	CMPQ       CX, AX
-	JEQ        next188
+	JEQ        next200
 
-work183:
+work195:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
@@ -37190,12 +38022,12 @@ work183:
 	VMOVUPS    160(CX), Y5
 	VMASKMOVPS 192(CX), Y15, Y6
 	CMPQ       R10, R11
-	JEQ        finished187
+	JEQ        finished199
 
-pair184:
+pair196:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge185
+	JGE          edge197
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y7
@@ -37220,11 +38052,11 @@ pair184:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair184
-	JMP          finished187
+	JNE          pair196
+	JMP          finished199
 
-edge185:
-	JGT          paused186
+edge197:
+	JGT          paused198
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y7
@@ -37239,7 +38071,7 @@ edge185:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 
-paused186:
+paused198:
 	PREFETCHT1 64(R9)
 	PREFETCHT1 128(R9)
 	PREFETCHT1 192(R9)
@@ -37247,22 +38079,30 @@ paused186:
 	PREFETCHT1 320(R9)
 	PREFETCHT1 384(R9)
 
-finished187:
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
-	VMOVUPS    Y2, 64(AX)
-	VMOVUPS    Y3, 96(AX)
-	VMOVUPS    Y4, 128(AX)
-	VMOVUPS    Y5, 160(AX)
-	VMASKMOVPS Y6, Y15, 192(AX)
-	MOVL       R10, (DX)
+finished199:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial201
+	VMOVUPS Y6, 192(AX)
+	JMP     stored202
 
-next188:
+partial201:
+	VMASKMOVPS Y6, Y15, 192(AX)
+
+stored202:
+	MOVL R10, (DX)
+
+next200:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row182
+	JNE  row194
 	JMP  done132
 
 case139:
@@ -37281,7 +38121,7 @@ case139:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*4), R12
 
-row189:
+row203:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -37294,11 +38134,11 @@ row189:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JNE        work190
+	JNE        work204
 	CMPQ       CX, AX
-	JEQ        next195
+	JEQ        next209
 
-work190:
+work204:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
@@ -37308,12 +38148,12 @@ work190:
 	VMOVUPS    192(CX), Y6
 	VMASKMOVPS 224(CX), Y15, Y7
 	CMPQ       R10, R11
-	JEQ        finished194
+	JEQ        finished208
 
-pair191:
+pair205:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge192
+	JGE          edge206
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y8
@@ -37340,11 +38180,11 @@ pair191:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair191
-	JMP          finished194
+	JNE          pair205
+	JMP          finished208
 
-edge192:
-	JGT          paused193
+edge206:
+	JGT          paused207
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSS 4(R9), Y8
@@ -37360,7 +38200,7 @@ edge192:
 	ADDQ         $0x0c, R9
 	INCQ         R10
 
-paused193:
+paused207:
 	PREFETCHT1 64(R9)
 	PREFETCHT1 128(R9)
 	PREFETCHT1 192(R9)
@@ -37368,23 +38208,31 @@ paused193:
 	PREFETCHT1 320(R9)
 	PREFETCHT1 384(R9)
 
-finished194:
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
-	VMOVUPS    Y2, 64(AX)
-	VMOVUPS    Y3, 96(AX)
-	VMOVUPS    Y4, 128(AX)
-	VMOVUPS    Y5, 160(AX)
-	VMOVUPS    Y6, 192(AX)
-	VMASKMOVPS Y7, Y15, 224(AX)
-	MOVL       R10, (DX)
+finished208:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial210
+	VMOVUPS Y7, 224(AX)
+	JMP     stored211
 
-next195:
+partial210:
+	VMASKMOVPS Y7, Y15, 224(AX)
+
+stored211:
+	MOVL R10, (DX)
+
+next209:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row189
+	JNE  row203
 
 done132:
 	VZEROUPPER
@@ -37403,19 +38251,19 @@ case3:
 	VMOVUPS 32(CX)(DX*8), Y15
 	SHRQ    $0x02, AX
 	CMPQ    AX, $0x01
-	JEQ     case197
+	JEQ     case213
 	CMPQ    AX, $0x02
-	JEQ     case198
+	JEQ     case214
 	CMPQ    AX, $0x03
-	JEQ     case199
+	JEQ     case215
 	CMPQ    AX, $0x04
-	JEQ     case200
+	JEQ     case216
 	CMPQ    AX, $0x05
-	JEQ     case201
+	JEQ     case217
 	CMPQ    AX, $0x06
-	JEQ     case202
+	JEQ     case218
 	CMPQ    AX, $0x07
-	JEQ     case203
+	JEQ     case219
 	MOVQ    c+24(FP), AX
 	MOVQ    base+40(FP), CX
 	MOVQ    spans+64(FP), DX
@@ -37431,7 +38279,7 @@ case3:
 	LEAQ    (R13)(R13*2), R12
 	LEAQ    (R8)(R12*8), R12
 
-row204:
+row220:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -37451,19 +38299,19 @@ row204:
 	PREFETCHT1 640(R12)
 	PREFETCHT1 704(R12)
 	CMPQ       R10, R11
-	JNE        work205
+	JNE        work221
 	CMPQ       CX, AX
-	JEQ        next210
+	JEQ        next226
 
-work205:
+work221:
 	VMASKMOVPS (CX), Y15, Y0
 	CMPQ       R10, R11
-	JEQ        finished209
+	JEQ        finished225
 
-pair206:
+pair222:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge207
+	JGE          edge223
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y1
@@ -37477,11 +38325,11 @@ pair206:
 	ADDQ         $0x18, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair206
-	JMP          finished209
+	JNE          pair222
+	JMP          finished225
 
-edge207:
-	JGT          paused208
+edge223:
+	JGT          paused224
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y1
@@ -37490,20 +38338,28 @@ edge207:
 	ADDQ         $0x18, R9
 	INCQ         R10
 
-paused208:
-finished209:
-	VMASKMOVPS Y0, Y15, (AX)
-	MOVL       R10, (DX)
+paused224:
+finished225:
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial227
+	VMOVUPS Y0, (AX)
+	JMP     stored228
 
-next210:
+partial227:
+	VMASKMOVPS Y0, Y15, (AX)
+
+stored228:
+	MOVL R10, (DX)
+
+next226:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row204
-	JMP  done196
+	JNE  row220
+	JMP  done212
 
-case197:
+case213:
 	MOVQ  c+24(FP), AX
 	MOVQ  base+40(FP), CX
 	MOVQ  spans+64(FP), DX
@@ -37519,7 +38375,7 @@ case197:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*8), R12
 
-row211:
+row229:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -37539,20 +38395,20 @@ row211:
 	PREFETCHT1 640(R12)
 	PREFETCHT1 704(R12)
 	CMPQ       R10, R11
-	JNE        work212
+	JNE        work230
 	CMPQ       CX, AX
-	JEQ        next217
+	JEQ        next235
 
-work212:
+work230:
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS 32(CX), Y15, Y1
 	CMPQ       R10, R11
-	JEQ        finished216
+	JEQ        finished234
 
-pair213:
+pair231:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge214
+	JGE          edge232
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y2
@@ -37568,11 +38424,11 @@ pair213:
 	ADDQ         $0x18, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair213
-	JMP          finished216
+	JNE          pair231
+	JMP          finished234
 
-edge214:
-	JGT          paused215
+edge232:
+	JGT          paused233
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y2
@@ -37582,21 +38438,29 @@ edge214:
 	ADDQ         $0x18, R9
 	INCQ         R10
 
-paused215:
-finished216:
-	VMOVUPS    Y0, (AX)
-	VMASKMOVPS Y1, Y15, 32(AX)
-	MOVL       R10, (DX)
+paused233:
+finished234:
+	VMOVUPS Y0, (AX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial236
+	VMOVUPS Y1, 32(AX)
+	JMP     stored237
 
-next217:
+partial236:
+	VMASKMOVPS Y1, Y15, 32(AX)
+
+stored237:
+	MOVL R10, (DX)
+
+next235:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row211
-	JMP  done196
+	JNE  row229
+	JMP  done212
 
-case198:
+case214:
 	MOVQ  c+24(FP), AX
 	MOVQ  base+40(FP), CX
 	MOVQ  spans+64(FP), DX
@@ -37612,7 +38476,7 @@ case198:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*8), R12
 
-row218:
+row238:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -37632,21 +38496,21 @@ row218:
 	PREFETCHT1 640(R12)
 	PREFETCHT1 704(R12)
 	CMPQ       R10, R11
-	JNE        work219
+	JNE        work239
 	CMPQ       CX, AX
-	JEQ        next224
+	JEQ        next244
 
-work219:
+work239:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMASKMOVPS 64(CX), Y15, Y2
 	CMPQ       R10, R11
-	JEQ        finished223
+	JEQ        finished243
 
-pair220:
+pair240:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge221
+	JGE          edge241
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y3
@@ -37664,11 +38528,11 @@ pair220:
 	ADDQ         $0x18, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair220
-	JMP          finished223
+	JNE          pair240
+	JMP          finished243
 
-edge221:
-	JGT          paused222
+edge241:
+	JGT          paused242
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y3
@@ -37679,22 +38543,30 @@ edge221:
 	ADDQ         $0x18, R9
 	INCQ         R10
 
-paused222:
-finished223:
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
-	VMASKMOVPS Y2, Y15, 64(AX)
-	MOVL       R10, (DX)
+paused242:
+finished243:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial245
+	VMOVUPS Y2, 64(AX)
+	JMP     stored246
 
-next224:
+partial245:
+	VMASKMOVPS Y2, Y15, 64(AX)
+
+stored246:
+	MOVL R10, (DX)
+
+next244:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row218
-	JMP  done196
+	JNE  row238
+	JMP  done212
 
-case199:
+case215:
 	MOVQ  c+24(FP), AX
 	MOVQ  base+40(FP), CX
 	MOVQ  spans+64(FP), DX
@@ -37710,7 +38582,7 @@ case199:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*8), R12
 
-row225:
+row247:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -37730,22 +38602,22 @@ row225:
 	PREFETCHT1 640(R12)
 	PREFETCHT1 704(R12)
 	CMPQ       R10, R11
-	JNE        work226
+	JNE        work248
 	CMPQ       CX, AX
-	JEQ        next231
+	JEQ        next253
 
-work226:
+work248:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
 	VMASKMOVPS 96(CX), Y15, Y3
 	CMPQ       R10, R11
-	JEQ        finished230
+	JEQ        finished252
 
-pair227:
+pair249:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge228
+	JGE          edge250
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y4
@@ -37765,11 +38637,11 @@ pair227:
 	ADDQ         $0x18, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair227
-	JMP          finished230
+	JNE          pair249
+	JMP          finished252
 
-edge228:
-	JGT          paused229
+edge250:
+	JGT          paused251
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y4
@@ -37781,23 +38653,31 @@ edge228:
 	ADDQ         $0x18, R9
 	INCQ         R10
 
-paused229:
-finished230:
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
-	VMOVUPS    Y2, 64(AX)
-	VMASKMOVPS Y3, Y15, 96(AX)
-	MOVL       R10, (DX)
+paused251:
+finished252:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial254
+	VMOVUPS Y3, 96(AX)
+	JMP     stored255
 
-next231:
+partial254:
+	VMASKMOVPS Y3, Y15, 96(AX)
+
+stored255:
+	MOVL R10, (DX)
+
+next253:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row225
-	JMP  done196
+	JNE  row247
+	JMP  done212
 
-case200:
+case216:
 	MOVQ  c+24(FP), AX
 	MOVQ  base+40(FP), CX
 	MOVQ  spans+64(FP), DX
@@ -37813,7 +38693,7 @@ case200:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*8), R12
 
-row232:
+row256:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -37826,23 +38706,23 @@ row232:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JNE        work233
+	JNE        work257
 	CMPQ       CX, AX
-	JEQ        next238
+	JEQ        next262
 
-work233:
+work257:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
 	VMOVUPS    96(CX), Y3
 	VMASKMOVPS 128(CX), Y15, Y4
 	CMPQ       R10, R11
-	JEQ        finished237
+	JEQ        finished261
 
-pair234:
+pair258:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge235
+	JGE          edge259
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y5
@@ -37863,11 +38743,11 @@ pair234:
 	ADDQ         $0x18, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair234
-	JMP          finished237
+	JNE          pair258
+	JMP          finished261
 
-edge235:
-	JGT          paused236
+edge259:
+	JGT          paused260
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y5
@@ -37880,7 +38760,7 @@ edge235:
 	ADDQ         $0x18, R9
 	INCQ         R10
 
-paused236:
+paused260:
 	PREFETCHT1 64(R9)
 	PREFETCHT1 128(R9)
 	PREFETCHT1 192(R9)
@@ -37888,23 +38768,31 @@ paused236:
 	PREFETCHT1 320(R9)
 	PREFETCHT1 384(R9)
 
-finished237:
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
-	VMOVUPS    Y2, 64(AX)
-	VMOVUPS    Y3, 96(AX)
-	VMASKMOVPS Y4, Y15, 128(AX)
-	MOVL       R10, (DX)
+finished261:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial263
+	VMOVUPS Y4, 128(AX)
+	JMP     stored264
 
-next238:
+partial263:
+	VMASKMOVPS Y4, Y15, 128(AX)
+
+stored264:
+	MOVL R10, (DX)
+
+next262:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row232
-	JMP  done196
+	JNE  row256
+	JMP  done212
 
-case201:
+case217:
 	MOVQ  c+24(FP), AX
 	MOVQ  base+40(FP), CX
 	MOVQ  spans+64(FP), DX
@@ -37920,7 +38808,7 @@ case201:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*8), R12
 
-row239:
+row265:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -37933,11 +38821,11 @@ row239:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JNE        work240
+	JNE        work266
 	CMPQ       CX, AX
-	JEQ        next245
+	JEQ        next271
 
-work240:
+work266:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
@@ -37945,12 +38833,12 @@ work240:
 	VMOVUPS    128(CX), Y4
 	VMASKMOVPS 160(CX), Y15, Y5
 	CMPQ       R10, R11
-	JEQ        finished244
+	JEQ        finished270
 
-pair241:
+pair267:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge242
+	JGE          edge268
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y6
@@ -37973,11 +38861,11 @@ pair241:
 	ADDQ         $0x18, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair241
-	JMP          finished244
+	JNE          pair267
+	JMP          finished270
 
-edge242:
-	JGT          paused243
+edge268:
+	JGT          paused269
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y6
@@ -37991,7 +38879,7 @@ edge242:
 	ADDQ         $0x18, R9
 	INCQ         R10
 
-paused243:
+paused269:
 	PREFETCHT1 64(R9)
 	PREFETCHT1 128(R9)
 	PREFETCHT1 192(R9)
@@ -37999,24 +38887,32 @@ paused243:
 	PREFETCHT1 320(R9)
 	PREFETCHT1 384(R9)
 
-finished244:
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
-	VMOVUPS    Y2, 64(AX)
-	VMOVUPS    Y3, 96(AX)
-	VMOVUPS    Y4, 128(AX)
-	VMASKMOVPS Y5, Y15, 160(AX)
-	MOVL       R10, (DX)
+finished270:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial272
+	VMOVUPS Y5, 160(AX)
+	JMP     stored273
 
-next245:
+partial272:
+	VMASKMOVPS Y5, Y15, 160(AX)
+
+stored273:
+	MOVL R10, (DX)
+
+next271:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row239
-	JMP  done196
+	JNE  row265
+	JMP  done212
 
-case202:
+case218:
 	MOVQ  c+24(FP), AX
 	MOVQ  base+40(FP), CX
 	MOVQ  spans+64(FP), DX
@@ -38032,7 +38928,7 @@ case202:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*8), R12
 
-row246:
+row274:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -38045,11 +38941,11 @@ row246:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JNE        work247
+	JNE        work275
 	CMPQ       CX, AX
-	JEQ        next252
+	JEQ        next280
 
-work247:
+work275:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
@@ -38058,12 +38954,12 @@ work247:
 	VMOVUPS    160(CX), Y5
 	VMASKMOVPS 192(CX), Y15, Y6
 	CMPQ       R10, R11
-	JEQ        finished251
+	JEQ        finished279
 
-pair248:
+pair276:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge249
+	JGE          edge277
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y7
@@ -38088,11 +38984,11 @@ pair248:
 	ADDQ         $0x18, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair248
-	JMP          finished251
+	JNE          pair276
+	JMP          finished279
 
-edge249:
-	JGT          paused250
+edge277:
+	JGT          paused278
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y7
@@ -38107,7 +39003,7 @@ edge249:
 	ADDQ         $0x18, R9
 	INCQ         R10
 
-paused250:
+paused278:
 	PREFETCHT1 64(R9)
 	PREFETCHT1 128(R9)
 	PREFETCHT1 192(R9)
@@ -38115,25 +39011,33 @@ paused250:
 	PREFETCHT1 320(R9)
 	PREFETCHT1 384(R9)
 
-finished251:
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
-	VMOVUPS    Y2, 64(AX)
-	VMOVUPS    Y3, 96(AX)
-	VMOVUPS    Y4, 128(AX)
-	VMOVUPS    Y5, 160(AX)
-	VMASKMOVPS Y6, Y15, 192(AX)
-	MOVL       R10, (DX)
+finished279:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial281
+	VMOVUPS Y6, 192(AX)
+	JMP     stored282
 
-next252:
+partial281:
+	VMASKMOVPS Y6, Y15, 192(AX)
+
+stored282:
+	MOVL R10, (DX)
+
+next280:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row246
-	JMP  done196
+	JNE  row274
+	JMP  done212
 
-case203:
+case219:
 	MOVQ  c+24(FP), AX
 	MOVQ  base+40(FP), CX
 	MOVQ  spans+64(FP), DX
@@ -38149,7 +39053,7 @@ case203:
 	LEAQ  (R13)(R13*2), R12
 	LEAQ  (R8)(R12*8), R12
 
-row253:
+row283:
 	MOVQ       R12, R9
 	MOVQ       R13, R10
 	MOVQ       R14, R11
@@ -38162,11 +39066,11 @@ row253:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 	CMPQ       R10, R11
-	JNE        work254
+	JNE        work284
 	CMPQ       CX, AX
-	JEQ        next259
+	JEQ        next289
 
-work254:
+work284:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
@@ -38176,12 +39080,12 @@ work254:
 	VMOVUPS    192(CX), Y6
 	VMASKMOVPS 224(CX), Y15, Y7
 	CMPQ       R10, R11
-	JEQ        finished258
+	JEQ        finished288
 
-pair255:
+pair285:
 	MOVL         (R9), R8
 	CMPQ         R8, DI
-	JGE          edge256
+	JGE          edge286
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y8
@@ -38208,11 +39112,11 @@ pair255:
 	ADDQ         $0x18, R9
 	INCQ         R10
 	CMPQ         R10, R11
-	JNE          pair255
-	JMP          finished258
+	JNE          pair285
+	JMP          finished288
 
-edge256:
-	JGT          paused257
+edge286:
+	JGT          paused287
 	IMULQ        SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R9), Y8
@@ -38228,7 +39132,7 @@ edge256:
 	ADDQ         $0x18, R9
 	INCQ         R10
 
-paused257:
+paused287:
 	PREFETCHT1 64(R9)
 	PREFETCHT1 128(R9)
 	PREFETCHT1 192(R9)
@@ -38236,31 +39140,39 @@ paused257:
 	PREFETCHT1 320(R9)
 	PREFETCHT1 384(R9)
 
-finished258:
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
-	VMOVUPS    Y2, 64(AX)
-	VMOVUPS    Y3, 96(AX)
-	VMOVUPS    Y4, 128(AX)
-	VMOVUPS    Y5, 160(AX)
-	VMOVUPS    Y6, 192(AX)
-	VMASKMOVPS Y7, Y15, 224(AX)
-	MOVL       R10, (DX)
+finished288:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial290
+	VMOVUPS Y7, 224(AX)
+	JMP     stored291
 
-next259:
+partial290:
+	VMASKMOVPS Y7, Y15, 224(AX)
+
+stored291:
+	MOVL R10, (DX)
+
+next289:
 	ADDQ cStride+32(FP), AX
 	ADDQ baseStride+48(FP), CX
 	ADDQ $0x08, DX
 	DECQ rows+8(FP)
-	JNE  row253
+	JNE  row283
 
-done196:
+done212:
 	VZEROUPPER
 	RET
 
-// func simdDeal(variant int, rows int, pairs *byte, spans *byte, first int, dealt *byte, columns *byte)
-// Requires: AVX
-TEXT ·simdDeal(SB), NOSPLIT, $0-56
+// func simdDeal(variant int, rows int, pairs *byte, spans *byte, dealt *byte, lists *byte)
+// Requires: AVX, MMX+
+TEXT ·simdDeal(SB), NOSPLIT, $0-48
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x01
 	JEQ  case1
@@ -38270,173 +39182,4837 @@ TEXT ·simdDeal(SB), NOSPLIT, $0-56
 	JEQ  case3
 
 	// 16 lanes of float32
-	MOVQ   rows+8(FP), AX
-	MOVQ   pairs+16(FP), CX
-	MOVQ   spans+24(FP), DX
-	MOVQ   dealt+40(FP), BX
-	MOVQ   columns+48(FP), SI
-	MOVQ   first+32(FP), DI
-	IMUL3Q $0x04, DI, DI
-	SUBQ   DI, SI
-	XORQ   R10, R10
+	MOVQ spans+24(FP), AX
+	MOVQ dealt+32(FP), CX
+	MOVQ lists+40(FP), DX
+	XORQ R9, R9
 
 row4:
-	MOVL (DX)(R10*8), R8
-	MOVL 4(DX)(R10*8), R9
-	LEAQ (R8)(R8*2), DI
-	LEAQ (CX)(DI*4), DI
-	CMPQ R8, R9
-	JEQ  next6
+	MOVQ pairs+16(FP), R8
+	MOVL (AX)(R9*8), SI
+	MOVL 4(AX)(R9*8), DI
+	LEAQ (SI)(SI*2), BX
+	LEAQ (R8)(BX*4), BX
+	MOVQ pairs+16(FP), R10
+	MOVL 32(AX)(R9*8), R8
+	MOVL 36(AX)(R9*8), R11
+	LEAQ (R8)(R8*2), R8
+	LEAQ (R10)(R8*4), R8
+	SUBQ BX, R8
+	SUBQ SI, DI
+	SUBQ $0x03, DI
+	JLT  rest6
 
-pair5:
-	MOVL (DI), R11
-	MOVL 4(SI)(R11*4), R12
-	LEAQ (R12)(R12*2), R13
-	LEAQ (BX)(R13*4), R13
-	INCQ R12
-	MOVL R12, 4(SI)(R11*4)
-	MOVL R10, (R13)
-	MOVQ 4(DI), R12
-	MOVQ R12, 4(R13)
-	ADDQ $0x0c, DI
+turn5:
+	PREFETCHT1 (BX)(R8*1)
+	MOVL       (BX), SI
+	MOVL       4(DX)(SI*4), R10
+	MOVL       12(BX), R11
+	MOVL       4(DX)(R11*4), R12
+	MOVL       24(BX), R13
+	MOVL       4(DX)(R13*4), R14
+	LEAQ       (R10)(R10*2), R15
+	LEAQ       (CX)(R15*4), R15
+	INCQ       R10
+	MOVL       R10, 4(DX)(SI*4)
+	MOVL       R9, (R15)
+	MOVQ       4(BX), R10
+	MOVQ       R10, 4(R15)
+	LEAQ       (R12)(R12*2), SI
+	LEAQ       (CX)(SI*4), SI
+	INCQ       R12
+	MOVL       R12, 4(DX)(R11*4)
+	MOVL       R9, (SI)
+	MOVQ       16(BX), R12
+	MOVQ       R12, 4(SI)
+	LEAQ       (R14)(R14*2), SI
+	LEAQ       (CX)(SI*4), SI
+	INCQ       R14
+	MOVL       R14, 4(DX)(R13*4)
+	MOVL       R9, (SI)
+	MOVQ       28(BX), R14
+	MOVQ       R14, 4(SI)
+	ADDQ       $0x24, BX
+	SUBQ       $0x03, DI
+	JGE        turn5
+
+rest6:
+	CMPQ DI, $-3
+	JEQ  next7
+	MOVL (BX), SI
+	MOVL 4(DX)(SI*4), R8
+	LEAQ (R8)(R8*2), R10
+	LEAQ (CX)(R10*4), R10
 	INCQ R8
-	CMPQ R8, R9
-	JNE  pair5
+	MOVL R8, 4(DX)(SI*4)
+	MOVL R9, (R10)
+	MOVQ 4(BX), R8
+	MOVQ R8, 4(R10)
+	ADDQ $0x0c, BX
+	CMPQ DI, $-2
+	JEQ  next7
+	MOVL (BX), SI
+	MOVL 4(DX)(SI*4), DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ (CX)(R8*4), R8
+	INCQ DI
+	MOVL DI, 4(DX)(SI*4)
+	MOVL R9, (R8)
+	MOVQ 4(BX), DI
+	MOVQ DI, 4(R8)
+	ADDQ $0x0c, BX
 
-next6:
-	INCQ R10
-	CMPQ R10, AX
+next7:
+	INCQ R9
+	CMPQ R9, rows+8(FP)
 	JNE  row4
 	VZEROUPPER
 	RET
 
 case1:
 	// 8 lanes of float64
-	MOVQ   rows+8(FP), AX
-	MOVQ   pairs+16(FP), CX
-	MOVQ   spans+24(FP), DX
-	MOVQ   dealt+40(FP), BX
-	MOVQ   columns+48(FP), SI
-	MOVQ   first+32(FP), DI
-	IMUL3Q $0x04, DI, DI
-	SUBQ   DI, SI
-	XORQ   R10, R10
+	MOVQ spans+24(FP), AX
+	MOVQ dealt+32(FP), CX
+	MOVQ lists+40(FP), DX
+	XORQ R9, R9
 
-row7:
-	MOVL (DX)(R10*8), R8
-	MOVL 4(DX)(R10*8), R9
-	LEAQ (R8)(R8*2), DI
-	LEAQ (CX)(DI*8), DI
-	CMPQ R8, R9
-	JEQ  next9
+row8:
+	MOVQ pairs+16(FP), R8
+	MOVL (AX)(R9*8), SI
+	MOVL 4(AX)(R9*8), DI
+	LEAQ (SI)(SI*2), BX
+	LEAQ (R8)(BX*8), BX
+	MOVQ pairs+16(FP), R10
+	MOVL 32(AX)(R9*8), R8
+	MOVL 36(AX)(R9*8), R11
+	LEAQ (R8)(R8*2), R8
+	LEAQ (R10)(R8*8), R8
+	SUBQ BX, R8
+	SUBQ SI, DI
+	SUBQ $0x03, DI
+	JLT  rest10
 
-pair8:
-	MOVL (DI), R11
-	MOVL 4(SI)(R11*4), R12
-	LEAQ (R12)(R12*2), R13
-	LEAQ (BX)(R13*8), R13
-	INCQ R12
-	MOVL R12, 4(SI)(R11*4)
-	MOVL R10, (R13)
-	MOVQ 8(DI), R12
-	MOVQ R12, 8(R13)
-	MOVQ 16(DI), R12
-	MOVQ R12, 16(R13)
-	ADDQ $0x18, DI
+turn9:
+	PREFETCHT1 (BX)(R8*1)
+	MOVL       (BX), SI
+	MOVL       4(DX)(SI*4), R10
+	MOVL       24(BX), R11
+	MOVL       4(DX)(R11*4), R12
+	MOVL       48(BX), R13
+	MOVL       4(DX)(R13*4), R14
+	LEAQ       (R10)(R10*2), R15
+	LEAQ       (CX)(R15*8), R15
+	INCQ       R10
+	MOVL       R10, 4(DX)(SI*4)
+	MOVL       R9, (R15)
+	MOVQ       8(BX), R10
+	MOVQ       R10, 8(R15)
+	MOVQ       16(BX), R10
+	MOVQ       R10, 16(R15)
+	LEAQ       (R12)(R12*2), SI
+	LEAQ       (CX)(SI*8), SI
+	INCQ       R12
+	MOVL       R12, 4(DX)(R11*4)
+	MOVL       R9, (SI)
+	MOVQ       32(BX), R12
+	MOVQ       R12, 8(SI)
+	MOVQ       40(BX), R12
+	MOVQ       R12, 16(SI)
+	LEAQ       (R14)(R14*2), SI
+	LEAQ       (CX)(SI*8), SI
+	INCQ       R14
+	MOVL       R14, 4(DX)(R13*4)
+	MOVL       R9, (SI)
+	MOVQ       56(BX), R14
+	MOVQ       R14, 8(SI)
+	MOVQ       64(BX), R14
+	MOVQ       R14, 16(SI)
+	ADDQ       $0x48, BX
+	SUBQ       $0x03, DI
+	JGE        turn9
+
+rest10:
+	CMPQ DI, $-3
+	JEQ  next11
+	MOVL (BX), SI
+	MOVL 4(DX)(SI*4), R8
+	LEAQ (R8)(R8*2), R10
+	LEAQ (CX)(R10*8), R10
 	INCQ R8
-	CMPQ R8, R9
-	JNE  pair8
+	MOVL R8, 4(DX)(SI*4)
+	MOVL R9, (R10)
+	MOVQ 8(BX), R8
+	MOVQ R8, 8(R10)
+	MOVQ 16(BX), R8
+	MOVQ R8, 16(R10)
+	ADDQ $0x18, BX
+	CMPQ DI, $-2
+	JEQ  next11
+	MOVL (BX), SI
+	MOVL 4(DX)(SI*4), DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ (CX)(R8*8), R8
+	INCQ DI
+	MOVL DI, 4(DX)(SI*4)
+	MOVL R9, (R8)
+	MOVQ 8(BX), DI
+	MOVQ DI, 8(R8)
+	MOVQ 16(BX), DI
+	MOVQ DI, 16(R8)
+	ADDQ $0x18, BX
 
-next9:
-	INCQ R10
-	CMPQ R10, AX
-	JNE  row7
+next11:
+	INCQ R9
+	CMPQ R9, rows+8(FP)
+	JNE  row8
 	VZEROUPPER
 	RET
 
 case2:
 	// 8 lanes of float32
-	MOVQ   rows+8(FP), AX
-	MOVQ   pairs+16(FP), CX
-	MOVQ   spans+24(FP), DX
-	MOVQ   dealt+40(FP), BX
-	MOVQ   columns+48(FP), SI
-	MOVQ   first+32(FP), DI
-	IMUL3Q $0x04, DI, DI
-	SUBQ   DI, SI
-	XORQ   R10, R10
+	MOVQ spans+24(FP), AX
+	MOVQ dealt+32(FP), CX
+	MOVQ lists+40(FP), DX
+	XORQ R9, R9
 
-row10:
-	MOVL (DX)(R10*8), R8
-	MOVL 4(DX)(R10*8), R9
-	LEAQ (R8)(R8*2), DI
-	LEAQ (CX)(DI*4), DI
-	CMPQ R8, R9
-	JEQ  next12
+row12:
+	MOVQ pairs+16(FP), R8
+	MOVL (AX)(R9*8), SI
+	MOVL 4(AX)(R9*8), DI
+	LEAQ (SI)(SI*2), BX
+	LEAQ (R8)(BX*4), BX
+	MOVQ pairs+16(FP), R10
+	MOVL 32(AX)(R9*8), R8
+	MOVL 36(AX)(R9*8), R11
+	LEAQ (R8)(R8*2), R8
+	LEAQ (R10)(R8*4), R8
+	SUBQ BX, R8
+	SUBQ SI, DI
+	SUBQ $0x03, DI
+	JLT  rest14
 
-pair11:
-	MOVL (DI), R11
-	MOVL 4(SI)(R11*4), R12
-	LEAQ (R12)(R12*2), R13
-	LEAQ (BX)(R13*4), R13
-	INCQ R12
-	MOVL R12, 4(SI)(R11*4)
-	MOVL R10, (R13)
-	MOVQ 4(DI), R12
-	MOVQ R12, 4(R13)
-	ADDQ $0x0c, DI
+turn13:
+	PREFETCHT1 (BX)(R8*1)
+	MOVL       (BX), SI
+	MOVL       4(DX)(SI*4), R10
+	MOVL       12(BX), R11
+	MOVL       4(DX)(R11*4), R12
+	MOVL       24(BX), R13
+	MOVL       4(DX)(R13*4), R14
+	LEAQ       (R10)(R10*2), R15
+	LEAQ       (CX)(R15*4), R15
+	INCQ       R10
+	MOVL       R10, 4(DX)(SI*4)
+	MOVL       R9, (R15)
+	MOVQ       4(BX), R10
+	MOVQ       R10, 4(R15)
+	LEAQ       (R12)(R12*2), SI
+	LEAQ       (CX)(SI*4), SI
+	INCQ       R12
+	MOVL       R12, 4(DX)(R11*4)
+	MOVL       R9, (SI)
+	MOVQ       16(BX), R12
+	MOVQ       R12, 4(SI)
+	LEAQ       (R14)(R14*2), SI
+	LEAQ       (CX)(SI*4), SI
+	INCQ       R14
+	MOVL       R14, 4(DX)(R13*4)
+	MOVL       R9, (SI)
+	MOVQ       28(BX), R14
+	MOVQ       R14, 4(SI)
+	ADDQ       $0x24, BX
+	SUBQ       $0x03, DI
+	JGE        turn13
+
+rest14:
+	CMPQ DI, $-3
+	JEQ  next15
+	MOVL (BX), SI
+	MOVL 4(DX)(SI*4), R8
+	LEAQ (R8)(R8*2), R10
+	LEAQ (CX)(R10*4), R10
 	INCQ R8
-	CMPQ R8, R9
-	JNE  pair11
+	MOVL R8, 4(DX)(SI*4)
+	MOVL R9, (R10)
+	MOVQ 4(BX), R8
+	MOVQ R8, 4(R10)
+	ADDQ $0x0c, BX
+	CMPQ DI, $-2
+	JEQ  next15
+	MOVL (BX), SI
+	MOVL 4(DX)(SI*4), DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ (CX)(R8*4), R8
+	INCQ DI
+	MOVL DI, 4(DX)(SI*4)
+	MOVL R9, (R8)
+	MOVQ 4(BX), DI
+	MOVQ DI, 4(R8)
+	ADDQ $0x0c, BX
 
-next12:
-	INCQ R10
-	CMPQ R10, AX
-	JNE  row10
+next15:
+	INCQ R9
+	CMPQ R9, rows+8(FP)
+	JNE  row12
 	VZEROUPPER
 	RET
 
 case3:
 	// 4 lanes of float64
-	MOVQ   rows+8(FP), AX
-	MOVQ   pairs+16(FP), CX
-	MOVQ   spans+24(FP), DX
-	MOVQ   dealt+40(FP), BX
-	MOVQ   columns+48(FP), SI
-	MOVQ   first+32(FP), DI
-	IMUL3Q $0x04, DI, DI
-	SUBQ   DI, SI
-	XORQ   R10, R10
+	MOVQ spans+24(FP), AX
+	MOVQ dealt+32(FP), CX
+	MOVQ lists+40(FP), DX
+	XORQ R9, R9
 
-row13:
-	MOVL (DX)(R10*8), R8
-	MOVL 4(DX)(R10*8), R9
-	LEAQ (R8)(R8*2), DI
-	LEAQ (CX)(DI*8), DI
-	CMPQ R8, R9
-	JEQ  next15
+row16:
+	MOVQ pairs+16(FP), R8
+	MOVL (AX)(R9*8), SI
+	MOVL 4(AX)(R9*8), DI
+	LEAQ (SI)(SI*2), BX
+	LEAQ (R8)(BX*8), BX
+	MOVQ pairs+16(FP), R10
+	MOVL 32(AX)(R9*8), R8
+	MOVL 36(AX)(R9*8), R11
+	LEAQ (R8)(R8*2), R8
+	LEAQ (R10)(R8*8), R8
+	SUBQ BX, R8
+	SUBQ SI, DI
+	SUBQ $0x03, DI
+	JLT  rest18
 
-pair14:
-	MOVL (DI), R11
-	MOVL 4(SI)(R11*4), R12
-	LEAQ (R12)(R12*2), R13
-	LEAQ (BX)(R13*8), R13
-	INCQ R12
-	MOVL R12, 4(SI)(R11*4)
-	MOVL R10, (R13)
-	MOVQ 8(DI), R12
-	MOVQ R12, 8(R13)
-	MOVQ 16(DI), R12
-	MOVQ R12, 16(R13)
-	ADDQ $0x18, DI
+turn17:
+	PREFETCHT1 (BX)(R8*1)
+	MOVL       (BX), SI
+	MOVL       4(DX)(SI*4), R10
+	MOVL       24(BX), R11
+	MOVL       4(DX)(R11*4), R12
+	MOVL       48(BX), R13
+	MOVL       4(DX)(R13*4), R14
+	LEAQ       (R10)(R10*2), R15
+	LEAQ       (CX)(R15*8), R15
+	INCQ       R10
+	MOVL       R10, 4(DX)(SI*4)
+	MOVL       R9, (R15)
+	MOVQ       8(BX), R10
+	MOVQ       R10, 8(R15)
+	MOVQ       16(BX), R10
+	MOVQ       R10, 16(R15)
+	LEAQ       (R12)(R12*2), SI
+	LEAQ       (CX)(SI*8), SI
+	INCQ       R12
+	MOVL       R12, 4(DX)(R11*4)
+	MOVL       R9, (SI)
+	MOVQ       32(BX), R12
+	MOVQ       R12, 8(SI)
+	MOVQ       40(BX), R12
+	MOVQ       R12, 16(SI)
+	LEAQ       (R14)(R14*2), SI
+	LEAQ       (CX)(SI*8), SI
+	INCQ       R14
+	MOVL       R14, 4(DX)(R13*4)
+	MOVL       R9, (SI)
+	MOVQ       56(BX), R14
+	MOVQ       R14, 8(SI)
+	MOVQ       64(BX), R14
+	MOVQ       R14, 16(SI)
+	ADDQ       $0x48, BX
+	SUBQ       $0x03, DI
+	JGE        turn17
+
+rest18:
+	CMPQ DI, $-3
+	JEQ  next19
+	MOVL (BX), SI
+	MOVL 4(DX)(SI*4), R8
+	LEAQ (R8)(R8*2), R10
+	LEAQ (CX)(R10*8), R10
 	INCQ R8
-	CMPQ R8, R9
-	JNE  pair14
+	MOVL R8, 4(DX)(SI*4)
+	MOVL R9, (R10)
+	MOVQ 8(BX), R8
+	MOVQ R8, 8(R10)
+	MOVQ 16(BX), R8
+	MOVQ R8, 16(R10)
+	ADDQ $0x18, BX
+	CMPQ DI, $-2
+	JEQ  next19
+	MOVL (BX), SI
+	MOVL 4(DX)(SI*4), DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ (CX)(R8*8), R8
+	INCQ DI
+	MOVL DI, 4(DX)(SI*4)
+	MOVL R9, (R8)
+	MOVQ 8(BX), DI
+	MOVQ DI, 8(R8)
+	MOVQ 16(BX), DI
+	MOVQ DI, 16(R8)
+	ADDQ $0x18, BX
 
-next15:
-	INCQ R10
-	CMPQ R10, AX
-	JNE  row13
+next19:
+	INCQ R9
+	CMPQ R9, rows+8(FP)
+	JNE  row16
+	VZEROUPPER
+	RET
+
+// func simdDistribute(variant int, rows int, cols int, depth int, c *byte, cStride int, base *byte, baseStride int, pairs *byte, lists *byte, b *byte, bStride int, sums *byte)
+// Requires: AVX, AVX512F, BMI2, FMA3, MMX+
+TEXT ·simdDistribute(SB), NOSPLIT, $0-104
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x0f, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x04, AX
+	CMPQ  AX, $0x01
+	JEQ   case5
+	CMPQ  AX, $0x02
+	JEQ   case6
+	CMPQ  AX, $0x03
+	JEQ   case7
+	CMPQ  AX, $0x04
+	JEQ   case8
+	CMPQ  AX, $0x05
+	JEQ   case9
+	CMPQ  AX, $0x06
+	JEQ   case10
+	CMPQ  AX, $0x07
+	JEQ   case11
+	MOVQ  sums+96(FP), AX
+	MOVQ  rows+8(FP), CX
+	MOVQ  base+48(FP), DX
+	MOVQ  sums+96(FP), BX
+
+row12:
+	VMOVUPS.Z (DX), K1, Z0
+	VMOVUPS   Z0, (BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x00000040, BX
+	DECQ      CX
+	JNE       row12
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*4), R10
+
+list13:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last15
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next14
+	MOVQ       BX, R13
+	VMOVUPS.Z  (R13), K1, Z0
+	ADDQ       SI, R13
+	VMOVUPS.Z  (R13), K1, Z1
+	ADDQ       SI, R13
+
+pair17:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000040, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z2
+	VBROADCASTSS 8(DI), Z3
+	VMOVUPS      (R13), Z4
+	VFMADD231PS  Z0, Z2, Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, (R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair17
+
+next14:
+	LEAQ (BX)(SI*2), BX
+	JMP  list13
+
+last15:
+	CMPQ      R8, R9
+	JEQ       done16
+	MOVQ      BX, R13
+	VMOVUPS.Z (R13), K1, Z0
+	ADDQ      SI, R13
+
+pair18:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000040, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z2
+	VMOVUPS      (R13), Z4
+	VFMADD231PS  Z0, Z2, Z4
+	VMOVUPS      Z4, (R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair18
+
+done16:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row19:
+	VMOVUPS (DX), Z0
+	VMOVUPS Z0, K1, (CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x00000040, DX
+	DECQ    AX
+	JNE     row19
+	JMP     done4
+
+case5:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row20:
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x00000080, BX
+	DECQ      CX
+	JNE       row20
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*4), R10
+
+list21:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last23
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next22
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS.Z  64(R13), K1, Z1
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z2
+	VMOVUPS.Z  64(R13), K1, Z3
+	ADDQ       SI, R13
+
+pair25:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000080, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z4
+	VBROADCASTSS 8(DI), Z5
+	VMOVUPS      (R13), Z6
+	VFMADD231PS  Z0, Z4, Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VMOVUPS      Z6, (R13)
+	VMOVUPS      64(R13), Z6
+	VFMADD231PS  Z1, Z4, Z6
+	VFMADD231PS  Z3, Z5, Z6
+	VMOVUPS      Z6, 64(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair25
+
+next22:
+	LEAQ (BX)(SI*2), BX
+	JMP  list21
+
+last23:
+	CMPQ      R8, R9
+	JEQ       done24
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS.Z 64(R13), K1, Z1
+	ADDQ      SI, R13
+
+pair26:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000080, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z4
+	VMOVUPS      (R13), Z6
+	VFMADD231PS  Z0, Z4, Z6
+	VMOVUPS      Z6, (R13)
+	VMOVUPS      64(R13), Z6
+	VFMADD231PS  Z1, Z4, Z6
+	VMOVUPS      Z6, 64(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair26
+
+done24:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row27:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, K1, 64(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x00000080, DX
+	DECQ    AX
+	JNE     row27
+	JMP     done4
+
+case6:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row28:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS.Z 128(DX), K1, Z2
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   Z2, 128(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x000000c0, BX
+	DECQ      CX
+	JNE       row28
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*4), R10
+
+list29:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last31
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next30
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS    64(R13), Z1
+	VMOVUPS.Z  128(R13), K1, Z2
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z3
+	VMOVUPS    64(R13), Z4
+	VMOVUPS.Z  128(R13), K1, Z5
+	ADDQ       SI, R13
+
+pair33:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000000c0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z6
+	VBROADCASTSS 8(DI), Z7
+	VMOVUPS      (R13), Z8
+	VFMADD231PS  Z0, Z6, Z8
+	VFMADD231PS  Z3, Z7, Z8
+	VMOVUPS      Z8, (R13)
+	VMOVUPS      64(R13), Z8
+	VFMADD231PS  Z1, Z6, Z8
+	VFMADD231PS  Z4, Z7, Z8
+	VMOVUPS      Z8, 64(R13)
+	VMOVUPS      128(R13), Z8
+	VFMADD231PS  Z2, Z6, Z8
+	VFMADD231PS  Z5, Z7, Z8
+	VMOVUPS      Z8, 128(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair33
+
+next30:
+	LEAQ (BX)(SI*2), BX
+	JMP  list29
+
+last31:
+	CMPQ      R8, R9
+	JEQ       done32
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMOVUPS.Z 128(R13), K1, Z2
+	ADDQ      SI, R13
+
+pair34:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000000c0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z6
+	VMOVUPS      (R13), Z8
+	VFMADD231PS  Z0, Z6, Z8
+	VMOVUPS      Z8, (R13)
+	VMOVUPS      64(R13), Z8
+	VFMADD231PS  Z1, Z6, Z8
+	VMOVUPS      Z8, 64(R13)
+	VMOVUPS      128(R13), Z8
+	VFMADD231PS  Z2, Z6, Z8
+	VMOVUPS      Z8, 128(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair34
+
+done32:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row35:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, K1, 128(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x000000c0, DX
+	DECQ    AX
+	JNE     row35
+	JMP     done4
+
+case7:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row36:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS.Z 192(DX), K1, Z3
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   Z3, 192(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNE       row36
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*4), R10
+
+list37:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last39
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next38
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS    64(R13), Z1
+	VMOVUPS    128(R13), Z2
+	VMOVUPS.Z  192(R13), K1, Z3
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z4
+	VMOVUPS    64(R13), Z5
+	VMOVUPS    128(R13), Z6
+	VMOVUPS.Z  192(R13), K1, Z7
+	ADDQ       SI, R13
+
+pair41:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000100, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z8
+	VBROADCASTSS 8(DI), Z9
+	VMOVUPS      (R13), Z10
+	VFMADD231PS  Z0, Z8, Z10
+	VFMADD231PS  Z4, Z9, Z10
+	VMOVUPS      Z10, (R13)
+	VMOVUPS      64(R13), Z10
+	VFMADD231PS  Z1, Z8, Z10
+	VFMADD231PS  Z5, Z9, Z10
+	VMOVUPS      Z10, 64(R13)
+	VMOVUPS      128(R13), Z10
+	VFMADD231PS  Z2, Z8, Z10
+	VFMADD231PS  Z6, Z9, Z10
+	VMOVUPS      Z10, 128(R13)
+	VMOVUPS      192(R13), Z10
+	VFMADD231PS  Z3, Z8, Z10
+	VFMADD231PS  Z7, Z9, Z10
+	VMOVUPS      Z10, 192(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair41
+
+next38:
+	LEAQ (BX)(SI*2), BX
+	JMP  list37
+
+last39:
+	CMPQ      R8, R9
+	JEQ       done40
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMOVUPS   128(R13), Z2
+	VMOVUPS.Z 192(R13), K1, Z3
+	ADDQ      SI, R13
+
+pair42:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000100, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z8
+	VMOVUPS      (R13), Z10
+	VFMADD231PS  Z0, Z8, Z10
+	VMOVUPS      Z10, (R13)
+	VMOVUPS      64(R13), Z10
+	VFMADD231PS  Z1, Z8, Z10
+	VMOVUPS      Z10, 64(R13)
+	VMOVUPS      128(R13), Z10
+	VFMADD231PS  Z2, Z8, Z10
+	VMOVUPS      Z10, 128(R13)
+	VMOVUPS      192(R13), Z10
+	VFMADD231PS  Z3, Z8, Z10
+	VMOVUPS      Z10, 192(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair42
+
+done40:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row43:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, K1, 192(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x00000100, DX
+	DECQ    AX
+	JNE     row43
+	JMP     done4
+
+case8:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row44:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS.Z 256(DX), K1, Z4
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   Z3, 192(BX)
+	VMOVUPS   Z4, 256(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x00000140, BX
+	DECQ      CX
+	JNE       row44
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*4), R10
+
+list45:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last47
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next46
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS    64(R13), Z1
+	VMOVUPS    128(R13), Z2
+	VMOVUPS    192(R13), Z3
+	VMOVUPS.Z  256(R13), K1, Z4
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z5
+	VMOVUPS    64(R13), Z6
+	VMOVUPS    128(R13), Z7
+	VMOVUPS    192(R13), Z8
+	VMOVUPS.Z  256(R13), K1, Z9
+	ADDQ       SI, R13
+
+pair49:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000140, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z10
+	VBROADCASTSS 8(DI), Z11
+	VMOVUPS      (R13), Z12
+	VFMADD231PS  Z0, Z10, Z12
+	VFMADD231PS  Z5, Z11, Z12
+	VMOVUPS      Z12, (R13)
+	VMOVUPS      64(R13), Z12
+	VFMADD231PS  Z1, Z10, Z12
+	VFMADD231PS  Z6, Z11, Z12
+	VMOVUPS      Z12, 64(R13)
+	VMOVUPS      128(R13), Z12
+	VFMADD231PS  Z2, Z10, Z12
+	VFMADD231PS  Z7, Z11, Z12
+	VMOVUPS      Z12, 128(R13)
+	VMOVUPS      192(R13), Z12
+	VFMADD231PS  Z3, Z10, Z12
+	VFMADD231PS  Z8, Z11, Z12
+	VMOVUPS      Z12, 192(R13)
+	VMOVUPS      256(R13), Z12
+	VFMADD231PS  Z4, Z10, Z12
+	VFMADD231PS  Z9, Z11, Z12
+	VMOVUPS      Z12, 256(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair49
+
+next46:
+	LEAQ (BX)(SI*2), BX
+	JMP  list45
+
+last47:
+	CMPQ      R8, R9
+	JEQ       done48
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMOVUPS   128(R13), Z2
+	VMOVUPS   192(R13), Z3
+	VMOVUPS.Z 256(R13), K1, Z4
+	ADDQ      SI, R13
+
+pair50:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000140, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z10
+	VMOVUPS      (R13), Z12
+	VFMADD231PS  Z0, Z10, Z12
+	VMOVUPS      Z12, (R13)
+	VMOVUPS      64(R13), Z12
+	VFMADD231PS  Z1, Z10, Z12
+	VMOVUPS      Z12, 64(R13)
+	VMOVUPS      128(R13), Z12
+	VFMADD231PS  Z2, Z10, Z12
+	VMOVUPS      Z12, 128(R13)
+	VMOVUPS      192(R13), Z12
+	VFMADD231PS  Z3, Z10, Z12
+	VMOVUPS      Z12, 192(R13)
+	VMOVUPS      256(R13), Z12
+	VFMADD231PS  Z4, Z10, Z12
+	VMOVUPS      Z12, 256(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair50
+
+done48:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row51:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, K1, 256(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x00000140, DX
+	DECQ    AX
+	JNE     row51
+	JMP     done4
+
+case9:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row52:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS.Z 320(DX), K1, Z5
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   Z3, 192(BX)
+	VMOVUPS   Z4, 256(BX)
+	VMOVUPS   Z5, 320(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x00000180, BX
+	DECQ      CX
+	JNE       row52
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*4), R10
+
+list53:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last55
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	PREFETCHT1 320(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	PREFETCHT1 320(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next54
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS    64(R13), Z1
+	VMOVUPS    128(R13), Z2
+	VMOVUPS    192(R13), Z3
+	VMOVUPS    256(R13), Z4
+	VMOVUPS.Z  320(R13), K1, Z5
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z6
+	VMOVUPS    64(R13), Z7
+	VMOVUPS    128(R13), Z8
+	VMOVUPS    192(R13), Z9
+	VMOVUPS    256(R13), Z10
+	VMOVUPS.Z  320(R13), K1, Z11
+	ADDQ       SI, R13
+
+pair57:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000180, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z12
+	VBROADCASTSS 8(DI), Z13
+	VMOVUPS      (R13), Z14
+	VFMADD231PS  Z0, Z12, Z14
+	VFMADD231PS  Z6, Z13, Z14
+	VMOVUPS      Z14, (R13)
+	VMOVUPS      64(R13), Z14
+	VFMADD231PS  Z1, Z12, Z14
+	VFMADD231PS  Z7, Z13, Z14
+	VMOVUPS      Z14, 64(R13)
+	VMOVUPS      128(R13), Z14
+	VFMADD231PS  Z2, Z12, Z14
+	VFMADD231PS  Z8, Z13, Z14
+	VMOVUPS      Z14, 128(R13)
+	VMOVUPS      192(R13), Z14
+	VFMADD231PS  Z3, Z12, Z14
+	VFMADD231PS  Z9, Z13, Z14
+	VMOVUPS      Z14, 192(R13)
+	VMOVUPS      256(R13), Z14
+	VFMADD231PS  Z4, Z12, Z14
+	VFMADD231PS  Z10, Z13, Z14
+	VMOVUPS      Z14, 256(R13)
+	VMOVUPS      320(R13), Z14
+	VFMADD231PS  Z5, Z12, Z14
+	VFMADD231PS  Z11, Z13, Z14
+	VMOVUPS      Z14, 320(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair57
+
+next54:
+	LEAQ (BX)(SI*2), BX
+	JMP  list53
+
+last55:
+	CMPQ      R8, R9
+	JEQ       done56
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMOVUPS   128(R13), Z2
+	VMOVUPS   192(R13), Z3
+	VMOVUPS   256(R13), Z4
+	VMOVUPS.Z 320(R13), K1, Z5
+	ADDQ      SI, R13
+
+pair58:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000180, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z12
+	VMOVUPS      (R13), Z14
+	VFMADD231PS  Z0, Z12, Z14
+	VMOVUPS      Z14, (R13)
+	VMOVUPS      64(R13), Z14
+	VFMADD231PS  Z1, Z12, Z14
+	VMOVUPS      Z14, 64(R13)
+	VMOVUPS      128(R13), Z14
+	VFMADD231PS  Z2, Z12, Z14
+	VMOVUPS      Z14, 128(R13)
+	VMOVUPS      192(R13), Z14
+	VFMADD231PS  Z3, Z12, Z14
+	VMOVUPS      Z14, 192(R13)
+	VMOVUPS      256(R13), Z14
+	VFMADD231PS  Z4, Z12, Z14
+	VMOVUPS      Z14, 256(R13)
+	VMOVUPS      320(R13), Z14
+	VFMADD231PS  Z5, Z12, Z14
+	VMOVUPS      Z14, 320(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair58
+
+done56:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row59:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, K1, 320(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x00000180, DX
+	DECQ    AX
+	JNE     row59
+	JMP     done4
+
+case10:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row60:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPS.Z 384(DX), K1, Z6
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   Z3, 192(BX)
+	VMOVUPS   Z4, 256(BX)
+	VMOVUPS   Z5, 320(BX)
+	VMOVUPS   Z6, 384(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x000001c0, BX
+	DECQ      CX
+	JNE       row60
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*4), R10
+
+list61:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last63
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	PREFETCHT1 320(R13)
+	PREFETCHT1 384(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	PREFETCHT1 320(R13)
+	PREFETCHT1 384(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next62
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS    64(R13), Z1
+	VMOVUPS    128(R13), Z2
+	VMOVUPS    192(R13), Z3
+	VMOVUPS    256(R13), Z4
+	VMOVUPS    320(R13), Z5
+	VMOVUPS.Z  384(R13), K1, Z6
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z7
+	VMOVUPS    64(R13), Z8
+	VMOVUPS    128(R13), Z9
+	VMOVUPS    192(R13), Z10
+	VMOVUPS    256(R13), Z11
+	VMOVUPS    320(R13), Z12
+	VMOVUPS.Z  384(R13), K1, Z13
+	ADDQ       SI, R13
+
+pair65:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000001c0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z14
+	VBROADCASTSS 8(DI), Z15
+	VMOVUPS      (R13), Z16
+	VFMADD231PS  Z0, Z14, Z16
+	VFMADD231PS  Z7, Z15, Z16
+	VMOVUPS      Z16, (R13)
+	VMOVUPS      64(R13), Z16
+	VFMADD231PS  Z1, Z14, Z16
+	VFMADD231PS  Z8, Z15, Z16
+	VMOVUPS      Z16, 64(R13)
+	VMOVUPS      128(R13), Z16
+	VFMADD231PS  Z2, Z14, Z16
+	VFMADD231PS  Z9, Z15, Z16
+	VMOVUPS      Z16, 128(R13)
+	VMOVUPS      192(R13), Z16
+	VFMADD231PS  Z3, Z14, Z16
+	VFMADD231PS  Z10, Z15, Z16
+	VMOVUPS      Z16, 192(R13)
+	VMOVUPS      256(R13), Z16
+	VFMADD231PS  Z4, Z14, Z16
+	VFMADD231PS  Z11, Z15, Z16
+	VMOVUPS      Z16, 256(R13)
+	VMOVUPS      320(R13), Z16
+	VFMADD231PS  Z5, Z14, Z16
+	VFMADD231PS  Z12, Z15, Z16
+	VMOVUPS      Z16, 320(R13)
+	VMOVUPS      384(R13), Z16
+	VFMADD231PS  Z6, Z14, Z16
+	VFMADD231PS  Z13, Z15, Z16
+	VMOVUPS      Z16, 384(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair65
+
+next62:
+	LEAQ (BX)(SI*2), BX
+	JMP  list61
+
+last63:
+	CMPQ      R8, R9
+	JEQ       done64
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMOVUPS   128(R13), Z2
+	VMOVUPS   192(R13), Z3
+	VMOVUPS   256(R13), Z4
+	VMOVUPS   320(R13), Z5
+	VMOVUPS.Z 384(R13), K1, Z6
+	ADDQ      SI, R13
+
+pair66:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000001c0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z14
+	VMOVUPS      (R13), Z16
+	VFMADD231PS  Z0, Z14, Z16
+	VMOVUPS      Z16, (R13)
+	VMOVUPS      64(R13), Z16
+	VFMADD231PS  Z1, Z14, Z16
+	VMOVUPS      Z16, 64(R13)
+	VMOVUPS      128(R13), Z16
+	VFMADD231PS  Z2, Z14, Z16
+	VMOVUPS      Z16, 128(R13)
+	VMOVUPS      192(R13), Z16
+	VFMADD231PS  Z3, Z14, Z16
+	VMOVUPS      Z16, 192(R13)
+	VMOVUPS      256(R13), Z16
+	VFMADD231PS  Z4, Z14, Z16
+	VMOVUPS      Z16, 256(R13)
+	VMOVUPS      320(R13), Z16
+	VFMADD231PS  Z5, Z14, Z16
+	VMOVUPS      Z16, 320(R13)
+	VMOVUPS      384(R13), Z16
+	VFMADD231PS  Z6, Z14, Z16
+	VMOVUPS      Z16, 384(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair66
+
+done64:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row67:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, K1, 384(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x000001c0, DX
+	DECQ    AX
+	JNE     row67
+	JMP     done4
+
+case11:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row68:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPS   384(DX), Z6
+	VMOVUPS.Z 448(DX), K1, Z7
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   Z3, 192(BX)
+	VMOVUPS   Z4, 256(BX)
+	VMOVUPS   Z5, 320(BX)
+	VMOVUPS   Z6, 384(BX)
+	VMOVUPS   Z7, 448(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x00000200, BX
+	DECQ      CX
+	JNE       row68
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*4), R10
+
+list69:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last71
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	PREFETCHT1 320(R13)
+	PREFETCHT1 384(R13)
+	PREFETCHT1 448(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	PREFETCHT1 320(R13)
+	PREFETCHT1 384(R13)
+	PREFETCHT1 448(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next70
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS    64(R13), Z1
+	VMOVUPS    128(R13), Z2
+	VMOVUPS    192(R13), Z3
+	VMOVUPS    256(R13), Z4
+	VMOVUPS    320(R13), Z5
+	VMOVUPS    384(R13), Z6
+	VMOVUPS.Z  448(R13), K1, Z7
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z8
+	VMOVUPS    64(R13), Z9
+	VMOVUPS    128(R13), Z10
+	VMOVUPS    192(R13), Z11
+	VMOVUPS    256(R13), Z12
+	VMOVUPS    320(R13), Z13
+	VMOVUPS    384(R13), Z14
+	VMOVUPS.Z  448(R13), K1, Z15
+	ADDQ       SI, R13
+
+pair73:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000200, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z16
+	VBROADCASTSS 8(DI), Z17
+	VMOVUPS      (R13), Z18
+	VFMADD231PS  Z0, Z16, Z18
+	VFMADD231PS  Z8, Z17, Z18
+	VMOVUPS      Z18, (R13)
+	VMOVUPS      64(R13), Z18
+	VFMADD231PS  Z1, Z16, Z18
+	VFMADD231PS  Z9, Z17, Z18
+	VMOVUPS      Z18, 64(R13)
+	VMOVUPS      128(R13), Z18
+	VFMADD231PS  Z2, Z16, Z18
+	VFMADD231PS  Z10, Z17, Z18
+	VMOVUPS      Z18, 128(R13)
+	VMOVUPS      192(R13), Z18
+	VFMADD231PS  Z3, Z16, Z18
+	VFMADD231PS  Z11, Z17, Z18
+	VMOVUPS      Z18, 192(R13)
+	VMOVUPS      256(R13), Z18
+	VFMADD231PS  Z4, Z16, Z18
+	VFMADD231PS  Z12, Z17, Z18
+	VMOVUPS      Z18, 256(R13)
+	VMOVUPS      320(R13), Z18
+	VFMADD231PS  Z5, Z16, Z18
+	VFMADD231PS  Z13, Z17, Z18
+	VMOVUPS      Z18, 320(R13)
+	VMOVUPS      384(R13), Z18
+	VFMADD231PS  Z6, Z16, Z18
+	VFMADD231PS  Z14, Z17, Z18
+	VMOVUPS      Z18, 384(R13)
+	VMOVUPS      448(R13), Z18
+	VFMADD231PS  Z7, Z16, Z18
+	VFMADD231PS  Z15, Z17, Z18
+	VMOVUPS      Z18, 448(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair73
+
+next70:
+	LEAQ (BX)(SI*2), BX
+	JMP  list69
+
+last71:
+	CMPQ      R8, R9
+	JEQ       done72
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMOVUPS   128(R13), Z2
+	VMOVUPS   192(R13), Z3
+	VMOVUPS   256(R13), Z4
+	VMOVUPS   320(R13), Z5
+	VMOVUPS   384(R13), Z6
+	VMOVUPS.Z 448(R13), K1, Z7
+	ADDQ      SI, R13
+
+pair74:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000200, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Z16
+	VMOVUPS      (R13), Z18
+	VFMADD231PS  Z0, Z16, Z18
+	VMOVUPS      Z18, (R13)
+	VMOVUPS      64(R13), Z18
+	VFMADD231PS  Z1, Z16, Z18
+	VMOVUPS      Z18, 64(R13)
+	VMOVUPS      128(R13), Z18
+	VFMADD231PS  Z2, Z16, Z18
+	VMOVUPS      Z18, 128(R13)
+	VMOVUPS      192(R13), Z18
+	VFMADD231PS  Z3, Z16, Z18
+	VMOVUPS      Z18, 192(R13)
+	VMOVUPS      256(R13), Z18
+	VFMADD231PS  Z4, Z16, Z18
+	VMOVUPS      Z18, 256(R13)
+	VMOVUPS      320(R13), Z18
+	VFMADD231PS  Z5, Z16, Z18
+	VMOVUPS      Z18, 320(R13)
+	VMOVUPS      384(R13), Z18
+	VFMADD231PS  Z6, Z16, Z18
+	VMOVUPS      Z18, 384(R13)
+	VMOVUPS      448(R13), Z18
+	VFMADD231PS  Z7, Z16, Z18
+	VMOVUPS      Z18, 448(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair74
+
+done72:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row75:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	VMOVUPS 448(DX), Z7
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPS Z7, K1, 448(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x00000200, DX
+	DECQ    AX
+	JNE     row75
+
+done4:
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x07, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x03, AX
+	CMPQ  AX, $0x01
+	JEQ   case77
+	CMPQ  AX, $0x02
+	JEQ   case78
+	CMPQ  AX, $0x03
+	JEQ   case79
+	CMPQ  AX, $0x04
+	JEQ   case80
+	CMPQ  AX, $0x05
+	JEQ   case81
+	CMPQ  AX, $0x06
+	JEQ   case82
+	CMPQ  AX, $0x07
+	JEQ   case83
+	MOVQ  sums+96(FP), AX
+	MOVQ  rows+8(FP), CX
+	MOVQ  base+48(FP), DX
+	MOVQ  sums+96(FP), BX
+
+row84:
+	VMOVUPD.Z (DX), K1, Z0
+	VMOVUPS   Z0, (BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x00000040, BX
+	DECQ      CX
+	JNE       row84
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*8), R10
+
+list85:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last87
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next86
+	MOVQ       BX, R13
+	VMOVUPD.Z  (R13), K1, Z0
+	ADDQ       SI, R13
+	VMOVUPD.Z  (R13), K1, Z1
+	ADDQ       SI, R13
+
+pair89:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000040, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z2
+	VBROADCASTSD 16(DI), Z3
+	VMOVUPS      (R13), Z4
+	VFMADD231PD  Z0, Z2, Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPS      Z4, (R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair89
+
+next86:
+	LEAQ (BX)(SI*2), BX
+	JMP  list85
+
+last87:
+	CMPQ      R8, R9
+	JEQ       done88
+	MOVQ      BX, R13
+	VMOVUPD.Z (R13), K1, Z0
+	ADDQ      SI, R13
+
+pair90:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000040, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z2
+	VMOVUPS      (R13), Z4
+	VFMADD231PD  Z0, Z2, Z4
+	VMOVUPS      Z4, (R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair90
+
+done88:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row91:
+	VMOVUPS (DX), Z0
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x00000040, DX
+	DECQ    AX
+	JNE     row91
+	JMP     done76
+
+case77:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row92:
+	VMOVUPS   (DX), Z0
+	VMOVUPD.Z 64(DX), K1, Z1
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x00000080, BX
+	DECQ      CX
+	JNE       row92
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*8), R10
+
+list93:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last95
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next94
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPD.Z  64(R13), K1, Z1
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z2
+	VMOVUPD.Z  64(R13), K1, Z3
+	ADDQ       SI, R13
+
+pair97:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000080, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z4
+	VBROADCASTSD 16(DI), Z5
+	VMOVUPS      (R13), Z6
+	VFMADD231PD  Z0, Z4, Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMOVUPS      Z6, (R13)
+	VMOVUPS      64(R13), Z6
+	VFMADD231PD  Z1, Z4, Z6
+	VFMADD231PD  Z3, Z5, Z6
+	VMOVUPS      Z6, 64(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair97
+
+next94:
+	LEAQ (BX)(SI*2), BX
+	JMP  list93
+
+last95:
+	CMPQ      R8, R9
+	JEQ       done96
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPD.Z 64(R13), K1, Z1
+	ADDQ      SI, R13
+
+pair98:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000080, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z4
+	VMOVUPS      (R13), Z6
+	VFMADD231PD  Z0, Z4, Z6
+	VMOVUPS      Z6, (R13)
+	VMOVUPS      64(R13), Z6
+	VFMADD231PD  Z1, Z4, Z6
+	VMOVUPS      Z6, 64(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair98
+
+done96:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row99:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x00000080, DX
+	DECQ    AX
+	JNE     row99
+	JMP     done76
+
+case78:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row100:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPD.Z 128(DX), K1, Z2
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   Z2, 128(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x000000c0, BX
+	DECQ      CX
+	JNE       row100
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*8), R10
+
+list101:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last103
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next102
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS    64(R13), Z1
+	VMOVUPD.Z  128(R13), K1, Z2
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z3
+	VMOVUPS    64(R13), Z4
+	VMOVUPD.Z  128(R13), K1, Z5
+	ADDQ       SI, R13
+
+pair105:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000000c0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z6
+	VBROADCASTSD 16(DI), Z7
+	VMOVUPS      (R13), Z8
+	VFMADD231PD  Z0, Z6, Z8
+	VFMADD231PD  Z3, Z7, Z8
+	VMOVUPS      Z8, (R13)
+	VMOVUPS      64(R13), Z8
+	VFMADD231PD  Z1, Z6, Z8
+	VFMADD231PD  Z4, Z7, Z8
+	VMOVUPS      Z8, 64(R13)
+	VMOVUPS      128(R13), Z8
+	VFMADD231PD  Z2, Z6, Z8
+	VFMADD231PD  Z5, Z7, Z8
+	VMOVUPS      Z8, 128(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair105
+
+next102:
+	LEAQ (BX)(SI*2), BX
+	JMP  list101
+
+last103:
+	CMPQ      R8, R9
+	JEQ       done104
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMOVUPD.Z 128(R13), K1, Z2
+	ADDQ      SI, R13
+
+pair106:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000000c0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z6
+	VMOVUPS      (R13), Z8
+	VFMADD231PD  Z0, Z6, Z8
+	VMOVUPS      Z8, (R13)
+	VMOVUPS      64(R13), Z8
+	VFMADD231PD  Z1, Z6, Z8
+	VMOVUPS      Z8, 64(R13)
+	VMOVUPS      128(R13), Z8
+	VFMADD231PD  Z2, Z6, Z8
+	VMOVUPS      Z8, 128(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair106
+
+done104:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row107:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x000000c0, DX
+	DECQ    AX
+	JNE     row107
+	JMP     done76
+
+case79:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row108:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPD.Z 192(DX), K1, Z3
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   Z3, 192(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x00000100, BX
+	DECQ      CX
+	JNE       row108
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*8), R10
+
+list109:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last111
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next110
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS    64(R13), Z1
+	VMOVUPS    128(R13), Z2
+	VMOVUPD.Z  192(R13), K1, Z3
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z4
+	VMOVUPS    64(R13), Z5
+	VMOVUPS    128(R13), Z6
+	VMOVUPD.Z  192(R13), K1, Z7
+	ADDQ       SI, R13
+
+pair113:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000100, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z8
+	VBROADCASTSD 16(DI), Z9
+	VMOVUPS      (R13), Z10
+	VFMADD231PD  Z0, Z8, Z10
+	VFMADD231PD  Z4, Z9, Z10
+	VMOVUPS      Z10, (R13)
+	VMOVUPS      64(R13), Z10
+	VFMADD231PD  Z1, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VMOVUPS      Z10, 64(R13)
+	VMOVUPS      128(R13), Z10
+	VFMADD231PD  Z2, Z8, Z10
+	VFMADD231PD  Z6, Z9, Z10
+	VMOVUPS      Z10, 128(R13)
+	VMOVUPS      192(R13), Z10
+	VFMADD231PD  Z3, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VMOVUPS      Z10, 192(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair113
+
+next110:
+	LEAQ (BX)(SI*2), BX
+	JMP  list109
+
+last111:
+	CMPQ      R8, R9
+	JEQ       done112
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMOVUPS   128(R13), Z2
+	VMOVUPD.Z 192(R13), K1, Z3
+	ADDQ      SI, R13
+
+pair114:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000100, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z8
+	VMOVUPS      (R13), Z10
+	VFMADD231PD  Z0, Z8, Z10
+	VMOVUPS      Z10, (R13)
+	VMOVUPS      64(R13), Z10
+	VFMADD231PD  Z1, Z8, Z10
+	VMOVUPS      Z10, 64(R13)
+	VMOVUPS      128(R13), Z10
+	VFMADD231PD  Z2, Z8, Z10
+	VMOVUPS      Z10, 128(R13)
+	VMOVUPS      192(R13), Z10
+	VFMADD231PD  Z3, Z8, Z10
+	VMOVUPS      Z10, 192(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair114
+
+done112:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row115:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPD Z3, K1, 192(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x00000100, DX
+	DECQ    AX
+	JNE     row115
+	JMP     done76
+
+case80:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row116:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPD.Z 256(DX), K1, Z4
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   Z3, 192(BX)
+	VMOVUPS   Z4, 256(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x00000140, BX
+	DECQ      CX
+	JNE       row116
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*8), R10
+
+list117:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last119
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next118
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS    64(R13), Z1
+	VMOVUPS    128(R13), Z2
+	VMOVUPS    192(R13), Z3
+	VMOVUPD.Z  256(R13), K1, Z4
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z5
+	VMOVUPS    64(R13), Z6
+	VMOVUPS    128(R13), Z7
+	VMOVUPS    192(R13), Z8
+	VMOVUPD.Z  256(R13), K1, Z9
+	ADDQ       SI, R13
+
+pair121:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000140, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z10
+	VBROADCASTSD 16(DI), Z11
+	VMOVUPS      (R13), Z12
+	VFMADD231PD  Z0, Z10, Z12
+	VFMADD231PD  Z5, Z11, Z12
+	VMOVUPS      Z12, (R13)
+	VMOVUPS      64(R13), Z12
+	VFMADD231PD  Z1, Z10, Z12
+	VFMADD231PD  Z6, Z11, Z12
+	VMOVUPS      Z12, 64(R13)
+	VMOVUPS      128(R13), Z12
+	VFMADD231PD  Z2, Z10, Z12
+	VFMADD231PD  Z7, Z11, Z12
+	VMOVUPS      Z12, 128(R13)
+	VMOVUPS      192(R13), Z12
+	VFMADD231PD  Z3, Z10, Z12
+	VFMADD231PD  Z8, Z11, Z12
+	VMOVUPS      Z12, 192(R13)
+	VMOVUPS      256(R13), Z12
+	VFMADD231PD  Z4, Z10, Z12
+	VFMADD231PD  Z9, Z11, Z12
+	VMOVUPS      Z12, 256(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair121
+
+next118:
+	LEAQ (BX)(SI*2), BX
+	JMP  list117
+
+last119:
+	CMPQ      R8, R9
+	JEQ       done120
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMOVUPS   128(R13), Z2
+	VMOVUPS   192(R13), Z3
+	VMOVUPD.Z 256(R13), K1, Z4
+	ADDQ      SI, R13
+
+pair122:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000140, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z10
+	VMOVUPS      (R13), Z12
+	VFMADD231PD  Z0, Z10, Z12
+	VMOVUPS      Z12, (R13)
+	VMOVUPS      64(R13), Z12
+	VFMADD231PD  Z1, Z10, Z12
+	VMOVUPS      Z12, 64(R13)
+	VMOVUPS      128(R13), Z12
+	VFMADD231PD  Z2, Z10, Z12
+	VMOVUPS      Z12, 128(R13)
+	VMOVUPS      192(R13), Z12
+	VFMADD231PD  Z3, Z10, Z12
+	VMOVUPS      Z12, 192(R13)
+	VMOVUPS      256(R13), Z12
+	VFMADD231PD  Z4, Z10, Z12
+	VMOVUPS      Z12, 256(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair122
+
+done120:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row123:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPD Z4, K1, 256(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x00000140, DX
+	DECQ    AX
+	JNE     row123
+	JMP     done76
+
+case81:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row124:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPD.Z 320(DX), K1, Z5
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   Z3, 192(BX)
+	VMOVUPS   Z4, 256(BX)
+	VMOVUPS   Z5, 320(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x00000180, BX
+	DECQ      CX
+	JNE       row124
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*8), R10
+
+list125:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last127
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	PREFETCHT1 320(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	PREFETCHT1 320(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next126
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS    64(R13), Z1
+	VMOVUPS    128(R13), Z2
+	VMOVUPS    192(R13), Z3
+	VMOVUPS    256(R13), Z4
+	VMOVUPD.Z  320(R13), K1, Z5
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z6
+	VMOVUPS    64(R13), Z7
+	VMOVUPS    128(R13), Z8
+	VMOVUPS    192(R13), Z9
+	VMOVUPS    256(R13), Z10
+	VMOVUPD.Z  320(R13), K1, Z11
+	ADDQ       SI, R13
+
+pair129:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000180, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z12
+	VBROADCASTSD 16(DI), Z13
+	VMOVUPS      (R13), Z14
+	VFMADD231PD  Z0, Z12, Z14
+	VFMADD231PD  Z6, Z13, Z14
+	VMOVUPS      Z14, (R13)
+	VMOVUPS      64(R13), Z14
+	VFMADD231PD  Z1, Z12, Z14
+	VFMADD231PD  Z7, Z13, Z14
+	VMOVUPS      Z14, 64(R13)
+	VMOVUPS      128(R13), Z14
+	VFMADD231PD  Z2, Z12, Z14
+	VFMADD231PD  Z8, Z13, Z14
+	VMOVUPS      Z14, 128(R13)
+	VMOVUPS      192(R13), Z14
+	VFMADD231PD  Z3, Z12, Z14
+	VFMADD231PD  Z9, Z13, Z14
+	VMOVUPS      Z14, 192(R13)
+	VMOVUPS      256(R13), Z14
+	VFMADD231PD  Z4, Z12, Z14
+	VFMADD231PD  Z10, Z13, Z14
+	VMOVUPS      Z14, 256(R13)
+	VMOVUPS      320(R13), Z14
+	VFMADD231PD  Z5, Z12, Z14
+	VFMADD231PD  Z11, Z13, Z14
+	VMOVUPS      Z14, 320(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair129
+
+next126:
+	LEAQ (BX)(SI*2), BX
+	JMP  list125
+
+last127:
+	CMPQ      R8, R9
+	JEQ       done128
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMOVUPS   128(R13), Z2
+	VMOVUPS   192(R13), Z3
+	VMOVUPS   256(R13), Z4
+	VMOVUPD.Z 320(R13), K1, Z5
+	ADDQ      SI, R13
+
+pair130:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000180, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z12
+	VMOVUPS      (R13), Z14
+	VFMADD231PD  Z0, Z12, Z14
+	VMOVUPS      Z14, (R13)
+	VMOVUPS      64(R13), Z14
+	VFMADD231PD  Z1, Z12, Z14
+	VMOVUPS      Z14, 64(R13)
+	VMOVUPS      128(R13), Z14
+	VFMADD231PD  Z2, Z12, Z14
+	VMOVUPS      Z14, 128(R13)
+	VMOVUPS      192(R13), Z14
+	VFMADD231PD  Z3, Z12, Z14
+	VMOVUPS      Z14, 192(R13)
+	VMOVUPS      256(R13), Z14
+	VFMADD231PD  Z4, Z12, Z14
+	VMOVUPS      Z14, 256(R13)
+	VMOVUPS      320(R13), Z14
+	VFMADD231PD  Z5, Z12, Z14
+	VMOVUPS      Z14, 320(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair130
+
+done128:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row131:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPD Z5, K1, 320(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x00000180, DX
+	DECQ    AX
+	JNE     row131
+	JMP     done76
+
+case82:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row132:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPD.Z 384(DX), K1, Z6
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   Z3, 192(BX)
+	VMOVUPS   Z4, 256(BX)
+	VMOVUPS   Z5, 320(BX)
+	VMOVUPS   Z6, 384(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x000001c0, BX
+	DECQ      CX
+	JNE       row132
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*8), R10
+
+list133:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last135
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	PREFETCHT1 320(R13)
+	PREFETCHT1 384(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	PREFETCHT1 320(R13)
+	PREFETCHT1 384(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next134
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS    64(R13), Z1
+	VMOVUPS    128(R13), Z2
+	VMOVUPS    192(R13), Z3
+	VMOVUPS    256(R13), Z4
+	VMOVUPS    320(R13), Z5
+	VMOVUPD.Z  384(R13), K1, Z6
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z7
+	VMOVUPS    64(R13), Z8
+	VMOVUPS    128(R13), Z9
+	VMOVUPS    192(R13), Z10
+	VMOVUPS    256(R13), Z11
+	VMOVUPS    320(R13), Z12
+	VMOVUPD.Z  384(R13), K1, Z13
+	ADDQ       SI, R13
+
+pair137:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000001c0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z14
+	VBROADCASTSD 16(DI), Z15
+	VMOVUPS      (R13), Z16
+	VFMADD231PD  Z0, Z14, Z16
+	VFMADD231PD  Z7, Z15, Z16
+	VMOVUPS      Z16, (R13)
+	VMOVUPS      64(R13), Z16
+	VFMADD231PD  Z1, Z14, Z16
+	VFMADD231PD  Z8, Z15, Z16
+	VMOVUPS      Z16, 64(R13)
+	VMOVUPS      128(R13), Z16
+	VFMADD231PD  Z2, Z14, Z16
+	VFMADD231PD  Z9, Z15, Z16
+	VMOVUPS      Z16, 128(R13)
+	VMOVUPS      192(R13), Z16
+	VFMADD231PD  Z3, Z14, Z16
+	VFMADD231PD  Z10, Z15, Z16
+	VMOVUPS      Z16, 192(R13)
+	VMOVUPS      256(R13), Z16
+	VFMADD231PD  Z4, Z14, Z16
+	VFMADD231PD  Z11, Z15, Z16
+	VMOVUPS      Z16, 256(R13)
+	VMOVUPS      320(R13), Z16
+	VFMADD231PD  Z5, Z14, Z16
+	VFMADD231PD  Z12, Z15, Z16
+	VMOVUPS      Z16, 320(R13)
+	VMOVUPS      384(R13), Z16
+	VFMADD231PD  Z6, Z14, Z16
+	VFMADD231PD  Z13, Z15, Z16
+	VMOVUPS      Z16, 384(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair137
+
+next134:
+	LEAQ (BX)(SI*2), BX
+	JMP  list133
+
+last135:
+	CMPQ      R8, R9
+	JEQ       done136
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMOVUPS   128(R13), Z2
+	VMOVUPS   192(R13), Z3
+	VMOVUPS   256(R13), Z4
+	VMOVUPS   320(R13), Z5
+	VMOVUPD.Z 384(R13), K1, Z6
+	ADDQ      SI, R13
+
+pair138:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000001c0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z14
+	VMOVUPS      (R13), Z16
+	VFMADD231PD  Z0, Z14, Z16
+	VMOVUPS      Z16, (R13)
+	VMOVUPS      64(R13), Z16
+	VFMADD231PD  Z1, Z14, Z16
+	VMOVUPS      Z16, 64(R13)
+	VMOVUPS      128(R13), Z16
+	VFMADD231PD  Z2, Z14, Z16
+	VMOVUPS      Z16, 128(R13)
+	VMOVUPS      192(R13), Z16
+	VFMADD231PD  Z3, Z14, Z16
+	VMOVUPS      Z16, 192(R13)
+	VMOVUPS      256(R13), Z16
+	VFMADD231PD  Z4, Z14, Z16
+	VMOVUPS      Z16, 256(R13)
+	VMOVUPS      320(R13), Z16
+	VFMADD231PD  Z5, Z14, Z16
+	VMOVUPS      Z16, 320(R13)
+	VMOVUPS      384(R13), Z16
+	VFMADD231PD  Z6, Z14, Z16
+	VMOVUPS      Z16, 384(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair138
+
+done136:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row139:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPD Z6, K1, 384(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x000001c0, DX
+	DECQ    AX
+	JNE     row139
+	JMP     done76
+
+case83:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row140:
+	VMOVUPS   (DX), Z0
+	VMOVUPS   64(DX), Z1
+	VMOVUPS   128(DX), Z2
+	VMOVUPS   192(DX), Z3
+	VMOVUPS   256(DX), Z4
+	VMOVUPS   320(DX), Z5
+	VMOVUPS   384(DX), Z6
+	VMOVUPD.Z 448(DX), K1, Z7
+	VMOVUPS   Z0, (BX)
+	VMOVUPS   Z1, 64(BX)
+	VMOVUPS   Z2, 128(BX)
+	VMOVUPS   Z3, 192(BX)
+	VMOVUPS   Z4, 256(BX)
+	VMOVUPS   Z5, 320(BX)
+	VMOVUPS   Z6, 384(BX)
+	VMOVUPS   Z7, 448(BX)
+	ADDQ      baseStride+56(FP), DX
+	ADDQ      $0x00000200, BX
+	DECQ      CX
+	JNE       row140
+	MOVQ      depth+24(FP), CX
+	MOVQ      lists+72(FP), DX
+	MOVQ      b+80(FP), BX
+	MOVQ      bStride+88(FP), SI
+	MOVQ      pairs+64(FP), DI
+	MOVL      (DX), R11
+	MOVL      4(DX), R12
+	LEAQ      (R11)(R11*2), R10
+	LEAQ      (DI)(R10*8), R10
+
+list141:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last143
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	PREFETCHT1 320(R13)
+	PREFETCHT1 384(R13)
+	PREFETCHT1 448(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+	PREFETCHT1 256(R13)
+	PREFETCHT1 320(R13)
+	PREFETCHT1 384(R13)
+	PREFETCHT1 448(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next142
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Z0
+	VMOVUPS    64(R13), Z1
+	VMOVUPS    128(R13), Z2
+	VMOVUPS    192(R13), Z3
+	VMOVUPS    256(R13), Z4
+	VMOVUPS    320(R13), Z5
+	VMOVUPS    384(R13), Z6
+	VMOVUPD.Z  448(R13), K1, Z7
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Z8
+	VMOVUPS    64(R13), Z9
+	VMOVUPS    128(R13), Z10
+	VMOVUPS    192(R13), Z11
+	VMOVUPS    256(R13), Z12
+	VMOVUPS    320(R13), Z13
+	VMOVUPS    384(R13), Z14
+	VMOVUPD.Z  448(R13), K1, Z15
+	ADDQ       SI, R13
+
+pair145:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000200, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z16
+	VBROADCASTSD 16(DI), Z17
+	VMOVUPS      (R13), Z18
+	VFMADD231PD  Z0, Z16, Z18
+	VFMADD231PD  Z8, Z17, Z18
+	VMOVUPS      Z18, (R13)
+	VMOVUPS      64(R13), Z18
+	VFMADD231PD  Z1, Z16, Z18
+	VFMADD231PD  Z9, Z17, Z18
+	VMOVUPS      Z18, 64(R13)
+	VMOVUPS      128(R13), Z18
+	VFMADD231PD  Z2, Z16, Z18
+	VFMADD231PD  Z10, Z17, Z18
+	VMOVUPS      Z18, 128(R13)
+	VMOVUPS      192(R13), Z18
+	VFMADD231PD  Z3, Z16, Z18
+	VFMADD231PD  Z11, Z17, Z18
+	VMOVUPS      Z18, 192(R13)
+	VMOVUPS      256(R13), Z18
+	VFMADD231PD  Z4, Z16, Z18
+	VFMADD231PD  Z12, Z17, Z18
+	VMOVUPS      Z18, 256(R13)
+	VMOVUPS      320(R13), Z18
+	VFMADD231PD  Z5, Z16, Z18
+	VFMADD231PD  Z13, Z17, Z18
+	VMOVUPS      Z18, 320(R13)
+	VMOVUPS      384(R13), Z18
+	VFMADD231PD  Z6, Z16, Z18
+	VFMADD231PD  Z14, Z17, Z18
+	VMOVUPS      Z18, 384(R13)
+	VMOVUPS      448(R13), Z18
+	VFMADD231PD  Z7, Z16, Z18
+	VFMADD231PD  Z15, Z17, Z18
+	VMOVUPS      Z18, 448(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair145
+
+next142:
+	LEAQ (BX)(SI*2), BX
+	JMP  list141
+
+last143:
+	CMPQ      R8, R9
+	JEQ       done144
+	MOVQ      BX, R13
+	VMOVUPS   (R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMOVUPS   128(R13), Z2
+	VMOVUPS   192(R13), Z3
+	VMOVUPS   256(R13), Z4
+	VMOVUPS   320(R13), Z5
+	VMOVUPS   384(R13), Z6
+	VMOVUPD.Z 448(R13), K1, Z7
+	ADDQ      SI, R13
+
+pair146:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000200, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Z16
+	VMOVUPS      (R13), Z18
+	VFMADD231PD  Z0, Z16, Z18
+	VMOVUPS      Z18, (R13)
+	VMOVUPS      64(R13), Z18
+	VFMADD231PD  Z1, Z16, Z18
+	VMOVUPS      Z18, 64(R13)
+	VMOVUPS      128(R13), Z18
+	VFMADD231PD  Z2, Z16, Z18
+	VMOVUPS      Z18, 128(R13)
+	VMOVUPS      192(R13), Z18
+	VFMADD231PD  Z3, Z16, Z18
+	VMOVUPS      Z18, 192(R13)
+	VMOVUPS      256(R13), Z18
+	VFMADD231PD  Z4, Z16, Z18
+	VMOVUPS      Z18, 256(R13)
+	VMOVUPS      320(R13), Z18
+	VFMADD231PD  Z5, Z16, Z18
+	VMOVUPS      Z18, 320(R13)
+	VMOVUPS      384(R13), Z18
+	VFMADD231PD  Z6, Z16, Z18
+	VMOVUPS      Z18, 384(R13)
+	VMOVUPS      448(R13), Z18
+	VFMADD231PD  Z7, Z16, Z18
+	VMOVUPS      Z18, 448(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair146
+
+done144:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row147:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	VMOVUPS 448(DX), Z7
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPD Z7, K1, 448(CX)
+	ADDQ    cStride+40(FP), CX
+	ADDQ    $0x00000200, DX
+	DECQ    AX
+	JNE     row147
+
+done76:
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x07, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*4), Y15
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x01
+	JEQ     case149
+	CMPQ    AX, $0x02
+	JEQ     case150
+	CMPQ    AX, $0x03
+	JEQ     case151
+	CMPQ    AX, $0x04
+	JEQ     case152
+	CMPQ    AX, $0x05
+	JEQ     case153
+	MOVQ    sums+96(FP), AX
+	MOVQ    rows+8(FP), CX
+	MOVQ    base+48(FP), DX
+	MOVQ    sums+96(FP), BX
+
+row154:
+	VMASKMOVPS (DX), Y15, Y0
+	VMOVUPS    Y0, (BX)
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       $0x00000020, BX
+	DECQ       CX
+	JNE        row154
+	MOVQ       depth+24(FP), CX
+	MOVQ       lists+72(FP), DX
+	MOVQ       b+80(FP), BX
+	MOVQ       bStride+88(FP), SI
+	MOVQ       pairs+64(FP), DI
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (DI)(R10*4), R10
+
+list155:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last157
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next156
+	MOVQ       BX, R13
+	VMASKMOVPS (R13), Y15, Y0
+	ADDQ       SI, R13
+	VMASKMOVPS (R13), Y15, Y1
+	ADDQ       SI, R13
+
+pair159:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000020, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Y2
+	VBROADCASTSS 8(DI), Y3
+	VMOVUPS      (R13), Y4
+	VFMADD231PS  Y0, Y2, Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, (R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair159
+
+next156:
+	LEAQ (BX)(SI*2), BX
+	JMP  list155
+
+last157:
+	CMPQ       R8, R9
+	JEQ        done158
+	MOVQ       BX, R13
+	VMASKMOVPS (R13), Y15, Y0
+	ADDQ       SI, R13
+
+pair160:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000020, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Y2
+	VMOVUPS      (R13), Y4
+	VFMADD231PS  Y0, Y2, Y4
+	VMOVUPS      Y4, (R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair160
+
+done158:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row161:
+	VMOVUPS (DX), Y0
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial162
+	VMOVUPS Y0, (CX)
+	JMP     stored163
+
+partial162:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored163:
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x00000020, DX
+	DECQ AX
+	JNE  row161
+	JMP  done148
+
+case149:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row164:
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	VMOVUPS    Y0, (BX)
+	VMOVUPS    Y1, 32(BX)
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       $0x00000040, BX
+	DECQ       CX
+	JNE        row164
+	MOVQ       depth+24(FP), CX
+	MOVQ       lists+72(FP), DX
+	MOVQ       b+80(FP), BX
+	MOVQ       bStride+88(FP), SI
+	MOVQ       pairs+64(FP), DI
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (DI)(R10*4), R10
+
+list165:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last167
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next166
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMASKMOVPS 32(R13), Y15, Y1
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Y2
+	VMASKMOVPS 32(R13), Y15, Y3
+	ADDQ       SI, R13
+
+pair169:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000040, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Y4
+	VBROADCASTSS 8(DI), Y5
+	VMOVUPS      (R13), Y6
+	VFMADD231PS  Y0, Y4, Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMOVUPS      Y6, (R13)
+	VMOVUPS      32(R13), Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, 32(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair169
+
+next166:
+	LEAQ (BX)(SI*2), BX
+	JMP  list165
+
+last167:
+	CMPQ       R8, R9
+	JEQ        done168
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMASKMOVPS 32(R13), Y15, Y1
+	ADDQ       SI, R13
+
+pair170:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000040, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Y4
+	VMOVUPS      (R13), Y6
+	VFMADD231PS  Y0, Y4, Y6
+	VMOVUPS      Y6, (R13)
+	VMOVUPS      32(R13), Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VMOVUPS      Y6, 32(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair170
+
+done168:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row171:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial172
+	VMOVUPS Y1, 32(CX)
+	JMP     stored173
+
+partial172:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored173:
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x00000040, DX
+	DECQ AX
+	JNE  row171
+	JMP  done148
+
+case150:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row174:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMASKMOVPS 64(DX), Y15, Y2
+	VMOVUPS    Y0, (BX)
+	VMOVUPS    Y1, 32(BX)
+	VMOVUPS    Y2, 64(BX)
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       $0x00000060, BX
+	DECQ       CX
+	JNE        row174
+	MOVQ       depth+24(FP), CX
+	MOVQ       lists+72(FP), DX
+	MOVQ       b+80(FP), BX
+	MOVQ       bStride+88(FP), SI
+	MOVQ       pairs+64(FP), DI
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (DI)(R10*4), R10
+
+list175:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last177
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next176
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMASKMOVPS 64(R13), Y15, Y2
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Y3
+	VMOVUPS    32(R13), Y4
+	VMASKMOVPS 64(R13), Y15, Y5
+	ADDQ       SI, R13
+
+pair179:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000060, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Y6
+	VBROADCASTSS 8(DI), Y7
+	VMOVUPS      (R13), Y8
+	VFMADD231PS  Y0, Y6, Y8
+	VFMADD231PS  Y3, Y7, Y8
+	VMOVUPS      Y8, (R13)
+	VMOVUPS      32(R13), Y8
+	VFMADD231PS  Y1, Y6, Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 32(R13)
+	VMOVUPS      64(R13), Y8
+	VFMADD231PS  Y2, Y6, Y8
+	VFMADD231PS  Y5, Y7, Y8
+	VMOVUPS      Y8, 64(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair179
+
+next176:
+	LEAQ (BX)(SI*2), BX
+	JMP  list175
+
+last177:
+	CMPQ       R8, R9
+	JEQ        done178
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMASKMOVPS 64(R13), Y15, Y2
+	ADDQ       SI, R13
+
+pair180:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000060, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Y6
+	VMOVUPS      (R13), Y8
+	VFMADD231PS  Y0, Y6, Y8
+	VMOVUPS      Y8, (R13)
+	VMOVUPS      32(R13), Y8
+	VFMADD231PS  Y1, Y6, Y8
+	VMOVUPS      Y8, 32(R13)
+	VMOVUPS      64(R13), Y8
+	VFMADD231PS  Y2, Y6, Y8
+	VMOVUPS      Y8, 64(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair180
+
+done178:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row181:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial182
+	VMOVUPS Y2, 64(CX)
+	JMP     stored183
+
+partial182:
+	VMASKMOVPS Y2, Y15, 64(CX)
+
+stored183:
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x00000060, DX
+	DECQ AX
+	JNE  row181
+	JMP  done148
+
+case151:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row184:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMASKMOVPS 96(DX), Y15, Y3
+	VMOVUPS    Y0, (BX)
+	VMOVUPS    Y1, 32(BX)
+	VMOVUPS    Y2, 64(BX)
+	VMOVUPS    Y3, 96(BX)
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       $0x00000080, BX
+	DECQ       CX
+	JNE        row184
+	MOVQ       depth+24(FP), CX
+	MOVQ       lists+72(FP), DX
+	MOVQ       b+80(FP), BX
+	MOVQ       bStride+88(FP), SI
+	MOVQ       pairs+64(FP), DI
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (DI)(R10*4), R10
+
+list185:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last187
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next186
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMOVUPS    64(R13), Y2
+	VMASKMOVPS 96(R13), Y15, Y3
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Y4
+	VMOVUPS    32(R13), Y5
+	VMOVUPS    64(R13), Y6
+	VMASKMOVPS 96(R13), Y15, Y7
+	ADDQ       SI, R13
+
+pair189:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000080, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Y8
+	VBROADCASTSS 8(DI), Y9
+	VMOVUPS      (R13), Y10
+	VFMADD231PS  Y0, Y8, Y10
+	VFMADD231PS  Y4, Y9, Y10
+	VMOVUPS      Y10, (R13)
+	VMOVUPS      32(R13), Y10
+	VFMADD231PS  Y1, Y8, Y10
+	VFMADD231PS  Y5, Y9, Y10
+	VMOVUPS      Y10, 32(R13)
+	VMOVUPS      64(R13), Y10
+	VFMADD231PS  Y2, Y8, Y10
+	VFMADD231PS  Y6, Y9, Y10
+	VMOVUPS      Y10, 64(R13)
+	VMOVUPS      96(R13), Y10
+	VFMADD231PS  Y3, Y8, Y10
+	VFMADD231PS  Y7, Y9, Y10
+	VMOVUPS      Y10, 96(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair189
+
+next186:
+	LEAQ (BX)(SI*2), BX
+	JMP  list185
+
+last187:
+	CMPQ       R8, R9
+	JEQ        done188
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMOVUPS    64(R13), Y2
+	VMASKMOVPS 96(R13), Y15, Y3
+	ADDQ       SI, R13
+
+pair190:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000080, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Y8
+	VMOVUPS      (R13), Y10
+	VFMADD231PS  Y0, Y8, Y10
+	VMOVUPS      Y10, (R13)
+	VMOVUPS      32(R13), Y10
+	VFMADD231PS  Y1, Y8, Y10
+	VMOVUPS      Y10, 32(R13)
+	VMOVUPS      64(R13), Y10
+	VFMADD231PS  Y2, Y8, Y10
+	VMOVUPS      Y10, 64(R13)
+	VMOVUPS      96(R13), Y10
+	VFMADD231PS  Y3, Y8, Y10
+	VMOVUPS      Y10, 96(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair190
+
+done188:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row191:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial192
+	VMOVUPS Y3, 96(CX)
+	JMP     stored193
+
+partial192:
+	VMASKMOVPS Y3, Y15, 96(CX)
+
+stored193:
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x00000080, DX
+	DECQ AX
+	JNE  row191
+	JMP  done148
+
+case152:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row194:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMASKMOVPS 128(DX), Y15, Y4
+	VMOVUPS    Y0, (BX)
+	VMOVUPS    Y1, 32(BX)
+	VMOVUPS    Y2, 64(BX)
+	VMOVUPS    Y3, 96(BX)
+	VMOVUPS    Y4, 128(BX)
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       $0x000000a0, BX
+	DECQ       CX
+	JNE        row194
+	MOVQ       depth+24(FP), CX
+	MOVQ       lists+72(FP), DX
+	MOVQ       b+80(FP), BX
+	MOVQ       bStride+88(FP), SI
+	MOVQ       pairs+64(FP), DI
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (DI)(R10*4), R10
+
+list195:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last197
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next196
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMOVUPS    64(R13), Y2
+	VMOVUPS    96(R13), Y3
+	VMASKMOVPS 128(R13), Y15, Y4
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Y5
+	VMOVUPS    32(R13), Y6
+	VMOVUPS    64(R13), Y7
+	VMOVUPS    96(R13), Y8
+	VMASKMOVPS 128(R13), Y15, Y9
+	ADDQ       SI, R13
+
+pair199:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000000a0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Y10
+	VBROADCASTSS 8(DI), Y11
+	VMOVUPS      (R13), Y12
+	VFMADD231PS  Y0, Y10, Y12
+	VFMADD231PS  Y5, Y11, Y12
+	VMOVUPS      Y12, (R13)
+	VMOVUPS      32(R13), Y12
+	VFMADD231PS  Y1, Y10, Y12
+	VFMADD231PS  Y6, Y11, Y12
+	VMOVUPS      Y12, 32(R13)
+	VMOVUPS      64(R13), Y12
+	VFMADD231PS  Y2, Y10, Y12
+	VFMADD231PS  Y7, Y11, Y12
+	VMOVUPS      Y12, 64(R13)
+	VMOVUPS      96(R13), Y12
+	VFMADD231PS  Y3, Y10, Y12
+	VFMADD231PS  Y8, Y11, Y12
+	VMOVUPS      Y12, 96(R13)
+	VMOVUPS      128(R13), Y12
+	VFMADD231PS  Y4, Y10, Y12
+	VFMADD231PS  Y9, Y11, Y12
+	VMOVUPS      Y12, 128(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair199
+
+next196:
+	LEAQ (BX)(SI*2), BX
+	JMP  list195
+
+last197:
+	CMPQ       R8, R9
+	JEQ        done198
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMOVUPS    64(R13), Y2
+	VMOVUPS    96(R13), Y3
+	VMASKMOVPS 128(R13), Y15, Y4
+	ADDQ       SI, R13
+
+pair200:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000000a0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Y10
+	VMOVUPS      (R13), Y12
+	VFMADD231PS  Y0, Y10, Y12
+	VMOVUPS      Y12, (R13)
+	VMOVUPS      32(R13), Y12
+	VFMADD231PS  Y1, Y10, Y12
+	VMOVUPS      Y12, 32(R13)
+	VMOVUPS      64(R13), Y12
+	VFMADD231PS  Y2, Y10, Y12
+	VMOVUPS      Y12, 64(R13)
+	VMOVUPS      96(R13), Y12
+	VFMADD231PS  Y3, Y10, Y12
+	VMOVUPS      Y12, 96(R13)
+	VMOVUPS      128(R13), Y12
+	VFMADD231PS  Y4, Y10, Y12
+	VMOVUPS      Y12, 128(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair200
+
+done198:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row201:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial202
+	VMOVUPS Y4, 128(CX)
+	JMP     stored203
+
+partial202:
+	VMASKMOVPS Y4, Y15, 128(CX)
+
+stored203:
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x000000a0, DX
+	DECQ AX
+	JNE  row201
+	JMP  done148
+
+case153:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row204:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMASKMOVPS 160(DX), Y15, Y5
+	VMOVUPS    Y0, (BX)
+	VMOVUPS    Y1, 32(BX)
+	VMOVUPS    Y2, 64(BX)
+	VMOVUPS    Y3, 96(BX)
+	VMOVUPS    Y4, 128(BX)
+	VMOVUPS    Y5, 160(BX)
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       $0x000000c0, BX
+	DECQ       CX
+	JNE        row204
+	MOVQ       depth+24(FP), CX
+	MOVQ       lists+72(FP), DX
+	MOVQ       b+80(FP), BX
+	MOVQ       bStride+88(FP), SI
+	MOVQ       pairs+64(FP), DI
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (DI)(R10*4), R10
+
+list205:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last207
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*4), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next206
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMOVUPS    64(R13), Y2
+	VMOVUPS    96(R13), Y3
+	VMOVUPS    128(R13), Y4
+	VMASKMOVPS 160(R13), Y15, Y5
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Y6
+	VMOVUPS    32(R13), Y7
+	VMOVUPS    64(R13), Y8
+	VMOVUPS    96(R13), Y9
+	VMOVUPS    128(R13), Y10
+	VMASKMOVPS 160(R13), Y15, Y11
+	ADDQ       SI, R13
+
+pair209:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000000c0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Y12
+	VBROADCASTSS 8(DI), Y13
+	VMOVUPS      (R13), Y14
+	VFMADD231PS  Y0, Y12, Y14
+	VFMADD231PS  Y6, Y13, Y14
+	VMOVUPS      Y14, (R13)
+	VMOVUPS      32(R13), Y14
+	VFMADD231PS  Y1, Y12, Y14
+	VFMADD231PS  Y7, Y13, Y14
+	VMOVUPS      Y14, 32(R13)
+	VMOVUPS      64(R13), Y14
+	VFMADD231PS  Y2, Y12, Y14
+	VFMADD231PS  Y8, Y13, Y14
+	VMOVUPS      Y14, 64(R13)
+	VMOVUPS      96(R13), Y14
+	VFMADD231PS  Y3, Y12, Y14
+	VFMADD231PS  Y9, Y13, Y14
+	VMOVUPS      Y14, 96(R13)
+	VMOVUPS      128(R13), Y14
+	VFMADD231PS  Y4, Y12, Y14
+	VFMADD231PS  Y10, Y13, Y14
+	VMOVUPS      Y14, 128(R13)
+	VMOVUPS      160(R13), Y14
+	VFMADD231PS  Y5, Y12, Y14
+	VFMADD231PS  Y11, Y13, Y14
+	VMOVUPS      Y14, 160(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair209
+
+next206:
+	LEAQ (BX)(SI*2), BX
+	JMP  list205
+
+last207:
+	CMPQ       R8, R9
+	JEQ        done208
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMOVUPS    64(R13), Y2
+	VMOVUPS    96(R13), Y3
+	VMOVUPS    128(R13), Y4
+	VMASKMOVPS 160(R13), Y15, Y5
+	ADDQ       SI, R13
+
+pair210:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000000c0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSS 4(DI), Y12
+	VMOVUPS      (R13), Y14
+	VFMADD231PS  Y0, Y12, Y14
+	VMOVUPS      Y14, (R13)
+	VMOVUPS      32(R13), Y14
+	VFMADD231PS  Y1, Y12, Y14
+	VMOVUPS      Y14, 32(R13)
+	VMOVUPS      64(R13), Y14
+	VFMADD231PS  Y2, Y12, Y14
+	VMOVUPS      Y14, 64(R13)
+	VMOVUPS      96(R13), Y14
+	VFMADD231PS  Y3, Y12, Y14
+	VMOVUPS      Y14, 96(R13)
+	VMOVUPS      128(R13), Y14
+	VFMADD231PS  Y4, Y12, Y14
+	VMOVUPS      Y14, 128(R13)
+	VMOVUPS      160(R13), Y14
+	VFMADD231PS  Y5, Y12, Y14
+	VMOVUPS      Y14, 160(R13)
+	ADDQ         $0x0c, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair210
+
+done208:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row211:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial212
+	VMOVUPS Y5, 160(CX)
+	JMP     stored213
+
+partial212:
+	VMASKMOVPS Y5, Y15, 160(CX)
+
+stored213:
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x000000c0, DX
+	DECQ AX
+	JNE  row211
+
+done148:
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x03, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*8), Y15
+	SHRQ    $0x02, AX
+	CMPQ    AX, $0x01
+	JEQ     case215
+	CMPQ    AX, $0x02
+	JEQ     case216
+	CMPQ    AX, $0x03
+	JEQ     case217
+	CMPQ    AX, $0x04
+	JEQ     case218
+	CMPQ    AX, $0x05
+	JEQ     case219
+	MOVQ    sums+96(FP), AX
+	MOVQ    rows+8(FP), CX
+	MOVQ    base+48(FP), DX
+	MOVQ    sums+96(FP), BX
+
+row220:
+	VMASKMOVPS (DX), Y15, Y0
+	VMOVUPS    Y0, (BX)
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       $0x00000020, BX
+	DECQ       CX
+	JNE        row220
+	MOVQ       depth+24(FP), CX
+	MOVQ       lists+72(FP), DX
+	MOVQ       b+80(FP), BX
+	MOVQ       bStride+88(FP), SI
+	MOVQ       pairs+64(FP), DI
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (DI)(R10*8), R10
+
+list221:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last223
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next222
+	MOVQ       BX, R13
+	VMASKMOVPS (R13), Y15, Y0
+	ADDQ       SI, R13
+	VMASKMOVPS (R13), Y15, Y1
+	ADDQ       SI, R13
+
+pair225:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000020, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Y2
+	VBROADCASTSD 16(DI), Y3
+	VMOVUPS      (R13), Y4
+	VFMADD231PD  Y0, Y2, Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPS      Y4, (R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair225
+
+next222:
+	LEAQ (BX)(SI*2), BX
+	JMP  list221
+
+last223:
+	CMPQ       R8, R9
+	JEQ        done224
+	MOVQ       BX, R13
+	VMASKMOVPS (R13), Y15, Y0
+	ADDQ       SI, R13
+
+pair226:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000020, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Y2
+	VMOVUPS      (R13), Y4
+	VFMADD231PD  Y0, Y2, Y4
+	VMOVUPS      Y4, (R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair226
+
+done224:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row227:
+	VMOVUPS (DX), Y0
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial228
+	VMOVUPS Y0, (CX)
+	JMP     stored229
+
+partial228:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored229:
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x00000020, DX
+	DECQ AX
+	JNE  row227
+	JMP  done214
+
+case215:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row230:
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	VMOVUPS    Y0, (BX)
+	VMOVUPS    Y1, 32(BX)
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       $0x00000040, BX
+	DECQ       CX
+	JNE        row230
+	MOVQ       depth+24(FP), CX
+	MOVQ       lists+72(FP), DX
+	MOVQ       b+80(FP), BX
+	MOVQ       bStride+88(FP), SI
+	MOVQ       pairs+64(FP), DI
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (DI)(R10*8), R10
+
+list231:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last233
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next232
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMASKMOVPS 32(R13), Y15, Y1
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Y2
+	VMASKMOVPS 32(R13), Y15, Y3
+	ADDQ       SI, R13
+
+pair235:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000040, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Y4
+	VBROADCASTSD 16(DI), Y5
+	VMOVUPS      (R13), Y6
+	VFMADD231PD  Y0, Y4, Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPS      Y6, (R13)
+	VMOVUPS      32(R13), Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPS      Y6, 32(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair235
+
+next232:
+	LEAQ (BX)(SI*2), BX
+	JMP  list231
+
+last233:
+	CMPQ       R8, R9
+	JEQ        done234
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMASKMOVPS 32(R13), Y15, Y1
+	ADDQ       SI, R13
+
+pair236:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000040, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Y4
+	VMOVUPS      (R13), Y6
+	VFMADD231PD  Y0, Y4, Y6
+	VMOVUPS      Y6, (R13)
+	VMOVUPS      32(R13), Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VMOVUPS      Y6, 32(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair236
+
+done234:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row237:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial238
+	VMOVUPS Y1, 32(CX)
+	JMP     stored239
+
+partial238:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored239:
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x00000040, DX
+	DECQ AX
+	JNE  row237
+	JMP  done214
+
+case216:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row240:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMASKMOVPS 64(DX), Y15, Y2
+	VMOVUPS    Y0, (BX)
+	VMOVUPS    Y1, 32(BX)
+	VMOVUPS    Y2, 64(BX)
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       $0x00000060, BX
+	DECQ       CX
+	JNE        row240
+	MOVQ       depth+24(FP), CX
+	MOVQ       lists+72(FP), DX
+	MOVQ       b+80(FP), BX
+	MOVQ       bStride+88(FP), SI
+	MOVQ       pairs+64(FP), DI
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (DI)(R10*8), R10
+
+list241:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last243
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next242
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMASKMOVPS 64(R13), Y15, Y2
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Y3
+	VMOVUPS    32(R13), Y4
+	VMASKMOVPS 64(R13), Y15, Y5
+	ADDQ       SI, R13
+
+pair245:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000060, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Y6
+	VBROADCASTSD 16(DI), Y7
+	VMOVUPS      (R13), Y8
+	VFMADD231PD  Y0, Y6, Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VMOVUPS      Y8, (R13)
+	VMOVUPS      32(R13), Y8
+	VFMADD231PD  Y1, Y6, Y8
+	VFMADD231PD  Y4, Y7, Y8
+	VMOVUPS      Y8, 32(R13)
+	VMOVUPS      64(R13), Y8
+	VFMADD231PD  Y2, Y6, Y8
+	VFMADD231PD  Y5, Y7, Y8
+	VMOVUPS      Y8, 64(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair245
+
+next242:
+	LEAQ (BX)(SI*2), BX
+	JMP  list241
+
+last243:
+	CMPQ       R8, R9
+	JEQ        done244
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMASKMOVPS 64(R13), Y15, Y2
+	ADDQ       SI, R13
+
+pair246:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000060, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Y6
+	VMOVUPS      (R13), Y8
+	VFMADD231PD  Y0, Y6, Y8
+	VMOVUPS      Y8, (R13)
+	VMOVUPS      32(R13), Y8
+	VFMADD231PD  Y1, Y6, Y8
+	VMOVUPS      Y8, 32(R13)
+	VMOVUPS      64(R13), Y8
+	VFMADD231PD  Y2, Y6, Y8
+	VMOVUPS      Y8, 64(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair246
+
+done244:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row247:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial248
+	VMOVUPS Y2, 64(CX)
+	JMP     stored249
+
+partial248:
+	VMASKMOVPS Y2, Y15, 64(CX)
+
+stored249:
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x00000060, DX
+	DECQ AX
+	JNE  row247
+	JMP  done214
+
+case217:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row250:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMASKMOVPS 96(DX), Y15, Y3
+	VMOVUPS    Y0, (BX)
+	VMOVUPS    Y1, 32(BX)
+	VMOVUPS    Y2, 64(BX)
+	VMOVUPS    Y3, 96(BX)
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       $0x00000080, BX
+	DECQ       CX
+	JNE        row250
+	MOVQ       depth+24(FP), CX
+	MOVQ       lists+72(FP), DX
+	MOVQ       b+80(FP), BX
+	MOVQ       bStride+88(FP), SI
+	MOVQ       pairs+64(FP), DI
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (DI)(R10*8), R10
+
+list251:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last253
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next252
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMOVUPS    64(R13), Y2
+	VMASKMOVPS 96(R13), Y15, Y3
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Y4
+	VMOVUPS    32(R13), Y5
+	VMOVUPS    64(R13), Y6
+	VMASKMOVPS 96(R13), Y15, Y7
+	ADDQ       SI, R13
+
+pair255:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000080, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Y8
+	VBROADCASTSD 16(DI), Y9
+	VMOVUPS      (R13), Y10
+	VFMADD231PD  Y0, Y8, Y10
+	VFMADD231PD  Y4, Y9, Y10
+	VMOVUPS      Y10, (R13)
+	VMOVUPS      32(R13), Y10
+	VFMADD231PD  Y1, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VMOVUPS      Y10, 32(R13)
+	VMOVUPS      64(R13), Y10
+	VFMADD231PD  Y2, Y8, Y10
+	VFMADD231PD  Y6, Y9, Y10
+	VMOVUPS      Y10, 64(R13)
+	VMOVUPS      96(R13), Y10
+	VFMADD231PD  Y3, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VMOVUPS      Y10, 96(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair255
+
+next252:
+	LEAQ (BX)(SI*2), BX
+	JMP  list251
+
+last253:
+	CMPQ       R8, R9
+	JEQ        done254
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMOVUPS    64(R13), Y2
+	VMASKMOVPS 96(R13), Y15, Y3
+	ADDQ       SI, R13
+
+pair256:
+	MOVL         (DI), R13
+	IMUL3Q       $0x00000080, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Y8
+	VMOVUPS      (R13), Y10
+	VFMADD231PD  Y0, Y8, Y10
+	VMOVUPS      Y10, (R13)
+	VMOVUPS      32(R13), Y10
+	VFMADD231PD  Y1, Y8, Y10
+	VMOVUPS      Y10, 32(R13)
+	VMOVUPS      64(R13), Y10
+	VFMADD231PD  Y2, Y8, Y10
+	VMOVUPS      Y10, 64(R13)
+	VMOVUPS      96(R13), Y10
+	VFMADD231PD  Y3, Y8, Y10
+	VMOVUPS      Y10, 96(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair256
+
+done254:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row257:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial258
+	VMOVUPS Y3, 96(CX)
+	JMP     stored259
+
+partial258:
+	VMASKMOVPS Y3, Y15, 96(CX)
+
+stored259:
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x00000080, DX
+	DECQ AX
+	JNE  row257
+	JMP  done214
+
+case218:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row260:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMASKMOVPS 128(DX), Y15, Y4
+	VMOVUPS    Y0, (BX)
+	VMOVUPS    Y1, 32(BX)
+	VMOVUPS    Y2, 64(BX)
+	VMOVUPS    Y3, 96(BX)
+	VMOVUPS    Y4, 128(BX)
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       $0x000000a0, BX
+	DECQ       CX
+	JNE        row260
+	MOVQ       depth+24(FP), CX
+	MOVQ       lists+72(FP), DX
+	MOVQ       b+80(FP), BX
+	MOVQ       bStride+88(FP), SI
+	MOVQ       pairs+64(FP), DI
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (DI)(R10*8), R10
+
+list261:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last263
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next262
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMOVUPS    64(R13), Y2
+	VMOVUPS    96(R13), Y3
+	VMASKMOVPS 128(R13), Y15, Y4
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Y5
+	VMOVUPS    32(R13), Y6
+	VMOVUPS    64(R13), Y7
+	VMOVUPS    96(R13), Y8
+	VMASKMOVPS 128(R13), Y15, Y9
+	ADDQ       SI, R13
+
+pair265:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000000a0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Y10
+	VBROADCASTSD 16(DI), Y11
+	VMOVUPS      (R13), Y12
+	VFMADD231PD  Y0, Y10, Y12
+	VFMADD231PD  Y5, Y11, Y12
+	VMOVUPS      Y12, (R13)
+	VMOVUPS      32(R13), Y12
+	VFMADD231PD  Y1, Y10, Y12
+	VFMADD231PD  Y6, Y11, Y12
+	VMOVUPS      Y12, 32(R13)
+	VMOVUPS      64(R13), Y12
+	VFMADD231PD  Y2, Y10, Y12
+	VFMADD231PD  Y7, Y11, Y12
+	VMOVUPS      Y12, 64(R13)
+	VMOVUPS      96(R13), Y12
+	VFMADD231PD  Y3, Y10, Y12
+	VFMADD231PD  Y8, Y11, Y12
+	VMOVUPS      Y12, 96(R13)
+	VMOVUPS      128(R13), Y12
+	VFMADD231PD  Y4, Y10, Y12
+	VFMADD231PD  Y9, Y11, Y12
+	VMOVUPS      Y12, 128(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair265
+
+next262:
+	LEAQ (BX)(SI*2), BX
+	JMP  list261
+
+last263:
+	CMPQ       R8, R9
+	JEQ        done264
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMOVUPS    64(R13), Y2
+	VMOVUPS    96(R13), Y3
+	VMASKMOVPS 128(R13), Y15, Y4
+	ADDQ       SI, R13
+
+pair266:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000000a0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Y10
+	VMOVUPS      (R13), Y12
+	VFMADD231PD  Y0, Y10, Y12
+	VMOVUPS      Y12, (R13)
+	VMOVUPS      32(R13), Y12
+	VFMADD231PD  Y1, Y10, Y12
+	VMOVUPS      Y12, 32(R13)
+	VMOVUPS      64(R13), Y12
+	VFMADD231PD  Y2, Y10, Y12
+	VMOVUPS      Y12, 64(R13)
+	VMOVUPS      96(R13), Y12
+	VFMADD231PD  Y3, Y10, Y12
+	VMOVUPS      Y12, 96(R13)
+	VMOVUPS      128(R13), Y12
+	VFMADD231PD  Y4, Y10, Y12
+	VMOVUPS      Y12, 128(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair266
+
+done264:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row267:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial268
+	VMOVUPS Y4, 128(CX)
+	JMP     stored269
+
+partial268:
+	VMASKMOVPS Y4, Y15, 128(CX)
+
+stored269:
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x000000a0, DX
+	DECQ AX
+	JNE  row267
+	JMP  done214
+
+case219:
+	MOVQ sums+96(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ base+48(FP), DX
+	MOVQ sums+96(FP), BX
+
+row270:
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMOVUPS    96(DX), Y3
+	VMOVUPS    128(DX), Y4
+	VMASKMOVPS 160(DX), Y15, Y5
+	VMOVUPS    Y0, (BX)
+	VMOVUPS    Y1, 32(BX)
+	VMOVUPS    Y2, 64(BX)
+	VMOVUPS    Y3, 96(BX)
+	VMOVUPS    Y4, 128(BX)
+	VMOVUPS    Y5, 160(BX)
+	ADDQ       baseStride+56(FP), DX
+	ADDQ       $0x000000c0, BX
+	DECQ       CX
+	JNE        row270
+	MOVQ       depth+24(FP), CX
+	MOVQ       lists+72(FP), DX
+	MOVQ       b+80(FP), BX
+	MOVQ       bStride+88(FP), SI
+	MOVQ       pairs+64(FP), DI
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (DI)(R10*8), R10
+
+list271:
+	MOVQ       R10, DI
+	MOVQ       R11, R8
+	MOVQ       R12, R9
+	SUBQ       $0x02, CX
+	JLT        last273
+	ADDQ       $0x08, DX
+	MOVQ       pairs+64(FP), R13
+	MOVL       (DX), R11
+	MOVL       4(DX), R12
+	LEAQ       (R11)(R11*2), R10
+	LEAQ       (R13)(R10*8), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	LEAQ       (BX)(SI*8), R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	ADDQ       SI, R13
+	PREFETCHT1 (R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	ADDQ       SI, R13
+	CMPQ       R8, R9
+	JEQ        next272
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMOVUPS    64(R13), Y2
+	VMOVUPS    96(R13), Y3
+	VMOVUPS    128(R13), Y4
+	VMASKMOVPS 160(R13), Y15, Y5
+	ADDQ       SI, R13
+	VMOVUPS    (R13), Y6
+	VMOVUPS    32(R13), Y7
+	VMOVUPS    64(R13), Y8
+	VMOVUPS    96(R13), Y9
+	VMOVUPS    128(R13), Y10
+	VMASKMOVPS 160(R13), Y15, Y11
+	ADDQ       SI, R13
+
+pair275:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000000c0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Y12
+	VBROADCASTSD 16(DI), Y13
+	VMOVUPS      (R13), Y14
+	VFMADD231PD  Y0, Y12, Y14
+	VFMADD231PD  Y6, Y13, Y14
+	VMOVUPS      Y14, (R13)
+	VMOVUPS      32(R13), Y14
+	VFMADD231PD  Y1, Y12, Y14
+	VFMADD231PD  Y7, Y13, Y14
+	VMOVUPS      Y14, 32(R13)
+	VMOVUPS      64(R13), Y14
+	VFMADD231PD  Y2, Y12, Y14
+	VFMADD231PD  Y8, Y13, Y14
+	VMOVUPS      Y14, 64(R13)
+	VMOVUPS      96(R13), Y14
+	VFMADD231PD  Y3, Y12, Y14
+	VFMADD231PD  Y9, Y13, Y14
+	VMOVUPS      Y14, 96(R13)
+	VMOVUPS      128(R13), Y14
+	VFMADD231PD  Y4, Y12, Y14
+	VFMADD231PD  Y10, Y13, Y14
+	VMOVUPS      Y14, 128(R13)
+	VMOVUPS      160(R13), Y14
+	VFMADD231PD  Y5, Y12, Y14
+	VFMADD231PD  Y11, Y13, Y14
+	VMOVUPS      Y14, 160(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair275
+
+next272:
+	LEAQ (BX)(SI*2), BX
+	JMP  list271
+
+last273:
+	CMPQ       R8, R9
+	JEQ        done274
+	MOVQ       BX, R13
+	VMOVUPS    (R13), Y0
+	VMOVUPS    32(R13), Y1
+	VMOVUPS    64(R13), Y2
+	VMOVUPS    96(R13), Y3
+	VMOVUPS    128(R13), Y4
+	VMASKMOVPS 160(R13), Y15, Y5
+	ADDQ       SI, R13
+
+pair276:
+	MOVL         (DI), R13
+	IMUL3Q       $0x000000c0, R13, R13
+	ADDQ         AX, R13
+	VBROADCASTSD 8(DI), Y12
+	VMOVUPS      (R13), Y14
+	VFMADD231PD  Y0, Y12, Y14
+	VMOVUPS      Y14, (R13)
+	VMOVUPS      32(R13), Y14
+	VFMADD231PD  Y1, Y12, Y14
+	VMOVUPS      Y14, 32(R13)
+	VMOVUPS      64(R13), Y14
+	VFMADD231PD  Y2, Y12, Y14
+	VMOVUPS      Y14, 64(R13)
+	VMOVUPS      96(R13), Y14
+	VFMADD231PD  Y3, Y12, Y14
+	VMOVUPS      Y14, 96(R13)
+	VMOVUPS      128(R13), Y14
+	VFMADD231PD  Y4, Y12, Y14
+	VMOVUPS      Y14, 128(R13)
+	VMOVUPS      160(R13), Y14
+	VFMADD231PD  Y5, Y12, Y14
+	VMOVUPS      Y14, 160(R13)
+	ADDQ         $0x18, DI
+	INCQ         R8
+	CMPQ         R8, R9
+	JNE          pair276
+
+done274:
+	MOVQ rows+8(FP), AX
+	MOVQ c+32(FP), CX
+	MOVQ sums+96(FP), DX
+
+row277:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial278
+	VMOVUPS Y5, 160(CX)
+	JMP     stored279
+
+partial278:
+	VMASKMOVPS Y5, Y15, 160(CX)
+
+stored279:
+	ADDQ cStride+40(FP), CX
+	ADDQ $0x000000c0, DX
+	DECQ AX
+	JNE  row277
+
+done214:
 	VZEROUPPER
 	RET
 
@@ -40174,9 +45750,24 @@ pair108:
 	JNE          pair108
 
 finished109:
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial111
+	VMOVUPS Y1, (R13)
+	JMP     stored112
+
+partial111:
 	VMASKMOVPS Y1, Y15, (R13)
+
+stored112:
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial113
+	VMOVUPS Y0, (CX)
+	JMP     stored114
+
+partial113:
 	VMASKMOVPS Y0, Y15, (CX)
 
+stored114:
 next110:
 	MOVQ R13, CX
 	ADDQ cStride+40(FP), CX
@@ -40197,7 +45788,7 @@ case101:
 	LEAQ (R11)(R11*2), R10
 	LEAQ (DI)(R10*4), R10
 
-row111:
+row115:
 	MOVQ       R10, DI
 	MOVQ       R11, R8
 	MOVQ       R12, R9
@@ -40214,24 +45805,24 @@ row111:
 	CMPQ       AX, $0x01
 	CMOVQEQ    CX, R13
 	CMPQ       add+24(FP), $0x00
-	JEQ        fresh112
+	JEQ        fresh116
 	CMPQ       R8, R9
-	JEQ        next115
+	JEQ        next119
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS 32(CX), Y15, Y1
 	VMOVUPS    (R13), Y2
 	VMASKMOVPS 32(R13), Y15, Y3
-	JMP        pair113
+	JMP        pair117
 
-fresh112:
+fresh116:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	CMPQ   R8, R9
-	JEQ    finished114
+	JEQ    finished118
 
-pair113:
+pair117:
 	MOVL         (DI), R14
 	IMULQ        SI, R14
 	ADDQ         BX, R14
@@ -40246,20 +45837,35 @@ pair113:
 	ADDQ         $0x0c, DI
 	INCQ         R8
 	CMPQ         R8, R9
-	JNE          pair113
+	JNE          pair117
 
-finished114:
-	VMOVUPS    Y2, (R13)
+finished118:
+	VMOVUPS Y2, (R13)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial120
+	VMOVUPS Y3, 32(R13)
+	JMP     stored121
+
+partial120:
 	VMASKMOVPS Y3, Y15, 32(R13)
-	VMOVUPS    Y0, (CX)
+
+stored121:
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial122
+	VMOVUPS Y1, 32(CX)
+	JMP     stored123
+
+partial122:
 	VMASKMOVPS Y1, Y15, 32(CX)
 
-next115:
+stored123:
+next119:
 	MOVQ R13, CX
 	ADDQ cStride+40(FP), CX
 	ADDQ $0x08, DX
 	SUBQ $0x02, AX
-	JGT  row111
+	JGT  row115
 	JMP  done100
 
 case102:
@@ -40274,7 +45880,7 @@ case102:
 	LEAQ (R11)(R11*2), R10
 	LEAQ (DI)(R10*4), R10
 
-row116:
+row124:
 	MOVQ       R10, DI
 	MOVQ       R11, R8
 	MOVQ       R12, R9
@@ -40291,18 +45897,18 @@ row116:
 	CMPQ       AX, $0x01
 	CMOVQEQ    CX, R13
 	CMPQ       add+24(FP), $0x00
-	JEQ        fresh117
+	JEQ        fresh125
 	CMPQ       R8, R9
-	JEQ        next120
+	JEQ        next128
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMASKMOVPS 64(CX), Y15, Y2
 	VMOVUPS    (R13), Y3
 	VMOVUPS    32(R13), Y4
 	VMASKMOVPS 64(R13), Y15, Y5
-	JMP        pair118
+	JMP        pair126
 
-fresh117:
+fresh125:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -40310,9 +45916,9 @@ fresh117:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 	CMPQ   R8, R9
-	JEQ    finished119
+	JEQ    finished127
 
-pair118:
+pair126:
 	MOVL         (DI), R14
 	IMULQ        SI, R14
 	ADDQ         BX, R14
@@ -40330,22 +45936,37 @@ pair118:
 	ADDQ         $0x0c, DI
 	INCQ         R8
 	CMPQ         R8, R9
-	JNE          pair118
+	JNE          pair126
 
-finished119:
-	VMOVUPS    Y3, (R13)
-	VMOVUPS    Y4, 32(R13)
+finished127:
+	VMOVUPS Y3, (R13)
+	VMOVUPS Y4, 32(R13)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial129
+	VMOVUPS Y5, 64(R13)
+	JMP     stored130
+
+partial129:
 	VMASKMOVPS Y5, Y15, 64(R13)
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
+
+stored130:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial131
+	VMOVUPS Y2, 64(CX)
+	JMP     stored132
+
+partial131:
 	VMASKMOVPS Y2, Y15, 64(CX)
 
-next120:
+stored132:
+next128:
 	MOVQ R13, CX
 	ADDQ cStride+40(FP), CX
 	ADDQ $0x08, DX
 	SUBQ $0x02, AX
-	JGT  row116
+	JGT  row124
 	JMP  done100
 
 case103:
@@ -40360,7 +45981,7 @@ case103:
 	LEAQ (R11)(R11*2), R10
 	LEAQ (DI)(R10*4), R10
 
-row121:
+row133:
 	MOVQ       R10, DI
 	MOVQ       R11, R8
 	MOVQ       R12, R9
@@ -40377,9 +45998,9 @@ row121:
 	CMPQ       AX, $0x01
 	CMOVQEQ    CX, R13
 	CMPQ       add+24(FP), $0x00
-	JEQ        fresh122
+	JEQ        fresh134
 	CMPQ       R8, R9
-	JEQ        next125
+	JEQ        next137
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
@@ -40388,9 +46009,9 @@ row121:
 	VMOVUPS    32(R13), Y5
 	VMOVUPS    64(R13), Y6
 	VMASKMOVPS 96(R13), Y15, Y7
-	JMP        pair123
+	JMP        pair135
 
-fresh122:
+fresh134:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -40400,9 +46021,9 @@ fresh122:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	CMPQ   R8, R9
-	JEQ    finished124
+	JEQ    finished136
 
-pair123:
+pair135:
 	MOVL         (DI), R14
 	IMULQ        SI, R14
 	ADDQ         BX, R14
@@ -40423,24 +46044,39 @@ pair123:
 	ADDQ         $0x0c, DI
 	INCQ         R8
 	CMPQ         R8, R9
-	JNE          pair123
+	JNE          pair135
 
-finished124:
-	VMOVUPS    Y4, (R13)
-	VMOVUPS    Y5, 32(R13)
-	VMOVUPS    Y6, 64(R13)
+finished136:
+	VMOVUPS Y4, (R13)
+	VMOVUPS Y5, 32(R13)
+	VMOVUPS Y6, 64(R13)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial138
+	VMOVUPS Y7, 96(R13)
+	JMP     stored139
+
+partial138:
 	VMASKMOVPS Y7, Y15, 96(R13)
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
+
+stored139:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial140
+	VMOVUPS Y3, 96(CX)
+	JMP     stored141
+
+partial140:
 	VMASKMOVPS Y3, Y15, 96(CX)
 
-next125:
+stored141:
+next137:
 	MOVQ R13, CX
 	ADDQ cStride+40(FP), CX
 	ADDQ $0x08, DX
 	SUBQ $0x02, AX
-	JGT  row121
+	JGT  row133
 	JMP  done100
 
 case104:
@@ -40455,7 +46091,7 @@ case104:
 	LEAQ (R11)(R11*2), R10
 	LEAQ (DI)(R10*4), R10
 
-row126:
+row142:
 	MOVQ       R10, DI
 	MOVQ       R11, R8
 	MOVQ       R12, R9
@@ -40472,9 +46108,9 @@ row126:
 	CMPQ       AX, $0x01
 	CMOVQEQ    CX, R13
 	CMPQ       add+24(FP), $0x00
-	JEQ        fresh127
+	JEQ        fresh143
 	CMPQ       R8, R9
-	JEQ        next130
+	JEQ        next146
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
@@ -40485,9 +46121,9 @@ row126:
 	VMOVUPS    64(R13), Y7
 	VMOVUPS    96(R13), Y8
 	VMASKMOVPS 128(R13), Y15, Y9
-	JMP        pair128
+	JMP        pair144
 
-fresh127:
+fresh143:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -40499,9 +46135,9 @@ fresh127:
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
 	CMPQ   R8, R9
-	JEQ    finished129
+	JEQ    finished145
 
-pair128:
+pair144:
 	MOVL         (DI), R14
 	IMULQ        SI, R14
 	ADDQ         BX, R14
@@ -40525,26 +46161,41 @@ pair128:
 	ADDQ         $0x0c, DI
 	INCQ         R8
 	CMPQ         R8, R9
-	JNE          pair128
+	JNE          pair144
 
-finished129:
-	VMOVUPS    Y5, (R13)
-	VMOVUPS    Y6, 32(R13)
-	VMOVUPS    Y7, 64(R13)
-	VMOVUPS    Y8, 96(R13)
+finished145:
+	VMOVUPS Y5, (R13)
+	VMOVUPS Y6, 32(R13)
+	VMOVUPS Y7, 64(R13)
+	VMOVUPS Y8, 96(R13)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial147
+	VMOVUPS Y9, 128(R13)
+	JMP     stored148
+
+partial147:
 	VMASKMOVPS Y9, Y15, 128(R13)
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
-	VMOVUPS    Y3, 96(CX)
+
+stored148:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial149
+	VMOVUPS Y4, 128(CX)
+	JMP     stored150
+
+partial149:
 	VMASKMOVPS Y4, Y15, 128(CX)
 
-next130:
+stored150:
+next146:
 	MOVQ R13, CX
 	ADDQ cStride+40(FP), CX
 	ADDQ $0x08, DX
 	SUBQ $0x02, AX
-	JGT  row126
+	JGT  row142
 	JMP  done100
 
 case105:
@@ -40559,7 +46210,7 @@ case105:
 	LEAQ (R11)(R11*2), R10
 	LEAQ (DI)(R10*4), R10
 
-row131:
+row151:
 	MOVQ       R10, DI
 	MOVQ       R11, R8
 	MOVQ       R12, R9
@@ -40576,9 +46227,9 @@ row131:
 	CMPQ       AX, $0x01
 	CMOVQEQ    CX, R13
 	CMPQ       add+24(FP), $0x00
-	JEQ        fresh132
+	JEQ        fresh152
 	CMPQ       R8, R9
-	JEQ        next135
+	JEQ        next155
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
@@ -40591,9 +46242,9 @@ row131:
 	VMOVUPS    96(R13), Y9
 	VMOVUPS    128(R13), Y10
 	VMASKMOVPS 160(R13), Y15, Y11
-	JMP        pair133
+	JMP        pair153
 
-fresh132:
+fresh152:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -40607,9 +46258,9 @@ fresh132:
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
 	CMPQ   R8, R9
-	JEQ    finished134
+	JEQ    finished154
 
-pair133:
+pair153:
 	MOVL         (DI), R14
 	IMULQ        SI, R14
 	ADDQ         BX, R14
@@ -40636,28 +46287,43 @@ pair133:
 	ADDQ         $0x0c, DI
 	INCQ         R8
 	CMPQ         R8, R9
-	JNE          pair133
+	JNE          pair153
 
-finished134:
-	VMOVUPS    Y6, (R13)
-	VMOVUPS    Y7, 32(R13)
-	VMOVUPS    Y8, 64(R13)
-	VMOVUPS    Y9, 96(R13)
-	VMOVUPS    Y10, 128(R13)
+finished154:
+	VMOVUPS Y6, (R13)
+	VMOVUPS Y7, 32(R13)
+	VMOVUPS Y8, 64(R13)
+	VMOVUPS Y9, 96(R13)
+	VMOVUPS Y10, 128(R13)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial156
+	VMOVUPS Y11, 160(R13)
+	JMP     stored157
+
+partial156:
 	VMASKMOVPS Y11, Y15, 160(R13)
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
-	VMOVUPS    Y3, 96(CX)
-	VMOVUPS    Y4, 128(CX)
+
+stored157:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial158
+	VMOVUPS Y5, 160(CX)
+	JMP     stored159
+
+partial158:
 	VMASKMOVPS Y5, Y15, 160(CX)
 
-next135:
+stored159:
+next155:
 	MOVQ R13, CX
 	ADDQ cStride+40(FP), CX
 	ADDQ $0x08, DX
 	SUBQ $0x02, AX
-	JGT  row131
+	JGT  row151
 
 done100:
 	VZEROUPPER
@@ -40676,15 +46342,15 @@ case3:
 	VMOVUPS 32(CX)(DX*8), Y15
 	SHRQ    $0x02, AX
 	CMPQ    AX, $0x01
-	JEQ     case137
+	JEQ     case161
 	CMPQ    AX, $0x02
-	JEQ     case138
+	JEQ     case162
 	CMPQ    AX, $0x03
-	JEQ     case139
+	JEQ     case163
 	CMPQ    AX, $0x04
-	JEQ     case140
+	JEQ     case164
 	CMPQ    AX, $0x05
-	JEQ     case141
+	JEQ     case165
 	MOVQ    rows+8(FP), AX
 	MOVQ    c+32(FP), CX
 	MOVQ    spans+56(FP), DX
@@ -40696,7 +46362,7 @@ case3:
 	LEAQ    (R11)(R11*2), R10
 	LEAQ    (DI)(R10*8), R10
 
-row142:
+row166:
 	MOVQ       R10, DI
 	MOVQ       R11, R8
 	MOVQ       R12, R9
@@ -40713,20 +46379,20 @@ row142:
 	CMPQ       AX, $0x01
 	CMOVQEQ    CX, R13
 	CMPQ       add+24(FP), $0x00
-	JEQ        fresh143
+	JEQ        fresh167
 	CMPQ       R8, R9
-	JEQ        next146
+	JEQ        next170
 	VMASKMOVPS (CX), Y15, Y0
 	VMASKMOVPS (R13), Y15, Y1
-	JMP        pair144
+	JMP        pair168
 
-fresh143:
+fresh167:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	CMPQ   R8, R9
-	JEQ    finished145
+	JEQ    finished169
 
-pair144:
+pair168:
 	MOVL         (DI), R14
 	IMULQ        SI, R14
 	ADDQ         BX, R14
@@ -40738,21 +46404,36 @@ pair144:
 	ADDQ         $0x18, DI
 	INCQ         R8
 	CMPQ         R8, R9
-	JNE          pair144
+	JNE          pair168
 
-finished145:
+finished169:
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial171
+	VMOVUPS Y1, (R13)
+	JMP     stored172
+
+partial171:
 	VMASKMOVPS Y1, Y15, (R13)
+
+stored172:
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial173
+	VMOVUPS Y0, (CX)
+	JMP     stored174
+
+partial173:
 	VMASKMOVPS Y0, Y15, (CX)
 
-next146:
+stored174:
+next170:
 	MOVQ R13, CX
 	ADDQ cStride+40(FP), CX
 	ADDQ $0x08, DX
 	SUBQ $0x02, AX
-	JGT  row142
-	JMP  done136
+	JGT  row166
+	JMP  done160
 
-case137:
+case161:
 	MOVQ rows+8(FP), AX
 	MOVQ c+32(FP), CX
 	MOVQ spans+56(FP), DX
@@ -40764,7 +46445,7 @@ case137:
 	LEAQ (R11)(R11*2), R10
 	LEAQ (DI)(R10*8), R10
 
-row147:
+row175:
 	MOVQ       R10, DI
 	MOVQ       R11, R8
 	MOVQ       R12, R9
@@ -40781,24 +46462,24 @@ row147:
 	CMPQ       AX, $0x01
 	CMOVQEQ    CX, R13
 	CMPQ       add+24(FP), $0x00
-	JEQ        fresh148
+	JEQ        fresh176
 	CMPQ       R8, R9
-	JEQ        next151
+	JEQ        next179
 	VMOVUPS    (CX), Y0
 	VMASKMOVPS 32(CX), Y15, Y1
 	VMOVUPS    (R13), Y2
 	VMASKMOVPS 32(R13), Y15, Y3
-	JMP        pair149
+	JMP        pair177
 
-fresh148:
+fresh176:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	CMPQ   R8, R9
-	JEQ    finished150
+	JEQ    finished178
 
-pair149:
+pair177:
 	MOVL         (DI), R14
 	IMULQ        SI, R14
 	ADDQ         BX, R14
@@ -40813,23 +46494,38 @@ pair149:
 	ADDQ         $0x18, DI
 	INCQ         R8
 	CMPQ         R8, R9
-	JNE          pair149
+	JNE          pair177
 
-finished150:
-	VMOVUPS    Y2, (R13)
+finished178:
+	VMOVUPS Y2, (R13)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial180
+	VMOVUPS Y3, 32(R13)
+	JMP     stored181
+
+partial180:
 	VMASKMOVPS Y3, Y15, 32(R13)
-	VMOVUPS    Y0, (CX)
+
+stored181:
+	VMOVUPS Y0, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial182
+	VMOVUPS Y1, 32(CX)
+	JMP     stored183
+
+partial182:
 	VMASKMOVPS Y1, Y15, 32(CX)
 
-next151:
+stored183:
+next179:
 	MOVQ R13, CX
 	ADDQ cStride+40(FP), CX
 	ADDQ $0x08, DX
 	SUBQ $0x02, AX
-	JGT  row147
-	JMP  done136
+	JGT  row175
+	JMP  done160
 
-case138:
+case162:
 	MOVQ rows+8(FP), AX
 	MOVQ c+32(FP), CX
 	MOVQ spans+56(FP), DX
@@ -40841,7 +46537,7 @@ case138:
 	LEAQ (R11)(R11*2), R10
 	LEAQ (DI)(R10*8), R10
 
-row152:
+row184:
 	MOVQ       R10, DI
 	MOVQ       R11, R8
 	MOVQ       R12, R9
@@ -40858,18 +46554,18 @@ row152:
 	CMPQ       AX, $0x01
 	CMOVQEQ    CX, R13
 	CMPQ       add+24(FP), $0x00
-	JEQ        fresh153
+	JEQ        fresh185
 	CMPQ       R8, R9
-	JEQ        next156
+	JEQ        next188
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMASKMOVPS 64(CX), Y15, Y2
 	VMOVUPS    (R13), Y3
 	VMOVUPS    32(R13), Y4
 	VMASKMOVPS 64(R13), Y15, Y5
-	JMP        pair154
+	JMP        pair186
 
-fresh153:
+fresh185:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -40877,9 +46573,9 @@ fresh153:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 	CMPQ   R8, R9
-	JEQ    finished155
+	JEQ    finished187
 
-pair154:
+pair186:
 	MOVL         (DI), R14
 	IMULQ        SI, R14
 	ADDQ         BX, R14
@@ -40897,25 +46593,40 @@ pair154:
 	ADDQ         $0x18, DI
 	INCQ         R8
 	CMPQ         R8, R9
-	JNE          pair154
+	JNE          pair186
 
-finished155:
-	VMOVUPS    Y3, (R13)
-	VMOVUPS    Y4, 32(R13)
+finished187:
+	VMOVUPS Y3, (R13)
+	VMOVUPS Y4, 32(R13)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial189
+	VMOVUPS Y5, 64(R13)
+	JMP     stored190
+
+partial189:
 	VMASKMOVPS Y5, Y15, 64(R13)
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
+
+stored190:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial191
+	VMOVUPS Y2, 64(CX)
+	JMP     stored192
+
+partial191:
 	VMASKMOVPS Y2, Y15, 64(CX)
 
-next156:
+stored192:
+next188:
 	MOVQ R13, CX
 	ADDQ cStride+40(FP), CX
 	ADDQ $0x08, DX
 	SUBQ $0x02, AX
-	JGT  row152
-	JMP  done136
+	JGT  row184
+	JMP  done160
 
-case139:
+case163:
 	MOVQ rows+8(FP), AX
 	MOVQ c+32(FP), CX
 	MOVQ spans+56(FP), DX
@@ -40927,7 +46638,7 @@ case139:
 	LEAQ (R11)(R11*2), R10
 	LEAQ (DI)(R10*8), R10
 
-row157:
+row193:
 	MOVQ       R10, DI
 	MOVQ       R11, R8
 	MOVQ       R12, R9
@@ -40944,9 +46655,9 @@ row157:
 	CMPQ       AX, $0x01
 	CMOVQEQ    CX, R13
 	CMPQ       add+24(FP), $0x00
-	JEQ        fresh158
+	JEQ        fresh194
 	CMPQ       R8, R9
-	JEQ        next161
+	JEQ        next197
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
@@ -40955,9 +46666,9 @@ row157:
 	VMOVUPS    32(R13), Y5
 	VMOVUPS    64(R13), Y6
 	VMASKMOVPS 96(R13), Y15, Y7
-	JMP        pair159
+	JMP        pair195
 
-fresh158:
+fresh194:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -40967,9 +46678,9 @@ fresh158:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	CMPQ   R8, R9
-	JEQ    finished160
+	JEQ    finished196
 
-pair159:
+pair195:
 	MOVL         (DI), R14
 	IMULQ        SI, R14
 	ADDQ         BX, R14
@@ -40990,27 +46701,42 @@ pair159:
 	ADDQ         $0x18, DI
 	INCQ         R8
 	CMPQ         R8, R9
-	JNE          pair159
+	JNE          pair195
 
-finished160:
-	VMOVUPS    Y4, (R13)
-	VMOVUPS    Y5, 32(R13)
-	VMOVUPS    Y6, 64(R13)
+finished196:
+	VMOVUPS Y4, (R13)
+	VMOVUPS Y5, 32(R13)
+	VMOVUPS Y6, 64(R13)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial198
+	VMOVUPS Y7, 96(R13)
+	JMP     stored199
+
+partial198:
 	VMASKMOVPS Y7, Y15, 96(R13)
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
+
+stored199:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial200
+	VMOVUPS Y3, 96(CX)
+	JMP     stored201
+
+partial200:
 	VMASKMOVPS Y3, Y15, 96(CX)
 
-next161:
+stored201:
+next197:
 	MOVQ R13, CX
 	ADDQ cStride+40(FP), CX
 	ADDQ $0x08, DX
 	SUBQ $0x02, AX
-	JGT  row157
-	JMP  done136
+	JGT  row193
+	JMP  done160
 
-case140:
+case164:
 	MOVQ rows+8(FP), AX
 	MOVQ c+32(FP), CX
 	MOVQ spans+56(FP), DX
@@ -41022,7 +46748,7 @@ case140:
 	LEAQ (R11)(R11*2), R10
 	LEAQ (DI)(R10*8), R10
 
-row162:
+row202:
 	MOVQ       R10, DI
 	MOVQ       R11, R8
 	MOVQ       R12, R9
@@ -41039,9 +46765,9 @@ row162:
 	CMPQ       AX, $0x01
 	CMOVQEQ    CX, R13
 	CMPQ       add+24(FP), $0x00
-	JEQ        fresh163
+	JEQ        fresh203
 	CMPQ       R8, R9
-	JEQ        next166
+	JEQ        next206
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
@@ -41052,9 +46778,9 @@ row162:
 	VMOVUPS    64(R13), Y7
 	VMOVUPS    96(R13), Y8
 	VMASKMOVPS 128(R13), Y15, Y9
-	JMP        pair164
+	JMP        pair204
 
-fresh163:
+fresh203:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -41066,9 +46792,9 @@ fresh163:
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
 	CMPQ   R8, R9
-	JEQ    finished165
+	JEQ    finished205
 
-pair164:
+pair204:
 	MOVL         (DI), R14
 	IMULQ        SI, R14
 	ADDQ         BX, R14
@@ -41092,29 +46818,44 @@ pair164:
 	ADDQ         $0x18, DI
 	INCQ         R8
 	CMPQ         R8, R9
-	JNE          pair164
+	JNE          pair204
 
-finished165:
-	VMOVUPS    Y5, (R13)
-	VMOVUPS    Y6, 32(R13)
-	VMOVUPS    Y7, 64(R13)
-	VMOVUPS    Y8, 96(R13)
+finished205:
+	VMOVUPS Y5, (R13)
+	VMOVUPS Y6, 32(R13)
+	VMOVUPS Y7, 64(R13)
+	VMOVUPS Y8, 96(R13)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial207
+	VMOVUPS Y9, 128(R13)
+	JMP     stored208
+
+partial207:
 	VMASKMOVPS Y9, Y15, 128(R13)
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
-	VMOVUPS    Y3, 96(CX)
+
+stored208:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial209
+	VMOVUPS Y4, 128(CX)
+	JMP     stored210
+
+partial209:
 	VMASKMOVPS Y4, Y15, 128(CX)
 
-next166:
+stored210:
+next206:
 	MOVQ R13, CX
 	ADDQ cStride+40(FP), CX
 	ADDQ $0x08, DX
 	SUBQ $0x02, AX
-	JGT  row162
-	JMP  done136
+	JGT  row202
+	JMP  done160
 
-case141:
+case165:
 	MOVQ rows+8(FP), AX
 	MOVQ c+32(FP), CX
 	MOVQ spans+56(FP), DX
@@ -41126,7 +46867,7 @@ case141:
 	LEAQ (R11)(R11*2), R10
 	LEAQ (DI)(R10*8), R10
 
-row167:
+row211:
 	MOVQ       R10, DI
 	MOVQ       R11, R8
 	MOVQ       R12, R9
@@ -41143,9 +46884,9 @@ row167:
 	CMPQ       AX, $0x01
 	CMOVQEQ    CX, R13
 	CMPQ       add+24(FP), $0x00
-	JEQ        fresh168
+	JEQ        fresh212
 	CMPQ       R8, R9
-	JEQ        next171
+	JEQ        next215
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMOVUPS    64(CX), Y2
@@ -41158,9 +46899,9 @@ row167:
 	VMOVUPS    96(R13), Y9
 	VMOVUPS    128(R13), Y10
 	VMASKMOVPS 160(R13), Y15, Y11
-	JMP        pair169
+	JMP        pair213
 
-fresh168:
+fresh212:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -41174,9 +46915,9 @@ fresh168:
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
 	CMPQ   R8, R9
-	JEQ    finished170
+	JEQ    finished214
 
-pair169:
+pair213:
 	MOVL         (DI), R14
 	IMULQ        SI, R14
 	ADDQ         BX, R14
@@ -41203,30 +46944,45 @@ pair169:
 	ADDQ         $0x18, DI
 	INCQ         R8
 	CMPQ         R8, R9
-	JNE          pair169
+	JNE          pair213
 
-finished170:
-	VMOVUPS    Y6, (R13)
-	VMOVUPS    Y7, 32(R13)
-	VMOVUPS    Y8, 64(R13)
-	VMOVUPS    Y9, 96(R13)
-	VMOVUPS    Y10, 128(R13)
+finished214:
+	VMOVUPS Y6, (R13)
+	VMOVUPS Y7, 32(R13)
+	VMOVUPS Y8, 64(R13)
+	VMOVUPS Y9, 96(R13)
+	VMOVUPS Y10, 128(R13)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial216
+	VMOVUPS Y11, 160(R13)
+	JMP     stored217
+
+partial216:
 	VMASKMOVPS Y11, Y15, 160(R13)
-	VMOVUPS    Y0, (CX)
-	VMOVUPS    Y1, 32(CX)
-	VMOVUPS    Y2, 64(CX)
-	VMOVUPS    Y3, 96(CX)
-	VMOVUPS    Y4, 128(CX)
+
+stored217:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	VMOVUPS Y4, 128(CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial218
+	VMOVUPS Y5, 160(CX)
+	JMP     stored219
+
+partial218:
 	VMASKMOVPS Y5, Y15, 160(CX)
 
-next171:
+stored219:
+next215:
 	MOVQ R13, CX
 	ADDQ cStride+40(FP), CX
 	ADDQ $0x08, DX
 	SUBQ $0x02, AX
-	JGT  row167
+	JGT  row211
 
-done136:
+done160:
 	VZEROUPPER
 	RET
 
@@ -42473,18 +48229,34 @@ pair77:
 	VBROADCASTSS 4(R9), Y1
 	VMASKMOVPS   (R13), Y15, Y2
 	VFMADD231PS  Y0, Y1, Y2
-	VMASKMOVPS   Y2, Y15, (R13)
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial79
+	VMOVUPS      Y2, (R13)
+	JMP          stored80
+
+partial79:
+	VMASKMOVPS Y2, Y15, (R13)
+
+stored80:
 	CMPQ         R12, BX
 	JEQ          next78
 	ADDQ         DX, R13
 	VBROADCASTSS 8(R9), Y1
 	VMASKMOVPS   (R13), Y15, Y2
 	VFMADD231PS  Y0, Y1, Y2
-	VMASKMOVPS   Y2, Y15, (R13)
-	ADDQ         $0x0c, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair77
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial81
+	VMOVUPS      Y2, (R13)
+	JMP          stored82
+
+partial81:
+	VMASKMOVPS Y2, Y15, (R13)
+
+stored82:
+	ADDQ $0x0c, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair77
 
 next78:
 	ADDQ bStride+72(FP), R8
@@ -42502,7 +48274,7 @@ case69:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row79:
+row83:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -42510,9 +48282,9 @@ row79:
 	VMOVUPS    (R8), Y0
 	VMASKMOVPS 32(R8), Y15, Y1
 	CMPQ       R10, R11
-	JEQ        next81
+	JEQ        next85
 
-pair80:
+pair84:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -42523,9 +48295,17 @@ pair80:
 	VMOVUPS      Y3, (R13)
 	VMASKMOVPS   32(R13), Y15, Y3
 	VFMADD231PS  Y1, Y2, Y3
-	VMASKMOVPS   Y3, Y15, 32(R13)
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial86
+	VMOVUPS      Y3, 32(R13)
+	JMP          stored87
+
+partial86:
+	VMASKMOVPS Y3, Y15, 32(R13)
+
+stored87:
 	CMPQ         R12, BX
-	JEQ          next81
+	JEQ          next85
 	ADDQ         DX, R13
 	VBROADCASTSS 8(R9), Y2
 	VMOVUPS      (R13), Y3
@@ -42533,17 +48313,25 @@ pair80:
 	VMOVUPS      Y3, (R13)
 	VMASKMOVPS   32(R13), Y15, Y3
 	VFMADD231PS  Y1, Y2, Y3
-	VMASKMOVPS   Y3, Y15, 32(R13)
-	ADDQ         $0x0c, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair80
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial88
+	VMOVUPS      Y3, 32(R13)
+	JMP          stored89
 
-next81:
+partial88:
+	VMASKMOVPS Y3, Y15, 32(R13)
+
+stored89:
+	ADDQ $0x0c, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair84
+
+next85:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row79
+	JNE  row83
 	JMP  done68
 
 case70:
@@ -42555,7 +48343,7 @@ case70:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row82:
+row90:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -42564,9 +48352,9 @@ row82:
 	VMOVUPS    32(R8), Y1
 	VMASKMOVPS 64(R8), Y15, Y2
 	CMPQ       R10, R11
-	JEQ        next84
+	JEQ        next92
 
-pair83:
+pair91:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -42580,9 +48368,17 @@ pair83:
 	VMOVUPS      Y4, 32(R13)
 	VMASKMOVPS   64(R13), Y15, Y4
 	VFMADD231PS  Y2, Y3, Y4
-	VMASKMOVPS   Y4, Y15, 64(R13)
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial93
+	VMOVUPS      Y4, 64(R13)
+	JMP          stored94
+
+partial93:
+	VMASKMOVPS Y4, Y15, 64(R13)
+
+stored94:
 	CMPQ         R12, BX
-	JEQ          next84
+	JEQ          next92
 	ADDQ         DX, R13
 	VBROADCASTSS 8(R9), Y3
 	VMOVUPS      (R13), Y4
@@ -42593,17 +48389,25 @@ pair83:
 	VMOVUPS      Y4, 32(R13)
 	VMASKMOVPS   64(R13), Y15, Y4
 	VFMADD231PS  Y2, Y3, Y4
-	VMASKMOVPS   Y4, Y15, 64(R13)
-	ADDQ         $0x0c, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair83
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial95
+	VMOVUPS      Y4, 64(R13)
+	JMP          stored96
 
-next84:
+partial95:
+	VMASKMOVPS Y4, Y15, 64(R13)
+
+stored96:
+	ADDQ $0x0c, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair91
+
+next92:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row82
+	JNE  row90
 	JMP  done68
 
 case71:
@@ -42615,7 +48419,7 @@ case71:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row85:
+row97:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -42625,9 +48429,9 @@ row85:
 	VMOVUPS    64(R8), Y2
 	VMASKMOVPS 96(R8), Y15, Y3
 	CMPQ       R10, R11
-	JEQ        next87
+	JEQ        next99
 
-pair86:
+pair98:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -42644,9 +48448,17 @@ pair86:
 	VMOVUPS      Y5, 64(R13)
 	VMASKMOVPS   96(R13), Y15, Y5
 	VFMADD231PS  Y3, Y4, Y5
-	VMASKMOVPS   Y5, Y15, 96(R13)
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial100
+	VMOVUPS      Y5, 96(R13)
+	JMP          stored101
+
+partial100:
+	VMASKMOVPS Y5, Y15, 96(R13)
+
+stored101:
 	CMPQ         R12, BX
-	JEQ          next87
+	JEQ          next99
 	ADDQ         DX, R13
 	VBROADCASTSS 8(R9), Y4
 	VMOVUPS      (R13), Y5
@@ -42660,17 +48472,25 @@ pair86:
 	VMOVUPS      Y5, 64(R13)
 	VMASKMOVPS   96(R13), Y15, Y5
 	VFMADD231PS  Y3, Y4, Y5
-	VMASKMOVPS   Y5, Y15, 96(R13)
-	ADDQ         $0x0c, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair86
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial102
+	VMOVUPS      Y5, 96(R13)
+	JMP          stored103
 
-next87:
+partial102:
+	VMASKMOVPS Y5, Y15, 96(R13)
+
+stored103:
+	ADDQ $0x0c, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair98
+
+next99:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row85
+	JNE  row97
 	JMP  done68
 
 case72:
@@ -42682,7 +48502,7 @@ case72:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row88:
+row104:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -42693,9 +48513,9 @@ row88:
 	VMOVUPS    96(R8), Y3
 	VMASKMOVPS 128(R8), Y15, Y4
 	CMPQ       R10, R11
-	JEQ        next90
+	JEQ        next106
 
-pair89:
+pair105:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -42715,9 +48535,17 @@ pair89:
 	VMOVUPS      Y6, 96(R13)
 	VMASKMOVPS   128(R13), Y15, Y6
 	VFMADD231PS  Y4, Y5, Y6
-	VMASKMOVPS   Y6, Y15, 128(R13)
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial107
+	VMOVUPS      Y6, 128(R13)
+	JMP          stored108
+
+partial107:
+	VMASKMOVPS Y6, Y15, 128(R13)
+
+stored108:
 	CMPQ         R12, BX
-	JEQ          next90
+	JEQ          next106
 	ADDQ         DX, R13
 	VBROADCASTSS 8(R9), Y5
 	VMOVUPS      (R13), Y6
@@ -42734,17 +48562,25 @@ pair89:
 	VMOVUPS      Y6, 96(R13)
 	VMASKMOVPS   128(R13), Y15, Y6
 	VFMADD231PS  Y4, Y5, Y6
-	VMASKMOVPS   Y6, Y15, 128(R13)
-	ADDQ         $0x0c, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair89
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial109
+	VMOVUPS      Y6, 128(R13)
+	JMP          stored110
 
-next90:
+partial109:
+	VMASKMOVPS Y6, Y15, 128(R13)
+
+stored110:
+	ADDQ $0x0c, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair105
+
+next106:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row88
+	JNE  row104
 	JMP  done68
 
 case73:
@@ -42756,7 +48592,7 @@ case73:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row91:
+row111:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -42768,9 +48604,9 @@ row91:
 	VMOVUPS    128(R8), Y4
 	VMASKMOVPS 160(R8), Y15, Y5
 	CMPQ       R10, R11
-	JEQ        next93
+	JEQ        next113
 
-pair92:
+pair112:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -42793,9 +48629,17 @@ pair92:
 	VMOVUPS      Y7, 128(R13)
 	VMASKMOVPS   160(R13), Y15, Y7
 	VFMADD231PS  Y5, Y6, Y7
-	VMASKMOVPS   Y7, Y15, 160(R13)
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial114
+	VMOVUPS      Y7, 160(R13)
+	JMP          stored115
+
+partial114:
+	VMASKMOVPS Y7, Y15, 160(R13)
+
+stored115:
 	CMPQ         R12, BX
-	JEQ          next93
+	JEQ          next113
 	ADDQ         DX, R13
 	VBROADCASTSS 8(R9), Y6
 	VMOVUPS      (R13), Y7
@@ -42815,17 +48659,25 @@ pair92:
 	VMOVUPS      Y7, 128(R13)
 	VMASKMOVPS   160(R13), Y15, Y7
 	VFMADD231PS  Y5, Y6, Y7
-	VMASKMOVPS   Y7, Y15, 160(R13)
-	ADDQ         $0x0c, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair92
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial116
+	VMOVUPS      Y7, 160(R13)
+	JMP          stored117
 
-next93:
+partial116:
+	VMASKMOVPS Y7, Y15, 160(R13)
+
+stored117:
+	ADDQ $0x0c, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair112
+
+next113:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row91
+	JNE  row111
 	JMP  done68
 
 case74:
@@ -42837,7 +48689,7 @@ case74:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row94:
+row118:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -42850,9 +48702,9 @@ row94:
 	VMOVUPS    160(R8), Y5
 	VMASKMOVPS 192(R8), Y15, Y6
 	CMPQ       R10, R11
-	JEQ        next96
+	JEQ        next120
 
-pair95:
+pair119:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -42878,9 +48730,17 @@ pair95:
 	VMOVUPS      Y8, 160(R13)
 	VMASKMOVPS   192(R13), Y15, Y8
 	VFMADD231PS  Y6, Y7, Y8
-	VMASKMOVPS   Y8, Y15, 192(R13)
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial121
+	VMOVUPS      Y8, 192(R13)
+	JMP          stored122
+
+partial121:
+	VMASKMOVPS Y8, Y15, 192(R13)
+
+stored122:
 	CMPQ         R12, BX
-	JEQ          next96
+	JEQ          next120
 	ADDQ         DX, R13
 	VBROADCASTSS 8(R9), Y7
 	VMOVUPS      (R13), Y8
@@ -42903,17 +48763,25 @@ pair95:
 	VMOVUPS      Y8, 160(R13)
 	VMASKMOVPS   192(R13), Y15, Y8
 	VFMADD231PS  Y6, Y7, Y8
-	VMASKMOVPS   Y8, Y15, 192(R13)
-	ADDQ         $0x0c, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair95
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial123
+	VMOVUPS      Y8, 192(R13)
+	JMP          stored124
 
-next96:
+partial123:
+	VMASKMOVPS Y8, Y15, 192(R13)
+
+stored124:
+	ADDQ $0x0c, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair119
+
+next120:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row94
+	JNE  row118
 	JMP  done68
 
 case75:
@@ -42925,7 +48793,7 @@ case75:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row97:
+row125:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -42939,9 +48807,9 @@ row97:
 	VMOVUPS    192(R8), Y6
 	VMASKMOVPS 224(R8), Y15, Y7
 	CMPQ       R10, R11
-	JEQ        next99
+	JEQ        next127
 
-pair98:
+pair126:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -42970,9 +48838,17 @@ pair98:
 	VMOVUPS      Y9, 192(R13)
 	VMASKMOVPS   224(R13), Y15, Y9
 	VFMADD231PS  Y7, Y8, Y9
-	VMASKMOVPS   Y9, Y15, 224(R13)
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial128
+	VMOVUPS      Y9, 224(R13)
+	JMP          stored129
+
+partial128:
+	VMASKMOVPS Y9, Y15, 224(R13)
+
+stored129:
 	CMPQ         R12, BX
-	JEQ          next99
+	JEQ          next127
 	ADDQ         DX, R13
 	VBROADCASTSS 8(R9), Y8
 	VMOVUPS      (R13), Y9
@@ -42998,17 +48874,25 @@ pair98:
 	VMOVUPS      Y9, 192(R13)
 	VMASKMOVPS   224(R13), Y15, Y9
 	VFMADD231PS  Y7, Y8, Y9
-	VMASKMOVPS   Y9, Y15, 224(R13)
-	ADDQ         $0x0c, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair98
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial130
+	VMOVUPS      Y9, 224(R13)
+	JMP          stored131
 
-next99:
+partial130:
+	VMASKMOVPS Y9, Y15, 224(R13)
+
+stored131:
+	ADDQ $0x0c, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair126
+
+next127:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row97
+	JNE  row125
 
 done68:
 	VZEROUPPER
@@ -43027,19 +48911,19 @@ case3:
 	VMOVUPS 32(CX)(DX*8), Y15
 	SHRQ    $0x02, AX
 	CMPQ    AX, $0x01
-	JEQ     case101
+	JEQ     case133
 	CMPQ    AX, $0x02
-	JEQ     case102
+	JEQ     case134
 	CMPQ    AX, $0x03
-	JEQ     case103
+	JEQ     case135
 	CMPQ    AX, $0x04
-	JEQ     case104
+	JEQ     case136
 	CMPQ    AX, $0x05
-	JEQ     case105
+	JEQ     case137
 	CMPQ    AX, $0x06
-	JEQ     case106
+	JEQ     case138
 	CMPQ    AX, $0x07
-	JEQ     case107
+	JEQ     case139
 	MOVQ    rows+8(FP), AX
 	MOVQ    c+24(FP), CX
 	MOVQ    cStride+32(FP), DX
@@ -43048,16 +48932,16 @@ case3:
 	MOVQ    spans+56(FP), DI
 	MOVQ    b+64(FP), R8
 
-row108:
+row140:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
 	LEAQ       (SI)(R9*8), R9
 	VMASKMOVPS (R8), Y15, Y0
 	CMPQ       R10, R11
-	JEQ        next110
+	JEQ        next142
 
-pair109:
+pair141:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -43065,27 +48949,43 @@ pair109:
 	VBROADCASTSD 8(R9), Y1
 	VMASKMOVPS   (R13), Y15, Y2
 	VFMADD231PD  Y0, Y1, Y2
-	VMASKMOVPS   Y2, Y15, (R13)
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial143
+	VMOVUPS      Y2, (R13)
+	JMP          stored144
+
+partial143:
+	VMASKMOVPS Y2, Y15, (R13)
+
+stored144:
 	CMPQ         R12, BX
-	JEQ          next110
+	JEQ          next142
 	ADDQ         DX, R13
 	VBROADCASTSD 16(R9), Y1
 	VMASKMOVPS   (R13), Y15, Y2
 	VFMADD231PD  Y0, Y1, Y2
-	VMASKMOVPS   Y2, Y15, (R13)
-	ADDQ         $0x18, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair109
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial145
+	VMOVUPS      Y2, (R13)
+	JMP          stored146
 
-next110:
+partial145:
+	VMASKMOVPS Y2, Y15, (R13)
+
+stored146:
+	ADDQ $0x18, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair141
+
+next142:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row108
-	JMP  done100
+	JNE  row140
+	JMP  done132
 
-case101:
+case133:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
@@ -43094,7 +48994,7 @@ case101:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row111:
+row147:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -43102,9 +49002,9 @@ row111:
 	VMOVUPS    (R8), Y0
 	VMASKMOVPS 32(R8), Y15, Y1
 	CMPQ       R10, R11
-	JEQ        next113
+	JEQ        next149
 
-pair112:
+pair148:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -43115,9 +49015,17 @@ pair112:
 	VMOVUPS      Y3, (R13)
 	VMASKMOVPS   32(R13), Y15, Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMASKMOVPS   Y3, Y15, 32(R13)
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial150
+	VMOVUPS      Y3, 32(R13)
+	JMP          stored151
+
+partial150:
+	VMASKMOVPS Y3, Y15, 32(R13)
+
+stored151:
 	CMPQ         R12, BX
-	JEQ          next113
+	JEQ          next149
 	ADDQ         DX, R13
 	VBROADCASTSD 16(R9), Y2
 	VMOVUPS      (R13), Y3
@@ -43125,20 +49033,28 @@ pair112:
 	VMOVUPS      Y3, (R13)
 	VMASKMOVPS   32(R13), Y15, Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMASKMOVPS   Y3, Y15, 32(R13)
-	ADDQ         $0x18, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair112
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial152
+	VMOVUPS      Y3, 32(R13)
+	JMP          stored153
 
-next113:
+partial152:
+	VMASKMOVPS Y3, Y15, 32(R13)
+
+stored153:
+	ADDQ $0x18, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair148
+
+next149:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row111
-	JMP  done100
+	JNE  row147
+	JMP  done132
 
-case102:
+case134:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
@@ -43147,7 +49063,7 @@ case102:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row114:
+row154:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -43156,9 +49072,9 @@ row114:
 	VMOVUPS    32(R8), Y1
 	VMASKMOVPS 64(R8), Y15, Y2
 	CMPQ       R10, R11
-	JEQ        next116
+	JEQ        next156
 
-pair115:
+pair155:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -43172,9 +49088,17 @@ pair115:
 	VMOVUPS      Y4, 32(R13)
 	VMASKMOVPS   64(R13), Y15, Y4
 	VFMADD231PD  Y2, Y3, Y4
-	VMASKMOVPS   Y4, Y15, 64(R13)
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial157
+	VMOVUPS      Y4, 64(R13)
+	JMP          stored158
+
+partial157:
+	VMASKMOVPS Y4, Y15, 64(R13)
+
+stored158:
 	CMPQ         R12, BX
-	JEQ          next116
+	JEQ          next156
 	ADDQ         DX, R13
 	VBROADCASTSD 16(R9), Y3
 	VMOVUPS      (R13), Y4
@@ -43185,20 +49109,28 @@ pair115:
 	VMOVUPS      Y4, 32(R13)
 	VMASKMOVPS   64(R13), Y15, Y4
 	VFMADD231PD  Y2, Y3, Y4
-	VMASKMOVPS   Y4, Y15, 64(R13)
-	ADDQ         $0x18, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair115
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial159
+	VMOVUPS      Y4, 64(R13)
+	JMP          stored160
 
-next116:
+partial159:
+	VMASKMOVPS Y4, Y15, 64(R13)
+
+stored160:
+	ADDQ $0x18, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair155
+
+next156:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row114
-	JMP  done100
+	JNE  row154
+	JMP  done132
 
-case103:
+case135:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
@@ -43207,7 +49139,7 @@ case103:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row117:
+row161:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -43217,9 +49149,9 @@ row117:
 	VMOVUPS    64(R8), Y2
 	VMASKMOVPS 96(R8), Y15, Y3
 	CMPQ       R10, R11
-	JEQ        next119
+	JEQ        next163
 
-pair118:
+pair162:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -43236,9 +49168,17 @@ pair118:
 	VMOVUPS      Y5, 64(R13)
 	VMASKMOVPS   96(R13), Y15, Y5
 	VFMADD231PD  Y3, Y4, Y5
-	VMASKMOVPS   Y5, Y15, 96(R13)
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial164
+	VMOVUPS      Y5, 96(R13)
+	JMP          stored165
+
+partial164:
+	VMASKMOVPS Y5, Y15, 96(R13)
+
+stored165:
 	CMPQ         R12, BX
-	JEQ          next119
+	JEQ          next163
 	ADDQ         DX, R13
 	VBROADCASTSD 16(R9), Y4
 	VMOVUPS      (R13), Y5
@@ -43252,20 +49192,28 @@ pair118:
 	VMOVUPS      Y5, 64(R13)
 	VMASKMOVPS   96(R13), Y15, Y5
 	VFMADD231PD  Y3, Y4, Y5
-	VMASKMOVPS   Y5, Y15, 96(R13)
-	ADDQ         $0x18, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair118
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial166
+	VMOVUPS      Y5, 96(R13)
+	JMP          stored167
 
-next119:
+partial166:
+	VMASKMOVPS Y5, Y15, 96(R13)
+
+stored167:
+	ADDQ $0x18, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair162
+
+next163:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row117
-	JMP  done100
+	JNE  row161
+	JMP  done132
 
-case104:
+case136:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
@@ -43274,7 +49222,7 @@ case104:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row120:
+row168:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -43285,9 +49233,9 @@ row120:
 	VMOVUPS    96(R8), Y3
 	VMASKMOVPS 128(R8), Y15, Y4
 	CMPQ       R10, R11
-	JEQ        next122
+	JEQ        next170
 
-pair121:
+pair169:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -43307,9 +49255,17 @@ pair121:
 	VMOVUPS      Y6, 96(R13)
 	VMASKMOVPS   128(R13), Y15, Y6
 	VFMADD231PD  Y4, Y5, Y6
-	VMASKMOVPS   Y6, Y15, 128(R13)
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial171
+	VMOVUPS      Y6, 128(R13)
+	JMP          stored172
+
+partial171:
+	VMASKMOVPS Y6, Y15, 128(R13)
+
+stored172:
 	CMPQ         R12, BX
-	JEQ          next122
+	JEQ          next170
 	ADDQ         DX, R13
 	VBROADCASTSD 16(R9), Y5
 	VMOVUPS      (R13), Y6
@@ -43326,20 +49282,28 @@ pair121:
 	VMOVUPS      Y6, 96(R13)
 	VMASKMOVPS   128(R13), Y15, Y6
 	VFMADD231PD  Y4, Y5, Y6
-	VMASKMOVPS   Y6, Y15, 128(R13)
-	ADDQ         $0x18, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair121
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial173
+	VMOVUPS      Y6, 128(R13)
+	JMP          stored174
 
-next122:
+partial173:
+	VMASKMOVPS Y6, Y15, 128(R13)
+
+stored174:
+	ADDQ $0x18, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair169
+
+next170:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row120
-	JMP  done100
+	JNE  row168
+	JMP  done132
 
-case105:
+case137:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
@@ -43348,7 +49312,7 @@ case105:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row123:
+row175:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -43360,9 +49324,9 @@ row123:
 	VMOVUPS    128(R8), Y4
 	VMASKMOVPS 160(R8), Y15, Y5
 	CMPQ       R10, R11
-	JEQ        next125
+	JEQ        next177
 
-pair124:
+pair176:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -43385,9 +49349,17 @@ pair124:
 	VMOVUPS      Y7, 128(R13)
 	VMASKMOVPS   160(R13), Y15, Y7
 	VFMADD231PD  Y5, Y6, Y7
-	VMASKMOVPS   Y7, Y15, 160(R13)
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial178
+	VMOVUPS      Y7, 160(R13)
+	JMP          stored179
+
+partial178:
+	VMASKMOVPS Y7, Y15, 160(R13)
+
+stored179:
 	CMPQ         R12, BX
-	JEQ          next125
+	JEQ          next177
 	ADDQ         DX, R13
 	VBROADCASTSD 16(R9), Y6
 	VMOVUPS      (R13), Y7
@@ -43407,20 +49379,28 @@ pair124:
 	VMOVUPS      Y7, 128(R13)
 	VMASKMOVPS   160(R13), Y15, Y7
 	VFMADD231PD  Y5, Y6, Y7
-	VMASKMOVPS   Y7, Y15, 160(R13)
-	ADDQ         $0x18, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair124
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial180
+	VMOVUPS      Y7, 160(R13)
+	JMP          stored181
 
-next125:
+partial180:
+	VMASKMOVPS Y7, Y15, 160(R13)
+
+stored181:
+	ADDQ $0x18, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair176
+
+next177:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row123
-	JMP  done100
+	JNE  row175
+	JMP  done132
 
-case106:
+case138:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
@@ -43429,7 +49409,7 @@ case106:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row126:
+row182:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -43442,9 +49422,9 @@ row126:
 	VMOVUPS    160(R8), Y5
 	VMASKMOVPS 192(R8), Y15, Y6
 	CMPQ       R10, R11
-	JEQ        next128
+	JEQ        next184
 
-pair127:
+pair183:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -43470,9 +49450,17 @@ pair127:
 	VMOVUPS      Y8, 160(R13)
 	VMASKMOVPS   192(R13), Y15, Y8
 	VFMADD231PD  Y6, Y7, Y8
-	VMASKMOVPS   Y8, Y15, 192(R13)
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial185
+	VMOVUPS      Y8, 192(R13)
+	JMP          stored186
+
+partial185:
+	VMASKMOVPS Y8, Y15, 192(R13)
+
+stored186:
 	CMPQ         R12, BX
-	JEQ          next128
+	JEQ          next184
 	ADDQ         DX, R13
 	VBROADCASTSD 16(R9), Y7
 	VMOVUPS      (R13), Y8
@@ -43495,20 +49483,28 @@ pair127:
 	VMOVUPS      Y8, 160(R13)
 	VMASKMOVPS   192(R13), Y15, Y8
 	VFMADD231PD  Y6, Y7, Y8
-	VMASKMOVPS   Y8, Y15, 192(R13)
-	ADDQ         $0x18, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair127
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial187
+	VMOVUPS      Y8, 192(R13)
+	JMP          stored188
 
-next128:
+partial187:
+	VMASKMOVPS Y8, Y15, 192(R13)
+
+stored188:
+	ADDQ $0x18, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair183
+
+next184:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row126
-	JMP  done100
+	JNE  row182
+	JMP  done132
 
-case107:
+case139:
 	MOVQ rows+8(FP), AX
 	MOVQ c+24(FP), CX
 	MOVQ cStride+32(FP), DX
@@ -43517,7 +49513,7 @@ case107:
 	MOVQ spans+56(FP), DI
 	MOVQ b+64(FP), R8
 
-row129:
+row189:
 	MOVL       (DI), R10
 	MOVL       4(DI), R11
 	LEAQ       (R10)(R10*2), R9
@@ -43531,9 +49527,9 @@ row129:
 	VMOVUPS    192(R8), Y6
 	VMASKMOVPS 224(R8), Y15, Y7
 	CMPQ       R10, R11
-	JEQ        next131
+	JEQ        next191
 
-pair130:
+pair190:
 	MOVL         (R9), R12
 	MOVQ         R12, R13
 	IMULQ        DX, R13
@@ -43562,9 +49558,17 @@ pair130:
 	VMOVUPS      Y9, 192(R13)
 	VMASKMOVPS   224(R13), Y15, Y9
 	VFMADD231PD  Y7, Y8, Y9
-	VMASKMOVPS   Y9, Y15, 224(R13)
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial192
+	VMOVUPS      Y9, 224(R13)
+	JMP          stored193
+
+partial192:
+	VMASKMOVPS Y9, Y15, 224(R13)
+
+stored193:
 	CMPQ         R12, BX
-	JEQ          next131
+	JEQ          next191
 	ADDQ         DX, R13
 	VBROADCASTSD 16(R9), Y8
 	VMOVUPS      (R13), Y9
@@ -43590,19 +49594,27 @@ pair130:
 	VMOVUPS      Y9, 192(R13)
 	VMASKMOVPS   224(R13), Y15, Y9
 	VFMADD231PD  Y7, Y8, Y9
-	VMASKMOVPS   Y9, Y15, 224(R13)
-	ADDQ         $0x18, R9
-	INCQ         R10
-	CMPQ         R10, R11
-	JNE          pair130
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial194
+	VMOVUPS      Y9, 224(R13)
+	JMP          stored195
 
-next131:
+partial194:
+	VMASKMOVPS Y9, Y15, 224(R13)
+
+stored195:
+	ADDQ $0x18, R9
+	INCQ R10
+	CMPQ R10, R11
+	JNE  pair190
+
+next191:
 	ADDQ bStride+72(FP), R8
 	ADDQ $0x08, DI
 	DECQ AX
-	JNE  row129
+	JNE  row189
 
-done100:
+done132:
 	VZEROUPPER
 	RET
 
@@ -47299,37 +53311,133 @@ step201:
 	ADDQ         bGap+120(FP), R13
 	DECQ         R14
 	JNE          run200
-	VMASKMOVPS   Y0, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y1, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y2, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y3, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y4, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y5, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y6, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y7, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y8, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y9, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y10, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y11, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x0c, AX
-	JMP          tile198
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial202
+	VMOVUPS      Y0, (CX)
+	JMP          stored203
+
+partial202:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored203:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial204
+	VMOVUPS Y1, (CX)
+	JMP     stored205
+
+partial204:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored205:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial206
+	VMOVUPS Y2, (CX)
+	JMP     stored207
+
+partial206:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored207:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial208
+	VMOVUPS Y3, (CX)
+	JMP     stored209
+
+partial208:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored209:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial210
+	VMOVUPS Y4, (CX)
+	JMP     stored211
+
+partial210:
+	VMASKMOVPS Y4, Y15, (CX)
+
+stored211:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial212
+	VMOVUPS Y5, (CX)
+	JMP     stored213
+
+partial212:
+	VMASKMOVPS Y5, Y15, (CX)
+
+stored213:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial214
+	VMOVUPS Y6, (CX)
+	JMP     stored215
+
+partial214:
+	VMASKMOVPS Y6, Y15, (CX)
+
+stored215:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial216
+	VMOVUPS Y7, (CX)
+	JMP     stored217
+
+partial216:
+	VMASKMOVPS Y7, Y15, (CX)
+
+stored217:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial218
+	VMOVUPS Y8, (CX)
+	JMP     stored219
+
+partial218:
+	VMASKMOVPS Y8, Y15, (CX)
+
+stored219:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial220
+	VMOVUPS Y9, (CX)
+	JMP     stored221
+
+partial220:
+	VMASKMOVPS Y9, Y15, (CX)
+
+stored221:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial222
+	VMOVUPS Y10, (CX)
+	JMP     stored223
+
+partial222:
+	VMASKMOVPS Y10, Y15, (CX)
+
+stored223:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial224
+	VMOVUPS Y11, (CX)
+	JMP     stored225
+
+partial224:
+	VMASKMOVPS Y11, Y15, (CX)
+
+stored225:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x0c, AX
+	JMP  tile198
 
 next199:
-tile202:
+tile226:
 	CMPQ       AX, $0x08
-	JLT        next203
+	JLT        next227
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+64(FP), DX
 	MOVQ       BX, R9
@@ -47360,10 +53468,10 @@ tile202:
 	MOVQ       b+104(FP), R12
 	MOVQ       runs+24(FP), R13
 
-run204:
+run228:
 	MOVQ depth+32(FP), R14
 
-step205:
+step229:
 	VMASKMOVPS   (R12), Y15, Y8
 	VBROADCASTSS (R9), Y9
 	VFMADD231PS  Y8, Y9, Y0
@@ -47386,36 +53494,100 @@ step205:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R14
-	JNE          step205
+	JNE          step229
 	ADDQ         aGap+96(FP), R9
 	ADDQ         aGap+96(FP), R10
 	ADDQ         aGap+96(FP), R11
 	ADDQ         bGap+120(FP), R12
 	DECQ         R13
-	JNE          run204
-	VMASKMOVPS   Y0, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y1, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y2, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y3, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y4, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y5, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y6, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y7, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x08, AX
-	JMP          tile202
+	JNE          run228
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial230
+	VMOVUPS      Y0, (CX)
+	JMP          stored231
 
-next203:
-tile206:
+partial230:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored231:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial232
+	VMOVUPS Y1, (CX)
+	JMP     stored233
+
+partial232:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored233:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial234
+	VMOVUPS Y2, (CX)
+	JMP     stored235
+
+partial234:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored235:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial236
+	VMOVUPS Y3, (CX)
+	JMP     stored237
+
+partial236:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored237:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial238
+	VMOVUPS Y4, (CX)
+	JMP     stored239
+
+partial238:
+	VMASKMOVPS Y4, Y15, (CX)
+
+stored239:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial240
+	VMOVUPS Y5, (CX)
+	JMP     stored241
+
+partial240:
+	VMASKMOVPS Y5, Y15, (CX)
+
+stored241:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial242
+	VMOVUPS Y6, (CX)
+	JMP     stored243
+
+partial242:
+	VMASKMOVPS Y6, Y15, (CX)
+
+stored243:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial244
+	VMOVUPS Y7, (CX)
+	JMP     stored245
+
+partial244:
+	VMASKMOVPS Y7, Y15, (CX)
+
+stored245:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x08, AX
+	JMP  tile226
+
+next227:
+tile246:
 	CMPQ       AX, $0x06
-	JLT        next207
+	JLT        next247
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+64(FP), DX
 	MOVQ       BX, R9
@@ -47439,10 +53611,10 @@ tile206:
 	MOVQ       b+104(FP), R11
 	MOVQ       runs+24(FP), R12
 
-run208:
+run248:
 	MOVQ depth+32(FP), R13
 
-step209:
+step249:
 	VMASKMOVPS   (R11), Y15, Y6
 	VBROADCASTSS (R9), Y7
 	VFMADD231PS  Y6, Y7, Y0
@@ -47460,31 +53632,79 @@ step209:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R13
-	JNE          step209
+	JNE          step249
 	ADDQ         aGap+96(FP), R9
 	ADDQ         aGap+96(FP), R10
 	ADDQ         bGap+120(FP), R11
 	DECQ         R12
-	JNE          run208
-	VMASKMOVPS   Y0, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y1, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y2, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y3, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y4, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y5, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x06, AX
-	JMP          tile206
+	JNE          run248
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial250
+	VMOVUPS      Y0, (CX)
+	JMP          stored251
 
-next207:
-tile210:
+partial250:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored251:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial252
+	VMOVUPS Y1, (CX)
+	JMP     stored253
+
+partial252:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored253:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial254
+	VMOVUPS Y2, (CX)
+	JMP     stored255
+
+partial254:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored255:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial256
+	VMOVUPS Y3, (CX)
+	JMP     stored257
+
+partial256:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored257:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial258
+	VMOVUPS Y4, (CX)
+	JMP     stored259
+
+partial258:
+	VMASKMOVPS Y4, Y15, (CX)
+
+stored259:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial260
+	VMOVUPS Y5, (CX)
+	JMP     stored261
+
+partial260:
+	VMASKMOVPS Y5, Y15, (CX)
+
+stored261:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x06, AX
+	JMP  tile246
+
+next247:
+tile262:
 	CMPQ       AX, $0x04
-	JLT        next211
+	JLT        next263
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+64(FP), DX
 	MOVQ       BX, R9
@@ -47502,10 +53722,10 @@ tile210:
 	MOVQ       b+104(FP), R11
 	MOVQ       runs+24(FP), R12
 
-run212:
+run264:
 	MOVQ depth+32(FP), R13
 
-step213:
+step265:
 	VMASKMOVPS   (R11), Y15, Y4
 	VBROADCASTSS (R9), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -47519,27 +53739,59 @@ step213:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R13
-	JNE          step213
+	JNE          step265
 	ADDQ         aGap+96(FP), R9
 	ADDQ         aGap+96(FP), R10
 	ADDQ         bGap+120(FP), R11
 	DECQ         R12
-	JNE          run212
-	VMASKMOVPS   Y0, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y1, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y2, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y3, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x04, AX
-	JMP          tile210
+	JNE          run264
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial266
+	VMOVUPS      Y0, (CX)
+	JMP          stored267
 
-next211:
-tile214:
+partial266:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored267:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial268
+	VMOVUPS Y1, (CX)
+	JMP     stored269
+
+partial268:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored269:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial270
+	VMOVUPS Y2, (CX)
+	JMP     stored271
+
+partial270:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored271:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial272
+	VMOVUPS Y3, (CX)
+	JMP     stored273
+
+partial272:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored273:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x04, AX
+	JMP  tile262
+
+next263:
+tile274:
 	CMPQ       AX, $0x02
-	JLT        next215
+	JLT        next275
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+64(FP), DX
 	MOVQ       BX, R9
@@ -47550,10 +53802,10 @@ tile214:
 	MOVQ       b+104(FP), R10
 	MOVQ       runs+24(FP), R11
 
-run216:
+run276:
 	MOVQ depth+32(FP), R12
 
-step217:
+step277:
 	VMASKMOVPS   (R10), Y15, Y2
 	VBROADCASTSS (R9), Y3
 	VFMADD231PS  Y2, Y3, Y0
@@ -47562,22 +53814,38 @@ step217:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R12
-	JNE          step217
+	JNE          step277
 	ADDQ         aGap+96(FP), R9
 	ADDQ         bGap+120(FP), R10
 	DECQ         R11
-	JNE          run216
-	VMASKMOVPS   Y0, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y1, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x02, AX
-	JMP          tile214
+	JNE          run276
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial278
+	VMOVUPS      Y0, (CX)
+	JMP          stored279
 
-next215:
-tile218:
+partial278:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored279:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial280
+	VMOVUPS Y1, (CX)
+	JMP     stored281
+
+partial280:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored281:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x02, AX
+	JMP  tile274
+
+next275:
+tile282:
 	CMPQ       AX, $0x01
-	JLT        next219
+	JLT        next283
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+64(FP), DX
 	MOVQ       BX, R9
@@ -47585,27 +53853,35 @@ tile218:
 	MOVQ       b+104(FP), R10
 	MOVQ       runs+24(FP), R11
 
-run220:
+run284:
 	MOVQ depth+32(FP), R12
 
-step221:
+step285:
 	VMASKMOVPS   (R10), Y15, Y1
 	VBROADCASTSS (R9), Y2
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R12
-	JNE          step221
+	JNE          step285
 	ADDQ         aGap+96(FP), R9
 	ADDQ         bGap+120(FP), R10
 	DECQ         R11
-	JNE          run220
-	VMASKMOVPS   Y0, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x01, AX
-	JMP          tile218
+	JNE          run284
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial286
+	VMOVUPS      Y0, (CX)
+	JMP          stored287
 
-next219:
+partial286:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored287:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x01, AX
+	JMP  tile282
+
+next283:
 	JMP done196
 
 case197:
@@ -47617,9 +53893,9 @@ case197:
 	MOVQ aStep+88(FP), DI
 	MOVQ bStride+112(FP), R8
 
-tile222:
+tile288:
 	CMPQ       AX, $0x06
-	JLT        next223
+	JLT        next289
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+64(FP), DX
@@ -47649,10 +53925,10 @@ tile222:
 	MOVQ       b+104(FP), R11
 	MOVQ       runs+24(FP), R12
 
-run224:
+run290:
 	MOVQ depth+32(FP), R13
 
-step225:
+step291:
 	VMOVUPS      (R11), Y12
 	VMASKMOVPS   32(R11), Y15, Y13
 	VBROADCASTSS (R9), Y14
@@ -47677,37 +53953,85 @@ step225:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R13
-	JNE          step225
+	JNE          step291
 	ADDQ         aGap+96(FP), R9
 	ADDQ         aGap+96(FP), R10
 	ADDQ         bGap+120(FP), R11
 	DECQ         R12
-	JNE          run224
+	JNE          run290
 	VMOVUPS      Y0, (CX)
-	VMASKMOVPS   Y1, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y2, (CX)
-	VMASKMOVPS   Y3, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y4, (CX)
-	VMASKMOVPS   Y5, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y6, (CX)
-	VMASKMOVPS   Y7, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y8, (CX)
-	VMASKMOVPS   Y9, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y10, (CX)
-	VMASKMOVPS   Y11, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x06, AX
-	JMP          tile222
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial292
+	VMOVUPS      Y1, 32(CX)
+	JMP          stored293
 
-next223:
-tile226:
+partial292:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored293:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial294
+	VMOVUPS Y3, 32(CX)
+	JMP     stored295
+
+partial294:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored295:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y4, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial296
+	VMOVUPS Y5, 32(CX)
+	JMP     stored297
+
+partial296:
+	VMASKMOVPS Y5, Y15, 32(CX)
+
+stored297:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y6, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial298
+	VMOVUPS Y7, 32(CX)
+	JMP     stored299
+
+partial298:
+	VMASKMOVPS Y7, Y15, 32(CX)
+
+stored299:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y8, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial300
+	VMOVUPS Y9, 32(CX)
+	JMP     stored301
+
+partial300:
+	VMASKMOVPS Y9, Y15, 32(CX)
+
+stored301:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y10, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial302
+	VMOVUPS Y11, 32(CX)
+	JMP     stored303
+
+partial302:
+	VMASKMOVPS Y11, Y15, 32(CX)
+
+stored303:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x06, AX
+	JMP  tile288
+
+next289:
+tile304:
 	CMPQ       AX, $0x04
-	JLT        next227
+	JLT        next305
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+64(FP), DX
@@ -47729,10 +54053,10 @@ tile226:
 	MOVQ       b+104(FP), R11
 	MOVQ       runs+24(FP), R12
 
-run228:
+run306:
 	MOVQ depth+32(FP), R13
 
-step229:
+step307:
 	VMOVUPS      (R11), Y8
 	VMASKMOVPS   32(R11), Y15, Y9
 	VBROADCASTSS (R9), Y10
@@ -47751,31 +54075,63 @@ step229:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R13
-	JNE          step229
+	JNE          step307
 	ADDQ         aGap+96(FP), R9
 	ADDQ         aGap+96(FP), R10
 	ADDQ         bGap+120(FP), R11
 	DECQ         R12
-	JNE          run228
+	JNE          run306
 	VMOVUPS      Y0, (CX)
-	VMASKMOVPS   Y1, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y2, (CX)
-	VMASKMOVPS   Y3, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y4, (CX)
-	VMASKMOVPS   Y5, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y6, (CX)
-	VMASKMOVPS   Y7, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x04, AX
-	JMP          tile226
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial308
+	VMOVUPS      Y1, 32(CX)
+	JMP          stored309
 
-next227:
-tile230:
+partial308:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored309:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial310
+	VMOVUPS Y3, 32(CX)
+	JMP     stored311
+
+partial310:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored311:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y4, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial312
+	VMOVUPS Y5, 32(CX)
+	JMP     stored313
+
+partial312:
+	VMASKMOVPS Y5, Y15, 32(CX)
+
+stored313:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y6, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial314
+	VMOVUPS Y7, 32(CX)
+	JMP     stored315
+
+partial314:
+	VMASKMOVPS Y7, Y15, 32(CX)
+
+stored315:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x04, AX
+	JMP  tile304
+
+next305:
+tile316:
 	CMPQ       AX, $0x03
-	JLT        next231
+	JLT        next317
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+64(FP), DX
@@ -47792,10 +54148,10 @@ tile230:
 	MOVQ       b+104(FP), R10
 	MOVQ       runs+24(FP), R11
 
-run232:
+run318:
 	MOVQ depth+32(FP), R12
 
-step233:
+step319:
 	VMOVUPS      (R10), Y6
 	VMASKMOVPS   32(R10), Y15, Y7
 	VBROADCASTSS (R9), Y8
@@ -47810,27 +54166,51 @@ step233:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R12
-	JNE          step233
+	JNE          step319
 	ADDQ         aGap+96(FP), R9
 	ADDQ         bGap+120(FP), R10
 	DECQ         R11
-	JNE          run232
+	JNE          run318
 	VMOVUPS      Y0, (CX)
-	VMASKMOVPS   Y1, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y2, (CX)
-	VMASKMOVPS   Y3, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y4, (CX)
-	VMASKMOVPS   Y5, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x03, AX
-	JMP          tile230
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial320
+	VMOVUPS      Y1, 32(CX)
+	JMP          stored321
 
-next231:
-tile234:
+partial320:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored321:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial322
+	VMOVUPS Y3, 32(CX)
+	JMP     stored323
+
+partial322:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored323:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y4, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial324
+	VMOVUPS Y5, 32(CX)
+	JMP     stored325
+
+partial324:
+	VMASKMOVPS Y5, Y15, 32(CX)
+
+stored325:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x03, AX
+	JMP  tile316
+
+next317:
+tile326:
 	CMPQ       AX, $0x02
-	JLT        next235
+	JLT        next327
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+64(FP), DX
@@ -47843,10 +54223,10 @@ tile234:
 	MOVQ       b+104(FP), R10
 	MOVQ       runs+24(FP), R11
 
-run236:
+run328:
 	MOVQ depth+32(FP), R12
 
-step237:
+step329:
 	VMOVUPS      (R10), Y4
 	VMASKMOVPS   32(R10), Y15, Y5
 	VBROADCASTSS (R9), Y6
@@ -47858,24 +54238,40 @@ step237:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R12
-	JNE          step237
+	JNE          step329
 	ADDQ         aGap+96(FP), R9
 	ADDQ         bGap+120(FP), R10
 	DECQ         R11
-	JNE          run236
+	JNE          run328
 	VMOVUPS      Y0, (CX)
-	VMASKMOVPS   Y1, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y2, (CX)
-	VMASKMOVPS   Y3, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x02, AX
-	JMP          tile234
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial330
+	VMOVUPS      Y1, 32(CX)
+	JMP          stored331
 
-next235:
-tile238:
+partial330:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored331:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial332
+	VMOVUPS Y3, 32(CX)
+	JMP     stored333
+
+partial332:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored333:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x02, AX
+	JMP  tile326
+
+next327:
+tile334:
 	CMPQ       AX, $0x01
-	JLT        next239
+	JLT        next335
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+64(FP), DX
@@ -47884,10 +54280,10 @@ tile238:
 	MOVQ       b+104(FP), R10
 	MOVQ       runs+24(FP), R11
 
-run240:
+run336:
 	MOVQ depth+32(FP), R12
 
-step241:
+step337:
 	VMOVUPS      (R10), Y2
 	VMASKMOVPS   32(R10), Y15, Y3
 	VBROADCASTSS (R9), Y4
@@ -47896,18 +54292,26 @@ step241:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R12
-	JNE          step241
+	JNE          step337
 	ADDQ         aGap+96(FP), R9
 	ADDQ         bGap+120(FP), R10
 	DECQ         R11
-	JNE          run240
+	JNE          run336
 	VMOVUPS      Y0, (CX)
-	VMASKMOVPS   Y1, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x01, AX
-	JMP          tile238
+	TESTQ        $0x00000007, cols+16(FP)
+	JNE          partial338
+	VMOVUPS      Y1, 32(CX)
+	JMP          stored339
 
-next239:
+partial338:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored339:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x01, AX
+	JMP  tile334
+
+next335:
 done196:
 	VZEROUPPER
 	RET
@@ -47925,7 +54329,7 @@ case3:
 	VMOVUPS 32(CX)(DX*8), Y15
 	SHRQ    $0x02, AX
 	CMPQ    AX, $0x01
-	JEQ     case243
+	JEQ     case341
 	MOVQ    rows+8(FP), AX
 	MOVQ    c+40(FP), CX
 	MOVQ    base+56(FP), DX
@@ -47934,9 +54338,9 @@ case3:
 	MOVQ    aStep+88(FP), DI
 	MOVQ    bStride+112(FP), R8
 
-tile244:
+tile342:
 	CMPQ       AX, $0x14
-	JLT        next245
+	JLT        next343
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+64(FP), DX
 	MOVQ       BX, R9
@@ -47980,10 +54384,10 @@ tile244:
 	MOVQ       b+104(FP), R13
 	MOVQ       runs+24(FP), R14
 
-run246:
+run344:
 	MOVQ depth+32(FP), R15
 
-step247:
+step345:
 	VMASKMOVPS   (R13), Y15, Y12
 	VBROADCASTSD (R9), Y13
 	VFMADD231PD  Y12, Y13, Y0
@@ -48015,45 +54419,141 @@ step247:
 	ADDQ         DI, R12
 	ADDQ         R8, R13
 	DECQ         R15
-	JNE          step247
+	JNE          step345
 	ADDQ         aGap+96(FP), R9
 	ADDQ         aGap+96(FP), R10
 	ADDQ         aGap+96(FP), R11
 	ADDQ         aGap+96(FP), R12
 	ADDQ         bGap+120(FP), R13
 	DECQ         R14
-	JNE          run246
-	VMASKMOVPS   Y0, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y1, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y2, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y3, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y4, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y5, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y6, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y7, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y8, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y9, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y10, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y11, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x0c, AX
-	JMP          tile244
+	JNE          run344
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial346
+	VMOVUPS      Y0, (CX)
+	JMP          stored347
 
-next245:
-tile248:
+partial346:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored347:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial348
+	VMOVUPS Y1, (CX)
+	JMP     stored349
+
+partial348:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored349:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial350
+	VMOVUPS Y2, (CX)
+	JMP     stored351
+
+partial350:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored351:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial352
+	VMOVUPS Y3, (CX)
+	JMP     stored353
+
+partial352:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored353:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial354
+	VMOVUPS Y4, (CX)
+	JMP     stored355
+
+partial354:
+	VMASKMOVPS Y4, Y15, (CX)
+
+stored355:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial356
+	VMOVUPS Y5, (CX)
+	JMP     stored357
+
+partial356:
+	VMASKMOVPS Y5, Y15, (CX)
+
+stored357:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial358
+	VMOVUPS Y6, (CX)
+	JMP     stored359
+
+partial358:
+	VMASKMOVPS Y6, Y15, (CX)
+
+stored359:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial360
+	VMOVUPS Y7, (CX)
+	JMP     stored361
+
+partial360:
+	VMASKMOVPS Y7, Y15, (CX)
+
+stored361:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial362
+	VMOVUPS Y8, (CX)
+	JMP     stored363
+
+partial362:
+	VMASKMOVPS Y8, Y15, (CX)
+
+stored363:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial364
+	VMOVUPS Y9, (CX)
+	JMP     stored365
+
+partial364:
+	VMASKMOVPS Y9, Y15, (CX)
+
+stored365:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial366
+	VMOVUPS Y10, (CX)
+	JMP     stored367
+
+partial366:
+	VMASKMOVPS Y10, Y15, (CX)
+
+stored367:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial368
+	VMOVUPS Y11, (CX)
+	JMP     stored369
+
+partial368:
+	VMASKMOVPS Y11, Y15, (CX)
+
+stored369:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x0c, AX
+	JMP  tile342
+
+next343:
+tile370:
 	CMPQ       AX, $0x08
-	JLT        next249
+	JLT        next371
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+64(FP), DX
 	MOVQ       BX, R9
@@ -48084,10 +54584,10 @@ tile248:
 	MOVQ       b+104(FP), R12
 	MOVQ       runs+24(FP), R13
 
-run250:
+run372:
 	MOVQ depth+32(FP), R14
 
-step251:
+step373:
 	VMASKMOVPS   (R12), Y15, Y8
 	VBROADCASTSD (R9), Y9
 	VFMADD231PD  Y8, Y9, Y0
@@ -48110,36 +54610,100 @@ step251:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R14
-	JNE          step251
+	JNE          step373
 	ADDQ         aGap+96(FP), R9
 	ADDQ         aGap+96(FP), R10
 	ADDQ         aGap+96(FP), R11
 	ADDQ         bGap+120(FP), R12
 	DECQ         R13
-	JNE          run250
-	VMASKMOVPS   Y0, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y1, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y2, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y3, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y4, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y5, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y6, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y7, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x08, AX
-	JMP          tile248
+	JNE          run372
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial374
+	VMOVUPS      Y0, (CX)
+	JMP          stored375
 
-next249:
-tile252:
+partial374:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored375:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial376
+	VMOVUPS Y1, (CX)
+	JMP     stored377
+
+partial376:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored377:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial378
+	VMOVUPS Y2, (CX)
+	JMP     stored379
+
+partial378:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored379:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial380
+	VMOVUPS Y3, (CX)
+	JMP     stored381
+
+partial380:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored381:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial382
+	VMOVUPS Y4, (CX)
+	JMP     stored383
+
+partial382:
+	VMASKMOVPS Y4, Y15, (CX)
+
+stored383:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial384
+	VMOVUPS Y5, (CX)
+	JMP     stored385
+
+partial384:
+	VMASKMOVPS Y5, Y15, (CX)
+
+stored385:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial386
+	VMOVUPS Y6, (CX)
+	JMP     stored387
+
+partial386:
+	VMASKMOVPS Y6, Y15, (CX)
+
+stored387:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial388
+	VMOVUPS Y7, (CX)
+	JMP     stored389
+
+partial388:
+	VMASKMOVPS Y7, Y15, (CX)
+
+stored389:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x08, AX
+	JMP  tile370
+
+next371:
+tile390:
 	CMPQ       AX, $0x06
-	JLT        next253
+	JLT        next391
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+64(FP), DX
 	MOVQ       BX, R9
@@ -48163,10 +54727,10 @@ tile252:
 	MOVQ       b+104(FP), R11
 	MOVQ       runs+24(FP), R12
 
-run254:
+run392:
 	MOVQ depth+32(FP), R13
 
-step255:
+step393:
 	VMASKMOVPS   (R11), Y15, Y6
 	VBROADCASTSD (R9), Y7
 	VFMADD231PD  Y6, Y7, Y0
@@ -48184,31 +54748,79 @@ step255:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R13
-	JNE          step255
+	JNE          step393
 	ADDQ         aGap+96(FP), R9
 	ADDQ         aGap+96(FP), R10
 	ADDQ         bGap+120(FP), R11
 	DECQ         R12
-	JNE          run254
-	VMASKMOVPS   Y0, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y1, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y2, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y3, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y4, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y5, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x06, AX
-	JMP          tile252
+	JNE          run392
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial394
+	VMOVUPS      Y0, (CX)
+	JMP          stored395
 
-next253:
-tile256:
+partial394:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored395:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial396
+	VMOVUPS Y1, (CX)
+	JMP     stored397
+
+partial396:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored397:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial398
+	VMOVUPS Y2, (CX)
+	JMP     stored399
+
+partial398:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored399:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial400
+	VMOVUPS Y3, (CX)
+	JMP     stored401
+
+partial400:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored401:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial402
+	VMOVUPS Y4, (CX)
+	JMP     stored403
+
+partial402:
+	VMASKMOVPS Y4, Y15, (CX)
+
+stored403:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial404
+	VMOVUPS Y5, (CX)
+	JMP     stored405
+
+partial404:
+	VMASKMOVPS Y5, Y15, (CX)
+
+stored405:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x06, AX
+	JMP  tile390
+
+next391:
+tile406:
 	CMPQ       AX, $0x04
-	JLT        next257
+	JLT        next407
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+64(FP), DX
 	MOVQ       BX, R9
@@ -48226,10 +54838,10 @@ tile256:
 	MOVQ       b+104(FP), R11
 	MOVQ       runs+24(FP), R12
 
-run258:
+run408:
 	MOVQ depth+32(FP), R13
 
-step259:
+step409:
 	VMASKMOVPS   (R11), Y15, Y4
 	VBROADCASTSD (R9), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -48243,27 +54855,59 @@ step259:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R13
-	JNE          step259
+	JNE          step409
 	ADDQ         aGap+96(FP), R9
 	ADDQ         aGap+96(FP), R10
 	ADDQ         bGap+120(FP), R11
 	DECQ         R12
-	JNE          run258
-	VMASKMOVPS   Y0, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y1, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y2, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y3, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x04, AX
-	JMP          tile256
+	JNE          run408
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial410
+	VMOVUPS      Y0, (CX)
+	JMP          stored411
 
-next257:
-tile260:
+partial410:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored411:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial412
+	VMOVUPS Y1, (CX)
+	JMP     stored413
+
+partial412:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored413:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial414
+	VMOVUPS Y2, (CX)
+	JMP     stored415
+
+partial414:
+	VMASKMOVPS Y2, Y15, (CX)
+
+stored415:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial416
+	VMOVUPS Y3, (CX)
+	JMP     stored417
+
+partial416:
+	VMASKMOVPS Y3, Y15, (CX)
+
+stored417:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x04, AX
+	JMP  tile406
+
+next407:
+tile418:
 	CMPQ       AX, $0x02
-	JLT        next261
+	JLT        next419
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+64(FP), DX
 	MOVQ       BX, R9
@@ -48274,10 +54918,10 @@ tile260:
 	MOVQ       b+104(FP), R10
 	MOVQ       runs+24(FP), R11
 
-run262:
+run420:
 	MOVQ depth+32(FP), R12
 
-step263:
+step421:
 	VMASKMOVPS   (R10), Y15, Y2
 	VBROADCASTSD (R9), Y3
 	VFMADD231PD  Y2, Y3, Y0
@@ -48286,22 +54930,38 @@ step263:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R12
-	JNE          step263
+	JNE          step421
 	ADDQ         aGap+96(FP), R9
 	ADDQ         bGap+120(FP), R10
 	DECQ         R11
-	JNE          run262
-	VMASKMOVPS   Y0, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	VMASKMOVPS   Y1, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x02, AX
-	JMP          tile260
+	JNE          run420
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial422
+	VMOVUPS      Y0, (CX)
+	JMP          stored423
 
-next261:
-tile264:
+partial422:
+	VMASKMOVPS Y0, Y15, (CX)
+
+stored423:
+	ADDQ    cStride+48(FP), CX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial424
+	VMOVUPS Y1, (CX)
+	JMP     stored425
+
+partial424:
+	VMASKMOVPS Y1, Y15, (CX)
+
+stored425:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x02, AX
+	JMP  tile418
+
+next419:
+tile426:
 	CMPQ       AX, $0x01
-	JLT        next265
+	JLT        next427
 	VMASKMOVPS (DX), Y15, Y0
 	ADDQ       baseStride+64(FP), DX
 	MOVQ       BX, R9
@@ -48309,30 +54969,38 @@ tile264:
 	MOVQ       b+104(FP), R10
 	MOVQ       runs+24(FP), R11
 
-run266:
+run428:
 	MOVQ depth+32(FP), R12
 
-step267:
+step429:
 	VMASKMOVPS   (R10), Y15, Y1
 	VBROADCASTSD (R9), Y2
 	VFMADD231PD  Y1, Y2, Y0
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R12
-	JNE          step267
+	JNE          step429
 	ADDQ         aGap+96(FP), R9
 	ADDQ         bGap+120(FP), R10
 	DECQ         R11
-	JNE          run266
-	VMASKMOVPS   Y0, Y15, (CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x01, AX
-	JMP          tile264
+	JNE          run428
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial430
+	VMOVUPS      Y0, (CX)
+	JMP          stored431
 
-next265:
-	JMP done242
+partial430:
+	VMASKMOVPS Y0, Y15, (CX)
 
-case243:
+stored431:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x01, AX
+	JMP  tile426
+
+next427:
+	JMP done340
+
+case341:
 	MOVQ rows+8(FP), AX
 	MOVQ c+40(FP), CX
 	MOVQ base+56(FP), DX
@@ -48341,9 +55009,9 @@ case243:
 	MOVQ aStep+88(FP), DI
 	MOVQ bStride+112(FP), R8
 
-tile268:
+tile432:
 	CMPQ       AX, $0x06
-	JLT        next269
+	JLT        next433
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+64(FP), DX
@@ -48373,10 +55041,10 @@ tile268:
 	MOVQ       b+104(FP), R11
 	MOVQ       runs+24(FP), R12
 
-run270:
+run434:
 	MOVQ depth+32(FP), R13
 
-step271:
+step435:
 	VMOVUPS      (R11), Y12
 	VMASKMOVPS   32(R11), Y15, Y13
 	VBROADCASTSD (R9), Y14
@@ -48401,37 +55069,85 @@ step271:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R13
-	JNE          step271
+	JNE          step435
 	ADDQ         aGap+96(FP), R9
 	ADDQ         aGap+96(FP), R10
 	ADDQ         bGap+120(FP), R11
 	DECQ         R12
-	JNE          run270
+	JNE          run434
 	VMOVUPS      Y0, (CX)
-	VMASKMOVPS   Y1, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y2, (CX)
-	VMASKMOVPS   Y3, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y4, (CX)
-	VMASKMOVPS   Y5, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y6, (CX)
-	VMASKMOVPS   Y7, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y8, (CX)
-	VMASKMOVPS   Y9, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y10, (CX)
-	VMASKMOVPS   Y11, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x06, AX
-	JMP          tile268
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial436
+	VMOVUPS      Y1, 32(CX)
+	JMP          stored437
 
-next269:
-tile272:
+partial436:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored437:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial438
+	VMOVUPS Y3, 32(CX)
+	JMP     stored439
+
+partial438:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored439:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y4, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial440
+	VMOVUPS Y5, 32(CX)
+	JMP     stored441
+
+partial440:
+	VMASKMOVPS Y5, Y15, 32(CX)
+
+stored441:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y6, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial442
+	VMOVUPS Y7, 32(CX)
+	JMP     stored443
+
+partial442:
+	VMASKMOVPS Y7, Y15, 32(CX)
+
+stored443:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y8, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial444
+	VMOVUPS Y9, 32(CX)
+	JMP     stored445
+
+partial444:
+	VMASKMOVPS Y9, Y15, 32(CX)
+
+stored445:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y10, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial446
+	VMOVUPS Y11, 32(CX)
+	JMP     stored447
+
+partial446:
+	VMASKMOVPS Y11, Y15, 32(CX)
+
+stored447:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x06, AX
+	JMP  tile432
+
+next433:
+tile448:
 	CMPQ       AX, $0x04
-	JLT        next273
+	JLT        next449
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+64(FP), DX
@@ -48453,10 +55169,10 @@ tile272:
 	MOVQ       b+104(FP), R11
 	MOVQ       runs+24(FP), R12
 
-run274:
+run450:
 	MOVQ depth+32(FP), R13
 
-step275:
+step451:
 	VMOVUPS      (R11), Y8
 	VMASKMOVPS   32(R11), Y15, Y9
 	VBROADCASTSD (R9), Y10
@@ -48475,31 +55191,63 @@ step275:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R13
-	JNE          step275
+	JNE          step451
 	ADDQ         aGap+96(FP), R9
 	ADDQ         aGap+96(FP), R10
 	ADDQ         bGap+120(FP), R11
 	DECQ         R12
-	JNE          run274
+	JNE          run450
 	VMOVUPS      Y0, (CX)
-	VMASKMOVPS   Y1, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y2, (CX)
-	VMASKMOVPS   Y3, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y4, (CX)
-	VMASKMOVPS   Y5, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y6, (CX)
-	VMASKMOVPS   Y7, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x04, AX
-	JMP          tile272
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial452
+	VMOVUPS      Y1, 32(CX)
+	JMP          stored453
 
-next273:
-tile276:
+partial452:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored453:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial454
+	VMOVUPS Y3, 32(CX)
+	JMP     stored455
+
+partial454:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored455:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y4, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial456
+	VMOVUPS Y5, 32(CX)
+	JMP     stored457
+
+partial456:
+	VMASKMOVPS Y5, Y15, 32(CX)
+
+stored457:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y6, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial458
+	VMOVUPS Y7, 32(CX)
+	JMP     stored459
+
+partial458:
+	VMASKMOVPS Y7, Y15, 32(CX)
+
+stored459:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x04, AX
+	JMP  tile448
+
+next449:
+tile460:
 	CMPQ       AX, $0x03
-	JLT        next277
+	JLT        next461
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+64(FP), DX
@@ -48516,10 +55264,10 @@ tile276:
 	MOVQ       b+104(FP), R10
 	MOVQ       runs+24(FP), R11
 
-run278:
+run462:
 	MOVQ depth+32(FP), R12
 
-step279:
+step463:
 	VMOVUPS      (R10), Y6
 	VMASKMOVPS   32(R10), Y15, Y7
 	VBROADCASTSD (R9), Y8
@@ -48534,27 +55282,51 @@ step279:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R12
-	JNE          step279
+	JNE          step463
 	ADDQ         aGap+96(FP), R9
 	ADDQ         bGap+120(FP), R10
 	DECQ         R11
-	JNE          run278
+	JNE          run462
 	VMOVUPS      Y0, (CX)
-	VMASKMOVPS   Y1, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y2, (CX)
-	VMASKMOVPS   Y3, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y4, (CX)
-	VMASKMOVPS   Y5, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x03, AX
-	JMP          tile276
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial464
+	VMOVUPS      Y1, 32(CX)
+	JMP          stored465
 
-next277:
-tile280:
+partial464:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored465:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial466
+	VMOVUPS Y3, 32(CX)
+	JMP     stored467
+
+partial466:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored467:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y4, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial468
+	VMOVUPS Y5, 32(CX)
+	JMP     stored469
+
+partial468:
+	VMASKMOVPS Y5, Y15, 32(CX)
+
+stored469:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x03, AX
+	JMP  tile460
+
+next461:
+tile470:
 	CMPQ       AX, $0x02
-	JLT        next281
+	JLT        next471
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+64(FP), DX
@@ -48567,10 +55339,10 @@ tile280:
 	MOVQ       b+104(FP), R10
 	MOVQ       runs+24(FP), R11
 
-run282:
+run472:
 	MOVQ depth+32(FP), R12
 
-step283:
+step473:
 	VMOVUPS      (R10), Y4
 	VMASKMOVPS   32(R10), Y15, Y5
 	VBROADCASTSD (R9), Y6
@@ -48582,24 +55354,40 @@ step283:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R12
-	JNE          step283
+	JNE          step473
 	ADDQ         aGap+96(FP), R9
 	ADDQ         bGap+120(FP), R10
 	DECQ         R11
-	JNE          run282
+	JNE          run472
 	VMOVUPS      Y0, (CX)
-	VMASKMOVPS   Y1, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	VMOVUPS      Y2, (CX)
-	VMASKMOVPS   Y3, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x02, AX
-	JMP          tile280
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial474
+	VMOVUPS      Y1, 32(CX)
+	JMP          stored475
 
-next281:
-tile284:
+partial474:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored475:
+	ADDQ    cStride+48(FP), CX
+	VMOVUPS Y2, (CX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial476
+	VMOVUPS Y3, 32(CX)
+	JMP     stored477
+
+partial476:
+	VMASKMOVPS Y3, Y15, 32(CX)
+
+stored477:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x02, AX
+	JMP  tile470
+
+next471:
+tile478:
 	CMPQ       AX, $0x01
-	JLT        next285
+	JLT        next479
 	VMOVUPS    (DX), Y0
 	VMASKMOVPS 32(DX), Y15, Y1
 	ADDQ       baseStride+64(FP), DX
@@ -48608,10 +55396,10 @@ tile284:
 	MOVQ       b+104(FP), R10
 	MOVQ       runs+24(FP), R11
 
-run286:
+run480:
 	MOVQ depth+32(FP), R12
 
-step287:
+step481:
 	VMOVUPS      (R10), Y2
 	VMASKMOVPS   32(R10), Y15, Y3
 	VBROADCASTSD (R9), Y4
@@ -48620,19 +55408,27 @@ step287:
 	ADDQ         DI, R9
 	ADDQ         R8, R10
 	DECQ         R12
-	JNE          step287
+	JNE          step481
 	ADDQ         aGap+96(FP), R9
 	ADDQ         bGap+120(FP), R10
 	DECQ         R11
-	JNE          run286
+	JNE          run480
 	VMOVUPS      Y0, (CX)
-	VMASKMOVPS   Y1, Y15, 32(CX)
-	ADDQ         cStride+48(FP), CX
-	SUBQ         $0x01, AX
-	JMP          tile284
+	TESTQ        $0x00000003, cols+16(FP)
+	JNE          partial482
+	VMOVUPS      Y1, 32(CX)
+	JMP          stored483
 
-next285:
-done242:
+partial482:
+	VMASKMOVPS Y1, Y15, 32(CX)
+
+stored483:
+	ADDQ cStride+48(FP), CX
+	SUBQ $0x01, AX
+	JMP  tile478
+
+next479:
+done340:
 	VZEROUPPER
 	RET
 

@@ -37826,98 +37826,234 @@ next283:
 done143:
 	RET
 
-// func simdDeal(variant int, rows int, pairs, spans *byte, first int, dealt, columns *byte) 
-TEXT ·simdDeal(SB), NOSPLIT, $0-56
+// func simdDeal(variant int, rows int, pairs, spans, dealt, lists *byte) 
+TEXT ·simdDeal(SB), NOSPLIT, $0-48
 	MOVD variant+0(FP), R0
 	SUBS $0x04, R0
 	CMP $0x01, R0
 	BEQ case1
 
 	// 4 lanes of float32
-	MOVD rows+8(FP), R0
-	MOVD pairs+16(FP), R1
-	MOVD spans+24(FP), R2
-	MOVD dealt+40(FP), R3
-	MOVD columns+48(FP), R4
-	MOVD first+32(FP), R5
-	MOVD $0x04, R17
-	MUL R17, R5, R5
-	SUBS R5, R4
-	EOR R5, R5
+	MOVD spans+24(FP), R0
+	MOVD dealt+32(FP), R1
+	MOVD lists+40(FP), R2
+	EOR R3, R3
 row2:
-	ADD R5<<3, R2, R16
-	MOVWU 0(R16), R6
-	ADD R5<<3, R2, R16
-	MOVWU 4(R16), R7
-	ADD R6<<1, R6, R8
-	ADD R8<<2, R1, R8
-	CMP R7, R6
-	BEQ next4
-pair3:
-	MOVWU 0(R8), R9
-	ADD R9<<2, R4, R16
+	MOVD pairs+16(FP), R4
+	ADD R3<<3, R0, R16
+	MOVWU 0(R16), R5
+	ADD R3<<3, R0, R16
+	MOVWU 4(R16), R6
+	ADD R5<<1, R5, R7
+	ADD R7<<2, R4, R7
+	MOVD pairs+16(FP), R4
+	ADD R3<<3, R0, R16
+	MOVWU 32(R16), R8
+	ADD R3<<3, R0, R16
+	MOVWU 36(R16), R9
+	ADD R8<<1, R8, R9
+	ADD R9<<2, R4, R9
+	SUBS R7, R9
+	SUBS R5, R6
+	SUBS $0x03, R6
+	BLT rest4
+turn3:
+	ADD R9<<0, R7, R16
+	PRFM 0(R16), PLDL2KEEP
+	MOVWU 0(R7), R4
+	ADD R4<<2, R2, R16
+	MOVWU 4(R16), R5
+	MOVWU 12(R7), R8
+	ADD R8<<2, R2, R16
 	MOVWU 4(R16), R10
-	ADD R10<<1, R10, R11
-	ADD R11<<2, R3, R11
-	ADD $0x01, R10
-	ADD R9<<2, R4, R16
-	MOVWU R10, 4(R16)
-	MOVWU R5, 0(R11)
-	MOVD 4(R8), R10
-	MOVD R10, 4(R11)
-	ADD $0x0c, R8
-	ADD $0x01, R6
-	CMP R7, R6
-	BNE pair3
-next4:
+	MOVWU 24(R7), R11
+	ADD R11<<2, R2, R16
+	MOVWU 4(R16), R12
+	ADD R5<<1, R5, R13
+	ADD R13<<2, R1, R13
 	ADD $0x01, R5
-	CMP R0, R5
+	ADD R4<<2, R2, R16
+	MOVWU R5, 4(R16)
+	MOVWU R3, 0(R13)
+	MOVD 4(R7), R5
+	MOVD R5, 4(R13)
+	ADD R10<<1, R10, R4
+	ADD R4<<2, R1, R4
+	ADD $0x01, R10
+	ADD R8<<2, R2, R16
+	MOVWU R10, 4(R16)
+	MOVWU R3, 0(R4)
+	MOVD 16(R7), R10
+	MOVD R10, 4(R4)
+	ADD R12<<1, R12, R4
+	ADD R4<<2, R1, R4
+	ADD $0x01, R12
+	ADD R11<<2, R2, R16
+	MOVWU R12, 4(R16)
+	MOVWU R3, 0(R4)
+	MOVD 28(R7), R12
+	MOVD R12, 4(R4)
+	ADD $0x24, R7
+	SUBS $0x03, R6
+	BGE turn3
+rest4:
+	CMP $-3, R6
+	BEQ next5
+	MOVWU 0(R7), R4
+	ADD R4<<2, R2, R16
+	MOVWU 4(R16), R5
+	ADD R5<<1, R5, R8
+	ADD R8<<2, R1, R8
+	ADD $0x01, R5
+	ADD R4<<2, R2, R16
+	MOVWU R5, 4(R16)
+	MOVWU R3, 0(R8)
+	MOVD 4(R7), R5
+	MOVD R5, 4(R8)
+	ADD $0x0c, R7
+	CMP $-2, R6
+	BEQ next5
+	MOVWU 0(R7), R4
+	ADD R4<<2, R2, R16
+	MOVWU 4(R16), R5
+	ADD R5<<1, R5, R6
+	ADD R6<<2, R1, R6
+	ADD $0x01, R5
+	ADD R4<<2, R2, R16
+	MOVWU R5, 4(R16)
+	MOVWU R3, 0(R6)
+	MOVD 4(R7), R5
+	MOVD R5, 4(R6)
+	ADD $0x0c, R7
+next5:
+	ADD $0x01, R3
+	MOVD rows+8(FP), R17
+	CMP R17, R3
 	BNE row2
 	RET
 case1:
 
 	// 2 lanes of float64
-	MOVD rows+8(FP), R0
-	MOVD pairs+16(FP), R1
-	MOVD spans+24(FP), R2
-	MOVD dealt+40(FP), R3
-	MOVD columns+48(FP), R4
-	MOVD first+32(FP), R5
-	MOVD $0x04, R17
-	MUL R17, R5, R5
-	SUBS R5, R4
-	EOR R5, R5
-row5:
-	ADD R5<<3, R2, R16
-	MOVWU 0(R16), R6
-	ADD R5<<3, R2, R16
-	MOVWU 4(R16), R7
-	ADD R6<<1, R6, R8
-	ADD R8<<3, R1, R8
-	CMP R7, R6
-	BEQ next7
-pair6:
-	MOVWU 0(R8), R9
-	ADD R9<<2, R4, R16
+	MOVD spans+24(FP), R0
+	MOVD dealt+32(FP), R1
+	MOVD lists+40(FP), R2
+	EOR R3, R3
+row6:
+	MOVD pairs+16(FP), R4
+	ADD R3<<3, R0, R16
+	MOVWU 0(R16), R5
+	ADD R3<<3, R0, R16
+	MOVWU 4(R16), R6
+	ADD R5<<1, R5, R7
+	ADD R7<<3, R4, R7
+	MOVD pairs+16(FP), R4
+	ADD R3<<3, R0, R16
+	MOVWU 32(R16), R8
+	ADD R3<<3, R0, R16
+	MOVWU 36(R16), R9
+	ADD R8<<1, R8, R9
+	ADD R9<<3, R4, R9
+	SUBS R7, R9
+	SUBS R5, R6
+	SUBS $0x03, R6
+	BLT rest8
+turn7:
+	ADD R9<<0, R7, R16
+	PRFM 0(R16), PLDL2KEEP
+	MOVWU 0(R7), R4
+	ADD R4<<2, R2, R16
+	MOVWU 4(R16), R5
+	MOVWU 24(R7), R8
+	ADD R8<<2, R2, R16
 	MOVWU 4(R16), R10
-	ADD R10<<1, R10, R11
-	ADD R11<<3, R3, R11
-	ADD $0x01, R10
-	ADD R9<<2, R4, R16
-	MOVWU R10, 4(R16)
-	MOVWU R5, 0(R11)
-	MOVD 8(R8), R10
-	MOVD R10, 8(R11)
-	MOVD 16(R8), R10
-	MOVD R10, 16(R11)
-	ADD $0x18, R8
-	ADD $0x01, R6
-	CMP R7, R6
-	BNE pair6
-next7:
+	MOVWU 48(R7), R11
+	ADD R11<<2, R2, R16
+	MOVWU 4(R16), R12
+	ADD R5<<1, R5, R13
+	ADD R13<<3, R1, R13
 	ADD $0x01, R5
-	CMP R0, R5
-	BNE row5
+	ADD R4<<2, R2, R16
+	MOVWU R5, 4(R16)
+	MOVWU R3, 0(R13)
+	MOVD 8(R7), R5
+	MOVD R5, 8(R13)
+	MOVD 16(R7), R5
+	MOVD R5, 16(R13)
+	ADD R10<<1, R10, R4
+	ADD R4<<3, R1, R4
+	ADD $0x01, R10
+	ADD R8<<2, R2, R16
+	MOVWU R10, 4(R16)
+	MOVWU R3, 0(R4)
+	MOVD 32(R7), R10
+	MOVD R10, 8(R4)
+	MOVD 40(R7), R10
+	MOVD R10, 16(R4)
+	ADD R12<<1, R12, R4
+	ADD R4<<3, R1, R4
+	ADD $0x01, R12
+	ADD R11<<2, R2, R16
+	MOVWU R12, 4(R16)
+	MOVWU R3, 0(R4)
+	MOVD 56(R7), R12
+	MOVD R12, 8(R4)
+	MOVD 64(R7), R12
+	MOVD R12, 16(R4)
+	ADD $0x48, R7
+	SUBS $0x03, R6
+	BGE turn7
+rest8:
+	CMP $-3, R6
+	BEQ next9
+	MOVWU 0(R7), R4
+	ADD R4<<2, R2, R16
+	MOVWU 4(R16), R5
+	ADD R5<<1, R5, R8
+	ADD R8<<3, R1, R8
+	ADD $0x01, R5
+	ADD R4<<2, R2, R16
+	MOVWU R5, 4(R16)
+	MOVWU R3, 0(R8)
+	MOVD 8(R7), R5
+	MOVD R5, 8(R8)
+	MOVD 16(R7), R5
+	MOVD R5, 16(R8)
+	ADD $0x18, R7
+	CMP $-2, R6
+	BEQ next9
+	MOVWU 0(R7), R4
+	ADD R4<<2, R2, R16
+	MOVWU 4(R16), R5
+	ADD R5<<1, R5, R6
+	ADD R6<<3, R1, R6
+	ADD $0x01, R5
+	ADD R4<<2, R2, R16
+	MOVWU R5, 4(R16)
+	MOVWU R3, 0(R6)
+	MOVD 8(R7), R5
+	MOVD R5, 8(R6)
+	MOVD 16(R7), R5
+	MOVD R5, 16(R6)
+	ADD $0x18, R7
+next9:
+	ADD $0x01, R3
+	MOVD rows+8(FP), R17
+	CMP R17, R3
+	BNE row6
+	RET
+
+// func simdDistribute(variant int, rows, cols, depth int, c *byte, cStride int, base *byte, baseStride int, pairs, lists *byte, b *byte, bStride int, sums *byte) 
+TEXT ·simdDistribute(SB), NOSPLIT, $0-104
+	MOVD variant+0(FP), R0
+	SUBS $0x04, R0
+	CMP $0x01, R0
+	BEQ case1
+
+	// 4 lanes of float32
+	RET
+case1:
+
+	// 2 lanes of float64
 	RET
 
 // func simdCollect(variant int, rows, cols, add int, c *byte, cStride int, pairs, spans *byte, b *byte, bStride int) 

@@ -216,7 +216,11 @@ func simdSparse(variant int, rows, cols int, c *byte, cStride int, base *byte, b
 	panic("kernel: no assembly for this architecture")
 }
 
-func simdDeal(variant int, rows int, pairs, spans *byte, first int, dealt, columns *byte) {
+func simdDeal(variant int, rows int, pairs, spans, dealt, lists *byte) {
+	panic("kernel: no assembly for this architecture")
+}
+
+func simdDistribute(variant int, rows, cols, depth int, c *byte, cStride int, base *byte, baseStride int, pairs, lists *byte, b *byte, bStride int, sums *byte) {
 	panic("kernel: no assembly for this architecture")
 }
 

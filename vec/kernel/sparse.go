@@ -42,10 +42,31 @@ func (a Sparse[T]) prefetch() {
 }
 
 // SparseProduct sets c = base + a b. No dimension may be 0.
-func (w *Workspace[T]) SparseProduct(c, base Matrix[T], a Sparse[T], b Matrix[T]) {
-	checkResult(c, base, len(a.Rows), b.Cols)
-	b.mustBe(a.Cols, c.Cols)
-	a.prefetch()
+func (w *Workspace[T]) SparseProduct(c, base Matrix[T], a *Batch[T], b Matrix[T]) {
+	checkResult(c, base, a.Rows(), b.Cols)
+	b.mustBe(a.rows.Cols, c.Cols)
+	if len(a.groups) == 0 || !distributes() {
+		w.rowByRow(c, base, a.rows, b)
+		return
+	}
+	for i := range a.groups {
+		w.distribute(c, base, &a.groups[i], b)
+	}
+}
+
+// distribute sets a group's rows of c = base + a b. Their sums stay in the panel, while b passes by once.
+func (w *Workspace[T]) distribute(c, base Matrix[T], a *group[T], b Matrix[T]) {
+	width := a.stripWidth(c.Cols)
+	for j := 0; j < c.Cols; j += width {
+		c, b := c.strip(j, width), b.strip(j, width)
+		base := w.orZeros(base.strip(j, width), c).Slice(a.from, a.to)
+		c = c.Slice(a.from, a.to)
+		simdDistribute(variantFor[T](), c.Rows, c.Cols, b.Rows, start(c.Data), c.strideBytes(), start(base.Data), base.strideBytes(),
+			start(a.pairs), start(a.lists), start(b.Data), b.strideBytes(), start(w.panel))
+	}
+}
+
+func (w *Workspace[T]) rowByRow(c, base Matrix[T], a Sparse[T], b Matrix[T]) {
 	width, pairs := stripWidth[T](c.Cols, sparseVectors()), a.countPairs()
 	// Panels pay if their rows are used again, and if each visit to a row of c has work to do.
 	panels := ceilDiv(b.Rows, panelRows[T](width)&^1)

@@ -1,29 +1,31 @@
 package kernel
 
-import (
-	"slices"
-)
-
 // SparseTransposedProduct sets the rows from ≤ k < to of c = aᵀ b, or adds to them, and leaves the
-// others alone. The range may not split a pair, and no dimension may be 0.
-func (w *Workspace[T]) SparseTransposedProduct(c Matrix[T], add bool, a Sparse[T], b Matrix[T], from, to int) {
-	c.mustBe(a.Cols, b.Cols)
-	b.mustBe(len(a.Rows), c.Cols)
-	const mostRows = 128 // bounds the space for the lists
-	height := evenPart(b.Rows, min(mostRows, panelRows[T](collectWidth[T](c.Cols))))
-	mine := c.Slice(from, to)
-	for i := 0; i < b.Rows; i += height {
-		end := min(i+height, b.Rows)
-		a, b := w.within(a.Slice(i, end), from, to), b.Slice(i, end)
-		if level != portable && a.countPairs() >= mine.Rows/2 {
-			w.collect(mine, add, w.deal(a, from, to), b)
-		} else { // most rows of c get one term or none
-			if !add {
-				mine.clear()
-			}
-			scatter(c, a, b)
+// others alone. The range may not split a pair, and no dimension may be 0. Goroutines may share a.
+func (w *Workspace[T]) SparseTransposedProduct(c Matrix[T], add bool, a *Batch[T], b Matrix[T], from, to int) {
+	c.mustBe(a.rows.Cols, b.Cols)
+	b.mustBe(a.Rows(), c.Cols)
+	for i := range a.groups {
+		w.collect(c.Slice(from, to), add || i > 0, &a.groups[i], b, from)
+	}
+	if len(a.groups) == 0 { // most rows of c get one term or none
+		if !add {
+			c.Slice(from, to).clear()
 		}
-		add = true
+		scatter(c, w.within(a.rows, from, to), b)
+	}
+}
+
+// collect sets c = aᵀ b, or adds to it, for a group of a's rows and its columns from first on.
+func (w *Workspace[T]) collect(c Matrix[T], add bool, a *group[T], b Matrix[T], first int) {
+	width, adding := a.stripWidth(c.Cols), 0
+	if add {
+		adding = 1
+	}
+	for j := 0; j < c.Cols; j += width {
+		c, b := c.strip(j, width), w.packed(b.Slice(a.from, a.to).strip(j, width))
+		simdCollect(variantFor[T](), c.Rows, c.Cols, adding, start(c.Data), c.strideBytes(),
+			start(a.pairs), start(a.lists[first/2:]), start(b.Data), b.strideBytes())
 	}
 }
 
@@ -52,35 +54,6 @@ func (w *Workspace[T]) within(a Sparse[T], from, to int) Sparse[T] {
 	}
 	return Sparse[T]{a.Pairs, w.cursors, a.Cols}
 }
-
-// deal returns one list for each two columns of a, in which a pair's index is its row. Every list
-// gets room for all rows, which saves a pass to count them.
-func (w *Workspace[T]) deal(a Sparse[T], from, to int) Sparse[T] {
-	lists, room := ceilDiv(to-from, 2), len(a.Rows)|1 // odd, to spread the lists over the cache's sets
-	pairs := slices.Grow(w.dealt.Pairs[:0], lists*room)[:lists*room]
-	spans := slices.Grow(w.dealt.Rows[:0], lists+1)[:lists+1] // the assembly reads one ahead
-	for k := range spans {
-		spans[k] = Span{uint32(k * room), uint32(k * room)}
-	}
-	simdDeal(variantFor[T](), len(a.Rows), start(a.Pairs), start(a.Rows), from, start(pairs), start(spans))
-	w.dealt = Sparse[T]{Pairs: pairs, Rows: spans}
-	return w.dealt
-}
-
-// collect sets c = aᵀ b, or adds to it, from the lists that deal made of a.
-func (w *Workspace[T]) collect(c Matrix[T], add bool, lists Sparse[T], b Matrix[T]) {
-	width, adding := collectWidth[T](c.Cols), 0
-	if add {
-		adding = 1
-	}
-	for j := 0; j < c.Cols; j += width {
-		c, b := c.strip(j, width), b.strip(j, width)
-		simdCollect(variantFor[T](), c.Rows, c.Cols, adding, start(c.Data), c.strideBytes(),
-			start(lists.Pairs), start(lists.Rows), start(b.Data), b.strideBytes())
-	}
-}
-
-func collectWidth[T Float](cols int) int { return stripWidth[T](cols, widths[level].collect) }
 
 // scatter sets c += aᵀ b.
 func scatter[T Float](c Matrix[T], a Sparse[T], b Matrix[T]) {

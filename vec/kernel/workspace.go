@@ -18,7 +18,6 @@ type Workspace[T Float] struct {
 	panel   []T
 	zeros   []T
 	cursors []Span
-	dealt   Sparse[T]
 }
 
 const (

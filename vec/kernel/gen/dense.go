@@ -31,8 +31,25 @@ func (t target) loadRow(p reg.Register, first, vectors int) {
 
 func (t target) storeRow(p reg.Register, first, vectors int) {
 	for j := range vectors {
-		t.store(t.vector(first+j), Mem{Base: p, Disp: j * t.width}, j == vectors-1)
+		t.storePart(t.vector(first+j), Mem{Base: p, Disp: j * t.width}, j == vectors-1)
 	}
+}
+
+// storePart stores a vector of a strip. With AVX2 it masks the last one only if it must, since that takes
+// AMD's cores some forty operations.
+func (t target) storePart(v reg.Register, to Mem, last bool) {
+	if !last || t.width != 32 {
+		t.store(v, to, last)
+		return
+	}
+	partial, done := newLabel("partial"), newLabel("stored")
+	avo.TESTQ(U32(t.lanes()-1), address(asm.Param("cols")))
+	asm.JNE(partial)
+	t.store(v, to, false)
+	asm.JMP(done)
+	place(partial)
+	t.store(v, to, true)
+	place(done)
 }
 
 // advance adds an argument to a register.

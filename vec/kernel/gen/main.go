@@ -44,6 +44,7 @@ func assembly(m machine, singles, doubles []formula) []byte {
 	mirror()
 	sparse()
 	deal()
+	distribute()
 	collect()
 	scatter()
 	prefetch()

@@ -5,50 +5,11 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// deal emits a transposition: it appends each pair, with its row as the index, to the span of its
-// two columns. The first span belongs to the index first.
-func deal() {
-	routine("simdDeal", "rows int, pairs, spans *byte, first int, dealt, columns *byte", "", func(t target) {
-		rows, pairs, spans := argument("rows"), argument("pairs"), argument("spans")
-		dealt, columns, skipped := argument("dealt"), argument("columns"), argument("first")
-		asm.IMUL3Q(U8(spanBytes/2), skipped, skipped)
-		asm.SUBQ(skipped, columns)
-		at, i, column, slot, to := t.newCursor(), asm.GP64(), asm.GP64(), asm.GP64(), asm.GP64()
-		row, pair, next := newLabel("row"), newLabel("pair"), newLabel("next")
-		asm.XORQ(i, i)
-
-		place(row)
-		at.open(pairs, Mem{Base: spans, Index: i, Scale: spanBytes})
-		at.jump(asm.JEQ, next)
-		place(pair)
-		at.index(column)
-		end := Mem{Base: columns, Index: column, Scale: spanBytes / 2, Disp: 4}
-		asm.MOVL(end, slot.As32())
-		t.locate(to, dealt, slot)
-		asm.INCQ(slot)
-		asm.MOVL(slot.As32(), end)
-		asm.MOVL(i.As32(), Mem{Base: to})
-		for word := range t.size / 4 {
-			asm.MOVQ(at.value(word), slot)
-			asm.MOVQ(slot, Mem{Base: to, Disp: t.size + 8*word})
-		}
-		at.step()
-		at.jump(asm.JNE, pair)
-
-		place(next)
-		asm.INCQ(i)
-		asm.CMPQ(i, rows)
-		asm.JNE(row)
-	})
-}
-
 // collect emits c = aᵀ b, or c += aᵀ b if add is 1, from the spans that deal filled. Each gives two
 // rows of c, which share their loads of b. A spare span must follow them.
 func collect() {
 	const parameters = "rows, cols, add int, c *byte, cStride int, pairs, spans *byte, b *byte, bStride int"
-	routine("simdCollect", parameters, "", func(t target) {
-		t.byColumns(min(t.sparseVectors(), (t.registers()-3)/2), t.collectRows)
-	})
+	routine("simdCollect", parameters, "", func(t target) { t.byColumns(t.dealtVectors(), t.collectRows) })
 }
 
 func (t target) collectRows(vectors int) {
@@ -130,7 +91,7 @@ func (t target) scatterRows(vectors int) {
 				t.multiplyAdd(t.vector(first+j), factor, sum(j))
 			}
 			for j := range count {
-				t.store(sum(j), part(j), first+j == vectors-1)
+				t.storePart(sum(j), part(j), first+j == vectors-1)
 			}
 			first += count
 		}
