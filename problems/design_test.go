@@ -1,6 +1,7 @@
 package problems
 
 import (
+	"math"
 	"runtime"
 	"slices"
 	"testing"
@@ -43,6 +44,25 @@ func TestBoundingTheSpectrumLeavesTheDataAlone(t *testing.T) {
 		perronBound(wideDesign(env, set.Train, false))
 		if !slices.Equal(scores(), want) {
 			t.Errorf("with %d features, the shared design has changed", features)
+		}
+	}
+}
+
+func TestGramMatrixOfWideDenseRows(t *testing.T) {
+	const samples, features = 7, 1100 // two strips and a part of one
+	set, err := GeneratedParams{Samples: samples, Features: features}.generate(Regression)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, intercept := range []bool{false, true} {
+		x := newDesign[float64](set.Train, intercept)
+		gram, rows := smallerGram(x), x.rowMatrix.(*denseRows[float64]).rows
+		for i := range samples {
+			for j := range samples {
+				if got, want := gram.At(i, j), vec.Dot(rows[i], rows[j]); math.Abs(got-want) > 1e-10 {
+					t.Fatalf("entry %d, %d is %g, want %g", i, j, got, want)
+				}
+			}
 		}
 	}
 }

@@ -95,6 +95,19 @@ func (m *denseRows[T]) addOuters(h blas64.Symmetric, rows []int32, c []T, space 
 	}
 }
 
+// addRowProducts adds XXᵀ to g. The rows may lie apart, so it copies a strip of their columns at a time.
+func (m *denseRows[T]) addRowProducts(g vec.Matrix[T]) {
+	const stripWidth = 512
+	algebra, room := vec.NewAlgebra[T](nil), vec.New[T](len(m.rows)*stripWidth)
+	for from := 0; from < m.dim; from += stripWidth {
+		width := min(stripWidth, m.dim-from)
+		for i, row := range m.rows {
+			copy(room[i*width:][:width], row[from:])
+		}
+		algebra.Gram(g, 1, vec.View(room[:len(m.rows)*width], len(m.rows), width), 1)
+	}
+}
+
 func dropSigns[T vec.Float](to, from []T) {
 	for i, v := range from {
 		to[i] = max(v, -v)

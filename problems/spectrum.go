@@ -78,6 +78,10 @@ func smallerGram(x *design[float64]) *mat.SymDense {
 		}
 		return gram
 	}
+	if dense, ok := x.rowMatrix.(*denseRows[float64]); ok {
+		dense.addRowProducts(vec.View(gram.RawSymmetric().Data, n, n))
+		return gram
+	}
 	row := vec.New[float64](x.dim)
 	for k := range n {
 		x.addRows(row, x.all[k:k+1], ones)
