@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,7 +30,6 @@ optbench wrote and you have not changed.`,
   optbench report results --out site/index.html`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			defer collectSeldom()()
 			study, err := results.Load(args[0])
 			if err != nil {
 				return err
@@ -64,14 +62,4 @@ func isStdout(path string) bool {
 	info, _ := os.Stat(path) // a missing file is the same as no other
 	stdout, _ := os.Stdout.Stat()
 	return os.SameFile(info, stdout)
-}
-
-// collectSeldom suits a command that keeps a whole study in memory, which each collection would scan in
-// vain. The memory limit that [Main] sets still holds.
-func collectSeldom() (restore func()) {
-	if os.Getenv("GOGC") != "" {
-		return func() {}
-	}
-	usual := debug.SetGCPercent(300)
-	return func() { debug.SetGCPercent(usual) }
 }
