@@ -33,6 +33,9 @@ func (p transformerParams) Validate() error {
 
 type transformer[T vec.Float] struct{ *Network[T] }
 
+// manyWindows take the default model about a minute to score.
+const manyWindows = 100_000
+
 func newTransformer[T vec.Float](p transformerParams, env Env) (Problem[T], error) {
 	text, err := p.Load(env)
 	if err != nil {
@@ -41,6 +44,10 @@ func newTransformer[T vec.Float](p transformerParams, env Env) (Problem[T], erro
 	if min(len(text.Train), len(text.Test)) <= p.Context {
 		return nil, fmt.Errorf("the text has %d bytes to train on and %d to test on, and each part needs a window of %d; take a longer text or a shorter context",
 			len(text.Train), len(text.Test), p.Context+1)
+	}
+	if windows := (len(text.Train) + len(text.Test)) / p.Context; windows > manyWindows && env.Note != nil && env.Validation == 0 {
+		env.Note(fmt.Sprintf("each trial ends by scoring all %d windows of the text, which takes a third as long as an epoch; "+
+			"for trials much shorter than that, take a shorter text", windows))
 	}
 	const deviation = 0.02
 	// The layers that write to the residual stream start smaller, so that their sum keeps its size.
