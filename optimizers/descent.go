@@ -74,22 +74,14 @@ func (d *Descent[T]) Gain() float64 { return d.lastLoss - d.loss }
 // Step is the last one that a search accepted, or 0.
 func (d *Descent[T]) Step() float64 { return d.step }
 
-// FirstStep is the step to try along p: 1, or at most a unit length if p is not yet scaled by curvature.
-func FirstStep[T vec.Float](p []T, scaled bool) float64 {
-	if scaled {
-		return 1
-	}
-	return min(1, 1/vec.Norm(p))
-}
-
-// FirstStep is the function of that name, but an unscaled step also expects to gain no more than the
-// whole loss. A unit length can throw a small parameter onto a plateau: without this, BFGS solves 92
-// of the 100 curve fits and not 99.
+// FirstStep is the step to try along p: 1 if p is scaled by curvature. Otherwise it is at most a unit
+// length, and expects to gain no more than the whole loss. A unit length can throw a small parameter
+// onto a plateau: without the second limit, BFGS solves 92 of the 100 curve fits and not 99.
 func (d *Descent[T]) FirstStep(p []T, scaled bool) float64 {
 	if scaled {
 		return 1
 	}
-	return d.stepToGain(d.loss, p, FirstStep(p, false))
+	return d.stepToGain(d.loss, p, min(1, 1/vec.Norm(p)))
 }
 
 // StepLikeLast is the step along p, of at most 1, that expects to gain what the last one did. The

@@ -12,7 +12,6 @@ type FirstOrder[T vec.Float] struct {
 	schedule Schedule
 	clip     func(g []T)
 	penalty  []DecayGroup
-	rows     []int32
 	g        []T
 }
 
@@ -39,15 +38,11 @@ func (f *FirstOrder[T]) Penalize(penalty PenaltyParam, spare SpareParam) {
 
 // Next returns the next batch's clipped gradient at w, and the next step size.
 func (f *FirstOrder[T]) Next(w []T) (g []T, lr float64) {
-	f.rows = f.sampler.Next()
-	f.run.BatchGradient(w, f.rows, f.g)
+	f.run.BatchGradient(w, f.sampler.Next(), f.g)
 	f.clip(f.g)
 	AddPenalty(f.g, w, f.penalty)
 	return f.g, f.schedule.Next()
 }
-
-// Rows returns the last batch, or nil if that was the whole objective.
-func (f *FirstOrder[T]) Rows() []int32 { return f.rows }
 
 // Factor is the schedule's factor on the last step size, for a method that has a second one.
 func (f *FirstOrder[T]) Factor() float64 { return f.schedule.Factor() }

@@ -94,8 +94,3 @@ func (r interval) contains(x float64) bool {
 
 // Number declares a parameter that is any finite number.
 func Number(key string) Param { return Param{Key: key, goType: reflect.TypeFor[float64]()} }
-
-// Word declares a parameter that is one of several words.
-func Word(key string, choices []string) Param {
-	return Param{Key: key, Choices: choices, goType: reflect.TypeFor[string]()}
-}
