@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
 
 	"example.com/optbench/internal/formula"
@@ -81,11 +80,8 @@ func (r *rule) parse(value []byte, named map[string]string, legal string) (err e
 	return nil
 }
 
-// A rule may hold comments, as in Go. A claim may not, since k//2 would then be misread.
-var comments = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/`)
-
 func parseRule(text string) (*formula.Formula, error) {
-	f, err := formula.Parse(comments.ReplaceAllString(text, " "))
+	f, err := formula.Parse(text)
 	if err != nil {
 		return nil, err
 	}

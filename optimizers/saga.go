@@ -45,7 +45,7 @@ func sagaOn[T vec.Float](draw func() int32, p sagaParams, run *Run[T]) (Step, er
 		clip(g)
 		prox.Step(w, w, g, schedule.Next())
 	}
-	steady := p.Schedule == "constant" && p.Warmup == 0 && p.WarmupShare == 0 && p.Clip == 0
+	steady := p.Schedule == "constant" && p.Warmup == 0 && p.Clip == 0
 	if slopes, ok := table.(*slopeTable[T]); ok && steady && IsWorthDeferring(run, rows, lr) {
 		step = slopes.sparseStep(NewDeferred(run, mean, lr, rows.Penalty()), w, g)
 	}

@@ -13,23 +13,14 @@ import (
 // ScheduleParams say how a step size changes with the iteration k = 0, 1, …, counted after warm-up.
 // They bring the key clip with them, so that every method built on [NewFirstOrder] has it.
 type ScheduleParams struct {
-	Schedule string  `json:"schedule" default:"constant" choices:"constant,1/k,1/sqrt(k),step,cosine,linear,wsd" help:"the factor on lr: 1, 1/(1+k/period), its root, decay^⌊k/period⌋; or a fall over period, by half a cosine, a line, or a line in the last decay_steps"`
-	Period   int     `json:"period" default:"0" range:"[0, 1e12]" help:"the schedule's iterations after warm-up; 0 means 1, or a third of the rest of total for step, or all of it for cosine, linear and wsd"`
-	Decay    float64 `json:"decay" default:"0.1" range:"(0, 1]" help:"the step schedule's factor"`
-	// The key warmup ends up in Warmup if it counts iterations, and in WarmupShare if it is a share.
-	Warmup      int     `json:"-"`
-	WarmupShare Span    `json:"warmup" default:"0" range:"[0, 1e12]" help:"iterations over which the step rises linearly to lr"`
-	DecaySteps  Span    `json:"decay_steps,omitzero" default:"0.2" range:"(0, 1e12]" neutral:"true" help:"iterations over which wsd falls"`
-	Floor       float64 `json:"floor,omitzero" default:"0" range:"[0, 1]" neutral:"true" help:"the share of lr to which the schedule falls"`
-	Total       int     `json:"total,omitzero" default:"0" range:"[0, 1e12]" neutral:"true" help:"the iterations of warm-up and schedule together; 0 means those of the budget"`
+	Schedule   string  `json:"schedule" default:"constant" choices:"constant,1/k,1/sqrt(k),step,cosine,linear,wsd" help:"the factor on lr: 1, 1/(1+k/period), its root, decay^⌊k/period⌋; or a fall over period, by half a cosine, a line, or a line in the last decay_steps"`
+	Period     int     `json:"period" default:"0" range:"[0, 1e12]" help:"the schedule's iterations after warm-up; 0 means 1, or a third of the rest of total for step, or all of it for cosine, linear and wsd"`
+	Decay      float64 `json:"decay" default:"0.1" range:"(0, 1]" help:"the step schedule's factor"`
+	Warmup     Span    `json:"warmup" default:"0" range:"[0, 1e12]" help:"iterations over which the step rises linearly to lr"`
+	DecaySteps Span    `json:"decay_steps,omitzero" default:"0.2" range:"(0, 1e12]" neutral:"true" help:"iterations over which wsd falls"`
+	Floor      float64 `json:"floor,omitzero" default:"0" range:"[0, 1]" neutral:"true" help:"the share of lr to which the schedule falls"`
+	Total      int     `json:"total,omitzero" default:"0" range:"[0, 1e12]" neutral:"true" help:"the iterations of warm-up and schedule together; 0 means those of the budget"`
 	ClipParam
-}
-
-// Decoded is called once the keys have been read.
-func (p *ScheduleParams) Decoded() {
-	if p.WarmupShare >= 1 {
-		p.Warmup, p.WarmupShare = int(p.WarmupShare), 0
-	}
 }
 
 // A Span is a whole number of iterations or, below 1, a share of them all.
@@ -82,8 +73,8 @@ func (s *Schedule) line(k float64) float64 { return min(1, max(0, (s.period-k)/s
 func NewSchedule(p ScheduleParams, peak, horizon float64) (Schedule, error) {
 	total := cmp.Or(float64(p.Total), horizon)
 	s := Schedule{peak: peak, period: float64(p.Period), decay: p.Decay, floor: p.Floor, shape: shapes[p.Schedule]}
-	if s.warmup = float64(p.Warmup) + p.WarmupShare.Of(total); math.IsInf(s.warmup, 1) {
-		return Schedule{}, Skip("warmup = %g is a share, and needs total, or a budget in more than seconds", p.WarmupShare)
+	if s.warmup = p.Warmup.Of(total); math.IsInf(s.warmup, 1) {
+		return Schedule{}, Skip("warmup = %g is a share, and needs total, or a budget in more than seconds", p.Warmup)
 	}
 	if s.period == 0 {
 		switch rest := max(1, total-s.warmup); p.Schedule {

@@ -9,7 +9,6 @@
 // method Validate() error, and name the keys that its other values make pointless in Unused() []string.
 // The tag file:"true" says that the text in a field names files, and file:"false" that it never does.
 // The tag tune declares a [Space]. The tag neutral:"true" on an embedded struct holds for all its fields.
-// A method Decoded() is called once the fields are filled.
 package params
 
 import (
@@ -235,13 +234,7 @@ func fill(pointer any, values Values) error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(text, pointer); err != nil {
-		return err
-	}
-	if filled, ok := pointer.(interface{ Decoded() }); ok {
-		filled.Decoded()
-	}
-	return nil
+	return json.Unmarshal(text, pointer)
 }
 
 // Text is the value of a string.
