@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"example.com/optbench/internal/params"
 )
 
 // A Layout says how to read a table, where the file cannot say so itself.
@@ -128,10 +130,7 @@ func (c Columns) String() string {
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (c *Columns) UnmarshalJSON(text []byte) error {
-	if text[0] != '[' && string(text) != "null" {
-		text = slices.Concat([]byte("["), text, []byte("]"))
-	}
-	return json.Unmarshal(text, (*[]Column)(c))
+	return json.Unmarshal(params.AsList(text), (*[]Column)(c))
 }
 
 // with returns the list with more columns. A refusal prints the whole list, since a key can be given only

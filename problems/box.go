@@ -32,8 +32,8 @@ func (b *Bound) UnmarshalJSON(text []byte) error {
 		return nil
 	}
 	var items []json.RawMessage
-	if json.Unmarshal(text, &items) != nil {
-		items = []json.RawMessage{text}
+	if err := json.Unmarshal(params.AsList(text), &items); err != nil {
+		return err
 	}
 	if len(items) == 0 {
 		return errors.New("the list is empty")

@@ -134,10 +134,7 @@ func (Point) Describe() string { return "a number or a list of numbers" }
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (p *Point) UnmarshalJSON(text []byte) error {
-	if text[0] != '[' && string(text) != "null" {
-		text = slices.Concat([]byte("["), text, []byte("]"))
-	}
-	if err := json.Unmarshal(text, (*[]float64)(p)); err != nil {
+	if err := json.Unmarshal(params.AsList(text), (*[]float64)(p)); err != nil {
 		return err
 	}
 	if *p != nil && len(*p) == 0 {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"example.com/optbench/internal/params"
 )
 
 // A Figure is one [[figure]] table of a suite. Its tags declare the table's keys. A key that is left
@@ -66,8 +68,5 @@ func (Words) Describe() string { return "text or a list of texts" }
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (w *Words) UnmarshalJSON(text []byte) error {
-	if text[0] == '"' {
-		text = slices.Concat([]byte("["), text, []byte("]"))
-	}
-	return json.Unmarshal(text, (*[]string)(w))
+	return json.Unmarshal(params.AsList(text), (*[]string)(w))
 }
