@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"example.com/optbench/internal/plural"
 )
 
 // A tableReader reads a training file and a test file of delimited text into the same features.
@@ -137,13 +139,13 @@ func (t *tableReader) usableRows(s *sheet) (rows []int32, err error) {
 		ofFile = "test "
 	}
 	if s.titles > 0 {
-		t.leaveOut("%s above the %stable", count(s.titles, "row"), ofFile)
+		t.leaveOut("%s above the %stable", plural.Count(s.titles, "row"), ofFile)
 	}
 	if incomplete > 0 && (t.Missing == "" || len(rows) == 0) {
 		return nil, t.refuseMissing(s, first, incomplete)
 	}
 	if dropped := s.cells.count - len(rows); dropped > 0 {
-		t.leaveOut("%s with a missing value", count(dropped, ofFile+"row"))
+		t.leaveOut("%s with a missing value", plural.Count(dropped, ofFile+"row"))
 	}
 	t.set.FilledRows += incomplete - (s.cells.count - len(rows))
 	return rows, nil
@@ -159,7 +161,7 @@ func (t *tableReader) refuseMissing(s *sheet, first, incomplete int) error {
 		}
 	}
 	return fmt.Errorf("%s:%d: a value is missing in %d of %s, first in this one, %s; %s",
-		s.path, s.lines[first], incomplete, count(s.cells.count, "row"), where, advice)
+		s.path, s.lines[first], incomplete, plural.Count(s.cells.count, "row"), where, advice)
 }
 
 func hasNaN(x []float64) bool {
@@ -169,11 +171,4 @@ func hasNaN(x []float64) bool {
 		}
 	}
 	return false
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -57,7 +57,7 @@ func matrix(table *Table) (rows [][]float64) {
 	for i := range table.Rows() {
 		row := make([]float64, 1+table.Width())
 		row[0] = table.Label(i)
-		table.denseRow(i, row[1:], nil)
+		table.WriteRow(i, row[1:], nil)
 		rows = append(rows, row)
 	}
 	return rows

@@ -51,7 +51,7 @@ func (s *Set) Standardized() (*Set, error) {
 	var buf []Entry
 	standardize := func(t *Table) (*Table, error) {
 		return NewTable(t.Rows(), t.Width(), func(i int, x []float64) float64 {
-			buf = t.denseRow(i, x, buf)
+			buf = t.WriteRow(i, x, buf)
 			for j := range x {
 				x[j] = (x[j] - mean[j]) / deviation[j]
 			}
@@ -74,7 +74,7 @@ func (t *Table) moments() (mean, deviation []float64) {
 	x := make([]float64, t.width)
 	var buf []Entry
 	for i := range t.Rows() {
-		buf = t.denseRow(i, x, buf)
+		buf = t.WriteRow(i, x, buf)
 		for j, v := range x {
 			delta := v - mean[j]
 			mean[j] += delta / float64(i+1)
@@ -85,14 +85,4 @@ func (t *Table) moments() (mean, deviation []float64) {
 		deviation[j] = math.Sqrt(squares / float64(t.Rows()))
 	}
 	return mean, deviation
-}
-
-// denseRow writes row i into x, and returns buf for the next call.
-func (t *Table) denseRow(i int, x []float64, buf []Entry) []Entry {
-	clear(x)
-	buf = t.Row(i, buf)
-	for _, e := range buf {
-		x[e.Index] = e.Value
-	}
-	return buf
 }

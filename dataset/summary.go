@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"example.com/optbench/internal/plural"
 )
 
 // Summary says in one line what was read, and what was not. Labels are classes unless they are to be quantities.
 func (s *Set) Summary(quantities bool) string {
-	parts := []string{count(s.Train.Rows(), "row"), count(s.Train.Width(), "feature")}
+	parts := []string{plural.Count(s.Train.Rows(), "row"), plural.Count(s.Train.Width(), "feature")}
 	if s.Test != nil {
-		parts[0] = fmt.Sprintf("%d training and %s", s.Train.Rows(), count(s.Test.Rows(), "test row"))
+		parts[0] = fmt.Sprintf("%d training and %s", s.Train.Rows(), plural.Count(s.Test.Rows(), "test row"))
 	}
 	if !quantities {
 		parts = append(parts, fmt.Sprintf("%d classes", len(s.Classes())))
@@ -27,7 +29,7 @@ func (s *Set) Remarks() (remarks []string) {
 		remarks = append(remarks, "left out "+strings.Join(s.LeftOut, ", "))
 	}
 	if s.FilledRows > 0 {
-		remarks = append(remarks, "filled in means in "+count(s.FilledRows, "row"))
+		remarks = append(remarks, "filled in means in "+plural.Count(s.FilledRows, "row"))
 	}
 	if text, ok := s.TextLabel(); ok && s.Names[0] != text { // numbers sort first
 		remarks = append(remarks, fmt.Sprintf("took %.40q as a class beside numbers", text))

@@ -45,11 +45,7 @@ func NewTable(rows, width int, fill func(i int, x []float64) float64) (*Table, e
 	d, labels := &dense{vec.New[float64](rows * width), width, make([]int32, rows)}, make([]float64, rows)
 	for i := range labels {
 		labels[i] = fill(i, d.at(i))
-		for _, v := range d.at(i) {
-			if v != 0 {
-				d.counts[i]++
-			}
-		}
+		d.counts[i] = countNonzeros(d.at(i))
 	}
 	return newTable(d, labels, width), nil
 }
@@ -77,6 +73,16 @@ func (t *Table) Label(i int) float64 { return t.labels[t.rows[i]] }
 // Row returns the nonzeros of row i in rising index order. It writes them into buf, which
 // grows if needed: pass the last result back in, and a scan of the table allocates next to nothing.
 func (t *Table) Row(i int, buf []Entry) []Entry { return t.features.row(int(t.rows[i]), buf) }
+
+// WriteRow writes row i into x, zeros included, and returns buf for the next call.
+func (t *Table) WriteRow(i int, x []float64, buf []Entry) []Entry {
+	clear(x)
+	buf = t.Row(i, buf)
+	for _, e := range buf {
+		x[e.Index] = e.Value
+	}
+	return buf
+}
 
 // DenseRow returns row i as it is stored, which nobody may change, or nil if the table is stored otherwise.
 func (t *Table) DenseRow(i int) []float64 {

@@ -79,11 +79,7 @@ func (s *session) writeRows(table *dataset.Table, classes []int32) {
 	var entries []dataset.Entry
 	row := make([]float64, table.Width()+1)
 	for i := range table.Rows() {
-		clear(row)
-		entries = table.Row(i, entries)
-		for _, entry := range entries {
-			row[entry.Index] = entry.Value
-		}
+		entries = table.WriteRow(i, row, entries)
 		if row[table.Width()] = table.Label(i); classes != nil {
 			row[table.Width()] = float64(classes[i])
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"example.com/optbench/internal/plural"
 )
 
 // maxFaults keeps the message on a ruined folder short.
@@ -46,11 +48,8 @@ func (s *Study) auditRecords(records []*Record) {
 	if len(edited) == 0 {
 		return
 	}
-	first, count := edited[0], "1 record"
-	if len(edited) > 1 {
-		count = fmt.Sprint(len(edited), " records")
-	}
-	s.fault("%s changed after the run, such as %s (%s)", count, Path("", first.Folder(), first.ID), first.Alteration())
+	first := edited[0]
+	s.fault("%s changed after the run, such as %s (%s)", plural.Count(len(edited), "record"), Path("", first.Folder(), first.ID), first.Alteration())
 }
 
 // auditLists holds the cells against the suite: they must be all of its matrix, and each must list one
