@@ -16,11 +16,12 @@ type Kind struct {
 	Name, Help string
 	Schema     params.Schema
 	// Traits holds the kind's own metrics, and whether it is portable.
-	Traits results.Traits
-	scored []TestMetric // nil unless it is OnSubsets
-	boxed  bool         // its keys lower and upper are those of BoxParams
-	new32  func(params.Values, Env) (Problem[float32], error)
-	new64  func(params.Values, Env) (Problem[float64], error)
+	Traits    results.Traits
+	scored    []TestMetric // nil unless it is OnSubsets
+	boxed     bool         // its keys lower and upper are those of BoxParams
+	readsText bool         // its key data is that of TextParams
+	new32     func(params.Values, Env) (Problem[float32], error)
+	new64     func(params.Values, Env) (Problem[float64], error)
 }
 
 var kinds = params.NewRegistry[Kind]("problem kind")
@@ -46,6 +47,7 @@ func Register[P any](name, help string, new32 Constructor[P, float32], new64 Con
 		schema = schema.With(box)
 	}
 	kind := &Kind{Name: name, Help: help, Schema: schema, boxed: boxed, new32: decoding(new32), new64: decoding(new64)}
+	_, kind.readsText = any(new(P)).(textReader)
 	for _, declare := range traits {
 		declare(kind)
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"example.com/optbench/dataset"
-	"example.com/optbench/internal/params"
 	"example.com/optbench/results"
 )
 
@@ -63,8 +62,12 @@ func (t *Text) holdOut(fraction float64, purpose string) error {
 	return nil
 }
 
-// readsText reports whether a problem's kind declares the key data as [TextParams] does.
+// A textReader is a struct of parameters that embeds [TextParams].
+type textReader interface{ readsText() }
+
+func (TextParams) readsText() {}
+
 func readsText(spec results.Spec) bool {
-	text, _ := params.Of[TextParams]().Find("data")
-	return slices.ContainsFunc(declared(spec), func(p params.Param) bool { return p.Key == text.Key && p.Help == text.Help })
+	kind, err := Lookup(spec.Kind)
+	return err == nil && kind.readsText
 }
