@@ -230,19 +230,3 @@ func (p *subject) matchesGaussNewton(layer problems.DenseLayer, a, s vec.Matrix[
 	algebra.Mul(want, 1, half, a, penalty)
 	return agree(matrixOf(gv).Flat(), want.Flat(), 1e-6)
 }
-
-// A level is one dense layer, with the identity for its factors.
-
-func (l level) Expand(w []float64, _ []int32, g []float64) float64 { return l.Gradient(w, g) }
-func (l level) ExpansionBytes(int) int                             { return 0 }
-func (l level) HessianProduct(v, hv []float64)                     { copy(hv, v) }
-func (l level) GaussNewtonProduct(v, gv []float64)                 { copy(gv, v) }
-func (l level) DenseLayers() []problems.DenseLayer                 { return []problems.DenseLayer{l.Tensors()} }
-
-func (l level) UpdateFactors(a, s []vec.Matrix[float64], _ float64, _ *random.Stream) {
-	for _, factor := range []vec.Matrix[float64]{a[0], s[0]} {
-		for i := range factor.Rows() {
-			factor.Set(i, i, 1)
-		}
-	}
-}

@@ -4,6 +4,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"example.com/optbench/problems"
+	"example.com/optbench/random"
+	"example.com/optbench/vec"
 )
 
 // A level has every ability, and gives one loss and one gradient wherever it is asked.
@@ -48,4 +50,20 @@ func (l level) Constraints() []problems.Constraint                        { retu
 // Tensors makes a level one hidden matrix, so that a method that skips plain vectors can be tried on it.
 func (l level) Tensors() []problems.Tensor {
 	return []problems.Tensor{{Name: "w", Role: problems.Matrix, Shape: []int{1, len(l.Start(0))}}}
+}
+
+// A level is one dense layer, with the identity for its factors.
+
+func (l level) Expand(w []float64, _ []int32, g []float64) float64 { return l.Gradient(w, g) }
+func (l level) ExpansionBytes(int) int                             { return 0 }
+func (l level) HessianProduct(v, hv []float64)                     { copy(hv, v) }
+func (l level) GaussNewtonProduct(v, gv []float64)                 { copy(gv, v) }
+func (l level) DenseLayers() []problems.DenseLayer                 { return []problems.DenseLayer{l.Tensors()} }
+
+func (l level) UpdateFactors(a, s []vec.Matrix[float64], _ float64, _ *random.Stream) {
+	for _, factor := range []vec.Matrix[float64]{a[0], s[0]} {
+		for i := range factor.Rows() {
+			factor.Set(i, i, 1)
+		}
+	}
 }

@@ -1,8 +1,6 @@
 package problems
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -54,10 +52,6 @@ func Register[P any](name, help string, new32 Constructor[P, float32], new64 Con
 	kinds.Add(name, kind)
 }
 
-type startParam struct {
-	Start Point `json:"start" help:"the first iterate: one number for every coordinate, or a list, repeated to fill the dimension"`
-}
-
 type precisionParam struct {
 	Precision string `json:"precision" default:"float64" choices:"float32,float64" help:"the floating-point type of iterates and gradients"`
 }
@@ -103,44 +97,4 @@ func New[T vec.Float](spec results.Spec, env Env) (Problem[T], error) {
 		construct = any(kind.new32).(func(params.Values, Env) (Problem[T], error))
 	}
 	return construct(kind.Schema.ReplaceAnyPaths(kind.Schema.Complete(spec.Params), params.ExpandHome), env)
-}
-
-// Start returns the first iterate of a trial: the parameter start if it is given, or the problem's own.
-// One outside the box moves to the nearest point within.
-func Start[T vec.Float](problem Problem[T], spec results.Spec, seed int) ([]T, error) {
-	given, err := params.Decode[startParam](spec.Params)
-	if err != nil {
-		return nil, err
-	}
-	start := problem.Start(seed)
-	w := vec.New[T](len(start))
-	if n := len(given.Start); n > 0 {
-		if len(w)%n != 0 {
-			return nil, fmt.Errorf("start has %d numbers, which do not fill the %d dimensions evenly", n, len(w))
-		}
-		start = given.Start
-	}
-	for i := range w {
-		w[i] = T(start[i%len(start)])
-	}
-	prox, err := ProxOf(problem, spec, len(w))
-	prox.Project(w)
-	return w, err
-}
-
-// A Point is a list of numbers that may be written as a single one.
-type Point []float64
-
-// Describe names the type in messages and in the reference.
-func (Point) Describe() string { return "a number or a list of numbers" }
-
-// UnmarshalJSON implements [json.Unmarshaler].
-func (p *Point) UnmarshalJSON(text []byte) error {
-	if err := json.Unmarshal(params.AsList(text), (*[]float64)(p)); err != nil {
-		return err
-	}
-	if *p != nil && len(*p) == 0 {
-		return errors.New("the list is empty")
-	}
-	return nil
 }
