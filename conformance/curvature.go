@@ -115,14 +115,8 @@ func (p *subject) checkProductsOn(expander problems.Expander[float64], w []float
 				}
 				continue
 			}
-			for _, u := range [][]float64{u, v} {
-				slope := func(t float64) float64 {
-					_, g := f.at(along(w, t, v))
-					return vec.Dot(g, u)
-				}
-				if err := matchSlope(slope, vec.Dot(hv, u), size); err != nil {
-					return fmt.Errorf("%s: %w", product.name, err)
-				}
+			if err := f.matchProduct(w, v, hv, size, u, v); err != nil {
+				return fmt.Errorf("%s: %w", product.name, err)
 			}
 		}
 	}

@@ -81,6 +81,20 @@ func (f function) matchGradient(w []float64) error {
 	return nil
 }
 
+// matchProduct compares hv, the Hessian at w times v, with the change of the gradient along v, in some directions.
+func (f function) matchProduct(w, v, hv []float64, size float64, directions ...[]float64) error {
+	for _, u := range directions {
+		slope := func(t float64) float64 {
+			_, g := f.at(along(w, t, v))
+			return vec.Dot(g, u)
+		}
+		if err := matchSlope(slope, vec.Dot(hv, u), size); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // curvature returns the least and the greatest curvature that it finds at w, and their rounding error.
 // Random directions would show only the average, so it seeks each end by power iteration.
 func (f function) curvature(w []float64) (least, greatest, slack float64) {

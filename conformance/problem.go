@@ -154,14 +154,8 @@ func (p *subject) checkHessian(w []float64) error {
 	for i, v := range all {
 		var product mat.VecDense
 		product.MulVec(h, mat.NewVecDense(dim, v))
-		for _, u := range [][]float64{v, all[(i+1)%2]} {
-			slope := func(t float64) float64 {
-				_, g := function(p.Gradient).at(along(w, t, v))
-				return vec.Dot(g, u)
-			}
-			if err := matchSlope(slope, vec.Dot(product.RawVector().Data, u), mat.Norm(h, 2)); err != nil {
-				return err
-			}
+		if err := function(p.Gradient).matchProduct(w, v, product.RawVector().Data, mat.Norm(h, 2), v, all[(i+1)%2]); err != nil {
+			return err
 		}
 	}
 	return nil
