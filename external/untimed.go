@@ -2,29 +2,17 @@ package external
 
 import (
 	"context"
-	"runtime"
 )
 
 // BeginUntimed is [Begin] for one of very many short trials of an optimizer, on a problem in Go. It reads
 // no clocks, and [Visit.Leave] does not ask what code was loaded: both would take longer than the trial.
 func BeginUntimed(ctx context.Context, job *Job, dim int) (*Visit, []float64, error) {
-	if err := job.equip(); err != nil {
-		return nil, nil, err
-	}
-	shared, err := share[float64](job.memory, dim)
-	if err != nil {
-		return nil, nil, err
-	}
-	runtime.LockOSThread()
-	job.visit = &Visit{job: job, ctx: job.In(ctx), moveBack: moveTo(job.cores)}
-	return job.visit, shared[inIterate], nil
+	return enter[float64](ctx, job, dim)
 }
 
 // Leave ends an untimed visit. It reports whether the program is one that must be started for each trial.
 func (v *Visit) Leave() (restarts bool) {
-	v.job.visit = nil
-	v.moveBack()
-	runtime.UnlockOSThread()
+	v.exit()
 	s := v.optimizer
 	if s == nil {
 		return false

@@ -43,6 +43,19 @@ func isResident(trial results.Trial) bool {
 // [Visit.End] the calling thread runs on the job's cores. There a turn passes in microseconds, with no
 // idle core to wake, and the vectors stay in the cache.
 func Begin[T vec.Float](ctx context.Context, job *Job, problem problems.Problem[T], dim int) (*Visit, []T, error) {
+	v, iterate, err := enter[T](ctx, job, dim)
+	if err != nil {
+		return nil, nil, err
+	}
+	if v.model = modelOf(problem); v.model != nil {
+		v.problem = job.sessions[v.model.program]
+	}
+	v.startOver()
+	return v, iterate, nil
+}
+
+// enter gives a job its visit, and moves the calling thread to the job's cores until exit.
+func enter[T vec.Float](ctx context.Context, job *Job, dim int) (*Visit, []T, error) {
 	if err := job.equip(); err != nil {
 		return nil, nil, err
 	}
@@ -50,14 +63,15 @@ func Begin[T vec.Float](ctx context.Context, job *Job, problem problems.Problem[
 	if err != nil {
 		return nil, nil, err
 	}
-	v := &Visit{job: job, ctx: job.In(ctx), model: modelOf(problem)}
-	if v.model != nil {
-		v.problem = job.sessions[v.model.program]
-	}
 	runtime.LockOSThread() // the meter reads this thread's clock
-	job.visit, v.moveBack = v, moveTo(job.cores)
-	v.startOver()
-	return v, shared[inIterate], nil
+	job.visit = &Visit{job: job, ctx: job.In(ctx), moveBack: moveTo(job.cores)}
+	return job.visit, shared[inIterate], nil
+}
+
+func (v *Visit) exit() {
+	v.job.visit = nil
+	v.moveBack()
+	runtime.UnlockOSThread()
 }
 
 // Context is for the [optimizers.Host] of an external optimizer.
@@ -170,9 +184,7 @@ func (v *Visit) Account(timing *results.Timing) {
 // End frees the programs for the next trial, and tells the record what they ran on and had loaded. An
 // error voids the trial. After a trial that broke, the programs end, in case it has spoilt their state.
 func (v *Visit) End(record *results.Record, broke bool) (err error) {
-	v.job.visit = nil
-	v.moveBack()
-	runtime.UnlockOSThread()
+	v.exit()
 	if v.model != nil {
 		record.Machine.Device = v.model.Device
 	}
