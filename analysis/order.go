@@ -33,6 +33,14 @@ type Estimate struct {
 // HasInterval reports whether Lo and Hi are a confidence interval and not just the range.
 func (e Estimate) HasInterval() bool { return e.N >= IntervalSeeds }
 
+// Bounds names what Lo and Hi are.
+func (e Estimate) Bounds() string {
+	if e.HasInterval() {
+		return "95% interval"
+	}
+	return "range"
+}
+
 // Summarize estimates the median of xs. With no values, all three numbers are NaN.
 func Summarize(xs []float64) Estimate {
 	n := len(xs)

@@ -26,6 +26,9 @@ func MetricName(metric string) string {
 	return strings.ReplaceAll(metric, "_", " ")
 }
 
+// OnValidation renames a test metric, since in tuning a validation split stands in for the test set.
+func OnValidation(name string) string { return strings.Replace(name, "test", "validation", 1) }
+
 // Relation is the sign between a goal's metric and its level, with its spaces.
 func Relation(goal results.Goal) string {
 	if goal.AtLeast {

@@ -14,6 +14,7 @@ import (
 
 	"example.com/optbench/internal/files"
 	"example.com/optbench/refute"
+	"example.com/optbench/results"
 )
 
 type refuteFlags struct {
@@ -65,7 +66,7 @@ func (f *refuteFlags) run(cmd *cobra.Command, argument string) error {
 	if release(); err != nil {
 		return err
 	}
-	dir := cmp.Or(f.out, filepath.Join("out", filepath.Base(suite.Name)+"-refute"))
+	dir := cmp.Or(f.out, filepath.Join(results.DefaultRoot, filepath.Base(suite.Name)+"-refute"))
 	paths, unsaved := saveFindings(dir, files.Owner{Source: "refute " + suite.Name}, findings)
 	if f.format == "csv" {
 		err, stdout = refute.WriteCSV(stdout, findings), stderr // the words go beside the table

@@ -45,10 +45,16 @@ func (d *Drawer) boundRows(cell *results.Cell, checker theory.Checker) []theory.
 	}
 	return slices.DeleteFunc(slices.Clone(rows), func(row theory.Row) bool {
 		wanted := row.Expected || row.Verdict == theory.Violated || len(cell.Expect) == 0 || row.Theorem.Claim != nil
-		// A bound on the decrease of each step has no curve to draw.
-		return !wanted || len(row.Curve.Iteration) < 2 || row.Curve.Stepwise && row.Rate.Kind == ""
+		return !wanted || !hasCurve(row)
 	})
 }
+
+// hasCurve is false for a bound on the decrease of each step.
+func hasCurve(row theory.Row) bool {
+	return len(row.Curve.Iteration) > 1 && (!row.Curve.Stepwise || row.Rate.Kind != "")
+}
+
+const boundsNote = "Thick lines are the runs, and thin ones their bounds."
 
 func panelOf(row theory.Row) boundPanel {
 	logLog := row.Rate.Kind == theory.Power || row.Rate.Kind == ""
@@ -75,8 +81,7 @@ func bounds(v view) (chart.Figure, error) {
 			floor = "Points at the rounding floor are left out."
 		}
 	}
-	f.Note = sentences(omitted, "Thick lines are the runs, and thin ones their bounds.", floor,
-		"Δ = C(w₀) − C* and R = ‖w₀ − w*‖.")
+	f.Note = sentences(omitted, boundsNote, floor, "Δ = C(w₀) − C* and R = ‖w₀ − w*‖.")
 	return f, nil
 }
 

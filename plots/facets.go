@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"example.com/optbench/results"
 )
 
@@ -21,7 +23,7 @@ func facets(cells []*results.Cell) [][]*results.Cell {
 	}
 	var groups [][]*results.Cell
 	for len(cells) > 0 {
-		family := leading(cells, func(c *results.Cell) bool { return c.Optimizer.Name == cells[0].Optimizer.Name })
+		family := lo.TakeWhile(cells, func(c *results.Cell) bool { return c.Optimizer.Name == cells[0].Optimizer.Name })
 		for part := range slices.Chunk(family, partSize(family)) {
 			if last := len(groups) - 1; last >= 0 && len(groups[last])+len(part) <= mostInAFacet {
 				groups[last] = slices.Concat(groups[last], part)
@@ -34,14 +36,6 @@ func facets(cells []*results.Cell) [][]*results.Cell {
 	return groups
 }
 
-func leading(cells []*results.Cell, test func(*results.Cell) bool) []*results.Cell {
-	n := 0
-	for n < len(cells) && test(cells[n]) {
-		n++
-	}
-	return cells[:n]
-}
-
 // partSize returns how many of a grid's settings share a panel: the values of its inner key, or an even
 // share of them if they are too many.
 func partSize(family []*results.Cell) int {
@@ -51,7 +45,7 @@ func partSize(family []*results.Cell) int {
 	changes := func(c *results.Cell, key string) bool {
 		return !bytes.Equal(c.Optimizer.Grid[key], family[0].Optimizer.Grid[key])
 	}
-	inner := len(leading(family, func(c *results.Cell) bool {
+	inner := len(lo.TakeWhile(family, func(c *results.Cell) bool {
 		for key := range c.Optimizer.Grid {
 			if changes(c, key) && !changes(family[1], key) {
 				return false

@@ -1,7 +1,6 @@
 package plots
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -31,14 +30,10 @@ func stability(v view) (chart.Figure, error) {
 		Rules: []chart.Rule{{Label: "η = 2/L", At: 2, Vertical: true}},
 	}
 	p.Y.Label = "final " + p.Y.Label
-	step := func(c *results.Cell) float64 { return traced(c).Resolved["lr"] }
+	step := func(c *results.Cell) float64 { return traced(c).Resolved["lr"] * L }
+	final := func(c *results.Cell) analysis.Estimate { return analysis.Summarize(analysis.Final(c, metric)) }
 	for _, cells := range groupAcross(v.cells, "lr", optimizerOf) {
-		s := chart.Series{Label: v.name(labelWithout(cells[0].Optimizer, "lr")), Shape: chart.Linked, Style: v.style(cells[0])}
-		for _, cell := range slices.SortedStableFunc(slices.Values(cells), func(a, b *results.Cell) int { return cmp.Compare(step(a), step(b)) }) {
-			final := analysis.Summarize(analysis.Final(cell, metric))
-			addPoint(&s, step(cell)*L, final.Median, final.Lo, final.Hi)
-		}
-		p.Series = append(p.Series, s)
+		p.Series = append(p.Series, v.lineAcross(cells, "lr", step, final))
 	}
 	f := chart.Figure{Panels: []chart.Panel{p}}
 	f.Note = sentences(v.dotsNote(), arrowheadNote(f))

@@ -219,17 +219,23 @@ func (v view) sweepPanel(lines [][]*results.Cell, key, quantity string) (chart.P
 	return p, nil
 }
 
-// linesAcross joins the estimates of each group of cells, in the order of their places along a key.
+// lineAcross joins the estimates of some cells, in the order of their places along a key.
+func (v view) lineAcross(cells []*results.Cell, key string, at func(*results.Cell) float64, estimate func(*results.Cell) analysis.Estimate) chart.Series {
+	s := chart.Series{Label: v.name(labelWithout(cells[0].Optimizer, key)), Shape: chart.Linked, Style: v.style(cells[0])}
+	for _, cell := range slices.SortedStableFunc(slices.Values(cells), func(a, b *results.Cell) int { return cmp.Compare(at(a), at(b)) }) {
+		e := estimate(cell)
+		addPoint(&s, at(cell), e.Median, e.Lo, e.Hi)
+	}
+	return s
+}
+
+// linesAcross gives each group of cells a line in a style of its own.
 func (v view) linesAcross(lines [][]*results.Cell, key string, at func(*results.Cell) float64, estimate func(*results.Cell) analysis.Estimate) (series []chart.Series) {
 	for i, cells := range lines {
-		s := chart.Series{Label: v.name(labelWithout(cells[0].Optimizer, key)), Shape: chart.Linked, Style: v.style(cells[0])}
+		s := v.lineAcross(cells, key, at, estimate)
 		if _, swept := cells[0].Optimizer.Grid[key]; swept { // the line then joins several settings
 			s.Style = withUnusedColor(s.Style, series)
 			s.Style.Dash = chart.Nth(i).Dash
-		}
-		for _, cell := range slices.SortedStableFunc(slices.Values(cells), func(a, b *results.Cell) int { return cmp.Compare(at(a), at(b)) }) {
-			e := estimate(cell)
-			addPoint(&s, at(cell), e.Median, e.Lo, e.Hi)
 		}
 		series = append(series, s)
 	}

@@ -14,9 +14,7 @@ import (
 // reports false if none has a curve.
 func (d *Drawer) Theorem(rows []theory.Row) (Figure, bool) {
 	const most = 6
-	rows = lo.Filter(rows, func(row theory.Row, _ int) bool {
-		return len(row.Curve.Iteration) > 1 && (!row.Curve.Stepwise || row.Rate.Kind != "")
-	})
+	rows = lo.Filter(rows, func(row theory.Row, _ int) bool { return hasCurve(row) })
 	if len(rows) == 0 {
 		return Figure{}, false
 	}
@@ -29,7 +27,7 @@ func (d *Drawer) Theorem(rows []theory.Row) (Figure, bool) {
 		p.Thin()
 		f.Panels = append(f.Panels, p)
 	}
-	f.Note = sentences(firstOf(most, len(rows), "run"), "Thick lines are the runs, and thin ones their bounds.")
+	f.Note = sentences(firstOf(most, len(rows), "run"), boundsNote)
 	d.finish(&f, results.Figure{})
 	return f, true
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"example.com/optbench/analysis"
 	"example.com/optbench/internal/params"
@@ -92,16 +91,13 @@ func scaleScores(panels []chart.Panel) {
 
 func (v view) scoresWork(t *results.Tuning) bool { return len(v.table.Y) == 0 && t.DecidedByWork() }
 
-// onValidation renames a test metric, since in tuning a validation split stands in for the test set.
-func onValidation(name string) string { return strings.Replace(name, "test", "validation", 1) }
-
 // tuningGoal names the goal that a cell's tuning raced to, if it has one.
 func tuningGoal(cell *results.Cell) string {
 	goal, err := firstGoal([]*results.Cell{cell}, cell.Tuning.Metric)
 	if err != nil {
 		return ""
 	}
-	return onValidation(goalName(goal))
+	return analysis.OnValidation(goalName(goal))
 }
 
 func (v view) tuningTargetNote(byWork bool) string {
@@ -114,7 +110,7 @@ func (v view) tuningTargetNote(byWork bool) string {
 // scoreAxis is the axis of a tuning's work to its goal, or else of its final value.
 func (v view) scoreAxis(cell *results.Cell, byWork bool) chart.Axis {
 	t := cell.Tuning
-	axis := chart.Axis{Label: "final " + onValidation(label(t.Metric)), NearOne: isAccuracy(t.Metric) && v.freeY()}
+	axis := chart.Axis{Label: "final " + analysis.OnValidation(label(t.Metric)), NearOne: isAccuracy(t.Metric) && v.freeY()}
 	if byWork {
 		axis = v.toTargetAxis(t.By, tuningGoal(cell))
 	}

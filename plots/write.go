@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -62,12 +63,7 @@ func Encode(figures []Figure, formats []string) ([]files.File, error) {
 	if err := CheckFormats(formats); err != nil {
 		return nil, err
 	}
-	var distinct []string
-	for _, format := range append(slices.Clip(formats), "csv") {
-		if !slices.Contains(distinct, format) {
-			distinct = append(distinct, format)
-		}
-	}
+	distinct := lo.Uniq(append(slices.Clip(formats), "csv"))
 	figures = slices.Clone(figures)
 	Name(figures)
 

@@ -55,10 +55,10 @@ func estimateCell(e analysis.Estimate, write func(float64) string) table.Cell {
 	if e.N == 0 {
 		return table.Cell{Text: table.None}
 	}
-	number := &table.Number{Value: e.Median, Lo: e.Lo, Hi: e.Hi, Bounds: "range", Seeds: e.N}
+	number := &table.Number{Value: e.Median, Lo: e.Lo, Hi: e.Hi, Bounds: e.Bounds(), Seeds: e.N}
 	brackets := "(%s, %s)"
 	if e.HasInterval() {
-		number.Bounds, brackets = "95% interval", "[%s, %s]"
+		brackets = "[%s, %s]"
 	}
 	cell := table.Cell{Text: write(e.Median), Number: number}
 	if lo, hi := write(e.Lo), write(e.Hi); lo != hi {

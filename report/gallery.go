@@ -1,14 +1,12 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"html/template"
 	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
 	"example.com/optbench/analysis/theory"
@@ -32,12 +30,6 @@ type picture struct {
 
 // Axis names the work axis of curves that the reader can switch between.
 func (p *picture) Axis() string { return axisName(p.X) }
-
-// Ems is the width in units of the font size, from which the page keeps the text legible.
-func (p *picture) Ems() float64 {
-	usual := lo.Ternary(len(p.Panels) == 1, chart.Column, chart.Page)
-	return cmp.Or(p.Size.Width, usual.Width) / cmp.Or(p.Size.Font, usual.Font)
-}
 
 // Wide reports whether the figure is too wide for a phone.
 func (p *picture) Wide() bool { return p.Ems() > chart.Column.Width/chart.Column.Font }

@@ -51,7 +51,7 @@ func criterion(tuning *results.Tuning) string {
 	if hopeless(tuning) {
 		return "arbitrarily: all " + strconv.Itoa(len(tuning.Candidates)) + " diverged or failed"
 	}
-	by := "final " + strings.Replace(analysis.MetricName(tuning.Metric), "test", "validation", 1)
+	by := "final " + analysis.OnValidation(analysis.MetricName(tuning.Metric))
 	if tuning.DecidedByWork() {
 		by = axisName(tuning.By) + " to target"
 	}

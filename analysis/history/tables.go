@@ -108,7 +108,7 @@ func (h *History) groupTable(g *Group, format string) table.Table {
 func (g *Group) cell(p Point) table.Cell {
 	return table.Cell{
 		Text:   lo.Ternary(g.Timed(), table.Time(p.Median), table.Round(p.Median, 3)),
-		Number: &table.Number{Value: p.Median, Lo: p.Lo, Hi: p.Hi, Bounds: lo.Ternary(p.HasInterval(), "95% interval", "range"), Seeds: p.N},
+		Number: &table.Number{Value: p.Median, Lo: p.Lo, Hi: p.Hi, Bounds: p.Bounds(), Seeds: p.N},
 	}
 }
 

@@ -6,10 +6,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/samber/lo"
+	"golang.org/x/sync/errgroup"
 
 	"example.com/optbench/internal/formula"
 	"example.com/optbench/internal/params"
@@ -167,16 +166,12 @@ func (r Report) ByCell() map[*results.Cell][]Row {
 // Check checks every cell, on all cores.
 func Check(study *results.Study) Report {
 	checker, rows := NewChecker(study), make([][]Row, len(study.Cells))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(rows)); i = next.Add(1) - 1 {
-				rows[i] = checker.Check(study.Cells[i])
-			}
-		})
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, cell := range study.Cells {
+		workers.Go(func() error { rows[i] = checker.Check(cell); return nil })
 	}
-	workers.Wait()
+	_ = workers.Wait() // no check fails
 	return Report{study, slices.Concat(rows...)}
 }
 

@@ -59,12 +59,19 @@ func layOut(f Figure) (*page, error) {
 	return pg, pg.fit()
 }
 
+// size is the figure's Size, with the usual one where that is zero.
+func (f Figure) size() Size {
+	usual := lo.Ternary(len(f.Panels) == 1, Column, Page)
+	return Size{cmp.Or(f.Size.Width, usual.Width), f.Size.Height, cmp.Or(f.Size.Room, usual.Room), cmp.Or(f.Size.Font, usual.Font)}
+}
+
+// Ems is the figure's width in units of its font size.
+func (f Figure) Ems() float64 { return f.size().Width / f.size().Font }
+
 // withDefaults settles the size and the columns, which fill the rows as evenly as their number allows.
 func (f Figure) withDefaults() Figure {
-	n := len(f.Panels)
-	usual := lo.Ternary(n == 1, Column, Page)
-	f.Size = Size{cmp.Or(f.Size.Width, usual.Width), f.Size.Height, cmp.Or(f.Size.Room, usual.Room), cmp.Or(f.Size.Font, usual.Font)}
-	ems := f.Size.Width / f.Size.Font
+	f.Size = f.size()
+	n, ems := len(f.Panels), f.Ems()
 	if f.Columns = min(f.Columns, n); f.Columns <= 0 || ems/float64(f.Columns) < 12 {
 		rows := (n-1)/max(1, int(ems/16)) + 1
 		f.Columns = (n-1)/rows + 1
