@@ -17,6 +17,8 @@ type QuadraticModel[T vec.Float] struct {
 	batch     int
 	tolerance float64
 
+	mostGradients, mostEvaluations int // of the budget
+
 	rows     []int32
 	current  bool // the loss, g and H are those of W
 	loss     float64
@@ -31,6 +33,7 @@ type QuadraticModel[T vec.Float] struct {
 func NewQuadraticModel[T vec.Float](run *Run[T], matrix string, batch int, tolerance float64) (*QuadraticModel[T], error) {
 	m := &QuadraticModel[T]{run: run, batch: run.Samples(), tolerance: tolerance, g: run.Vector(), trial: run.Vector()}
 	m.leastLoss, m.leastNorm = math.Inf(1), math.Inf(1)
+	_, m.mostGradients, m.mostEvaluations = run.Budget.Limits(1, run.Samples())
 	if 0 < batch && batch < run.Samples() {
 		m.batch, m.sampler = batch, NewOverlapSampler(run, true)
 	}
@@ -74,9 +77,7 @@ func (m *QuadraticModel[T]) Product(v, hv []T) { m.curvature.Product(v, hv) }
 // OutOfBudget reports whether the trial's epochs or evaluations are used up. A solve should then end, since
 // the runner can look only between steps.
 func (m *QuadraticModel[T]) OutOfBudget() bool {
-	budget, done := m.run.Budget, &m.run.counters
-	return budget.Evaluations > 0 && done.Evaluations >= budget.Evaluations ||
-		budget.Epochs > 0 && float64(done.SampleGradients) >= budget.Epochs*float64(m.run.Samples())
+	return m.run.counters.SampleGradients >= m.mostGradients || m.run.counters.Evaluations >= m.mostEvaluations
 }
 
 // Try evaluates the step p, for which the model predicts the change q. It returns the reduction ratio
