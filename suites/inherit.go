@@ -1,9 +1,11 @@
 package suites
 
 import (
+	"encoding/json"
 	"slices"
 
 	"example.com/optbench/internal/params"
+	"example.com/optbench/optimizers"
 )
 
 // inherit links a cell to the one on the same problem that its key tuned_from names.
@@ -49,7 +51,20 @@ func inherit(cell *Cell, optimizer setting, siblings []*Cell) error {
 func (c *Cell) Inherited(winner params.Values) params.Values {
 	values := params.Values{}
 	for _, key := range c.Inherits {
-		values[key] = winner[key]
+		values[key] = c.asInherited(key, winner[key])
 	}
 	return values
+}
+
+// asInherited gives a whole float its point, where it goes from a declared parameter to a program's own.
+func (c *Cell) asInherited(key string, value json.RawMessage) json.RawMessage {
+	from, _ := optimizers.Lookup(c.TunedFrom.Trial.Optimizer.Kind) // both were found when their tables were read
+	to, _ := optimizers.Lookup(c.Trial.Optimizer.Kind)
+	source, typed := from.Schema.Find(key)
+	_, declared := to.Schema.Find(key)
+	var x float64
+	if typed && !declared && json.Unmarshal(value, &x) == nil && !source.WholeUpTo(x) {
+		value, _ = float(x).MarshalJSON() // it is finite
+	}
+	return value
 }

@@ -67,7 +67,12 @@ func (p Param) WholeUpTo(high float64) bool {
 	return isWhole(p.goType)
 }
 
-func isWhole(t reflect.Type) bool { return reflect.Zero(t).CanInt() || reflect.Zero(t).CanUint() }
+func isWhole(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return reflect.Zero(t).CanInt() || reflect.Zero(t).CanUint()
+}
 
 type interval struct {
 	low, high         float64
