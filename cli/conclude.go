@@ -45,9 +45,6 @@ func conclude(stdout, stderr io.Writer, study *results.Study, options runner.Opt
 			changed := c.Inputs != inputs
 			c = judge(check())
 			c.Text, c.Inputs, c.Width = summary(study)+"\n"+c.Text, inputs, table.Width()
-			if text := allSkipped(study); text != "" {
-				c.Text, c.Failed = c.Text+text, true
-			}
 			err = c.remember(dir)
 			if _, absent := os.Stat(filepath.Join(dir, reportFile)); absent == nil && changed {
 				fmt.Fprintf(stderr, "%s is from before this run; optbench report writes it anew.\n", filepath.Join(dir, reportFile))
@@ -69,7 +66,8 @@ func judge(verdicts theory.Report) conclusion {
 	if len(failed) > 0 {
 		fmt.Fprintf(&text, "Failed trials: %d, such as %s.\n", len(failed), results.Path("", results.TrialsFolder, failed[0].ID))
 	}
-	return conclusion{Text: text.String(), Failed: len(failed) > 0 || verdicts.Failed()}
+	skipped := allSkipped(verdicts.Study)
+	return conclusion{Text: text.String() + skipped, Failed: len(failed) > 0 || skipped != "" || verdicts.Failed()}
 }
 
 // allSkipped says so if the run has measured nothing, which must not pass for success.
