@@ -136,3 +136,11 @@ func TestScaling(t *testing.T) {
 	_, err := NewDrawer(race()).Draw(results.Figure{Kind: "scaling"})
 	says(t, fmt.Sprint(err), "grid.batch")
 }
+
+func TestBudgetBySecondsKnowsItsBest(t *testing.T) {
+	best := results.Candidate{Work: results.Column{2}}
+	outpaced := results.Candidate{Work: results.Column{math.NaN()}, Outpaced: 1.9}
+	study := fixture.Study(tunedCell("sgd", results.Tuning{By: results.Seconds, Metric: results.Loss}, best, outpaced, outpaced))
+	line := drawn(t, study, results.Figure{Kind: "budget"}).Panels[0].Series[0]
+	same(t, [][]float64{line.X, line.Y}, [][]float64{{2, 3}, {2, 2}})
+}
