@@ -10,6 +10,7 @@ import (
 
 	"example.com/optbench/internal/files"
 	"example.com/optbench/internal/plural"
+	"example.com/optbench/internal/table"
 	"example.com/optbench/plots"
 )
 
@@ -100,9 +101,9 @@ func (f Finding) scope() string {
 func WriteCSV(w io.Writer, findings []Finding) error {
 	rows := [][]string{{"claim", "optimizer", "ratio", "iteration"}}
 	for _, f := range findings {
-		row := []string{f.Theorem.Name, f.Method.Label.Text, "", ""}
+		row := []string{table.Inert(f.Theorem.Name), table.Inert(f.Method.Label.Text), "", ""}
 		if f.Searched() {
-			row[2], row[3] = strconv.FormatFloat(f.Ratio, 'g', -1, 64), strconv.Itoa(f.Iteration)
+			row[2], row[3] = table.Exact(f.Ratio), strconv.Itoa(f.Iteration)
 		}
 		rows = append(rows, row)
 	}
