@@ -26,7 +26,7 @@ go test -c -o "$work/sound.test" ./bench
 status=0
 
 if ((faults)); then
-	plant no-scaling optimizers/memory.go 's|m.gamma = sy, sy/yy|m.gamma = sy, 1|'
+	plant no-scaling optimizers/memory.go 's|sy/yy|1|'
 	plant across-batches optimizers/overlap.go 's|o.Batch.Mean(y, 0, o.shared)|o.Batch.Mean(y, 0, size); copy(o.before, o.G)|'
 	# Gradients move by up to a unit in its last place.
 	plant rounding optimizers/oracle.go 's|^\treturn o.countGradient(rows, loss)|\tvec.Scale(g, 3, g); vec.Scale(g, 1.0/3, g)\n&|'
