@@ -142,8 +142,10 @@ func (v view) bestOf(cell *results.Cell, byWork bool, summarize statistic) (know
 	slices.Sort(most)
 	// A race by seconds stops a trial by one run's clock, and keeps the time of its repetitions. That may lie
 	// below the time of the settings that outpaced it.
-	for i := 0; i < len(least) && vec.Finite(most[0]); i++ {
-		least[i] = max(least[i], most[0])
+	if t.By == results.Seconds && vec.Finite(most[0]) {
+		for i := range least {
+			least[i] = max(least[i], most[0])
+		}
 	}
 	known = chart.Series{Label: v.name(cell.Optimizer)}
 	bound = chart.Series{Label: known.Label + LowerBound, Unlisted: true}
