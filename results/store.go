@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	fastjson "github.com/segmentio/encoding/json"
 
@@ -108,15 +110,30 @@ func ReadStudy(dir string) (*Study, error) {
 	return study, nil
 }
 
+// buffers hold the text of one file after another, so what is decoded from it must be a copy.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func readFile(buffer *bytes.Buffer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	buffer.Reset()
+	_, err = buffer.ReadFrom(file)
+	return errors.Join(err, file.Close())
+}
+
 func readJSON[V Record | Study, P interface {
 	*V
 	check() error
 }](path string) (*V, error) {
-	text, err := os.ReadFile(path)
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	err := readFile(buffer, path)
 	if err != nil {
 		return nil, err
 	}
-	value := new(V)
+	text, value := buffer.Bytes(), new(V)
 	if err = fastjson.Unmarshal(text, value); err == nil { // reading is most of what a table or a figure costs
 		err = P(value).check()
 	}
