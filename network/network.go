@@ -88,7 +88,7 @@ func (n *Network[T]) Check(data *Data[T]) error {
 		}
 	case n.model.Reconstructs:
 		if !(data.least >= 0 && data.most <= 1) {
-			return fmt.Errorf("the features run from %g to %g, but a reconstruction's loss needs them between 0 and 1, like pixels", data.least, data.most)
+			return fmt.Errorf("the features run from %.4g to %.4g, but a reconstruction's loss needs them between 0 and 1, like pixels", data.least, data.most)
 		}
 	case len(data.classes) != data.Rows() || slices.Min(data.classes) < 0 || int(slices.Max(data.classes)) >= outputs:
 		return fmt.Errorf("each sample needs one of the network's %d classes", outputs)

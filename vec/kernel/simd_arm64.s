@@ -8250,124 +8250,288 @@ TEXT ·simdExp(SB), NOSPLIT, $0-32
 	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V9
 	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V10
 	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V11
-	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V12
-	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V13
 	MOVD n+8(FP), R2
-	SUBS $0x04, R2
+	SUBS $0x10, R2
 	BLT tail3
 whole2:
-	FMOVQ 0(R1), F14
-	WORD $0x6eaee40f // fcmgt v15.4s, v0.4s, v14.4s
-	VBSL V14.B16, V0.B16, V15.B16
-	WORD $0x6ea1e5ee // fcmgt v14.4s, v15.4s, v1.4s
-	VBSL V15.B16, V1.B16, V14.B16
-	WORD $0x6e22ddcf // fmul v15.4s, v14.4s, v2.4s
-	WORD $0x4e23d5f0 // fadd v16.4s, v15.4s, v3.4s
-	WORD $0x4ea3d60f // fsub v15.4s, v16.4s, v3.4s
-	WORD $0x6e24ddf0 // fmul v16.4s, v15.4s, v4.4s
-	WORD $0x4eb0d5d1 // fsub v17.4s, v14.4s, v16.4s
-	WORD $0x6e25ddf0 // fmul v16.4s, v15.4s, v5.4s
-	WORD $0x4eb0d62e // fsub v14.4s, v17.4s, v16.4s
-	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
-	WORD $0x6e2edcd1 // fmul v17.4s, v6.4s, v14.4s
-	WORD $0x4e27d632 // fadd v18.4s, v17.4s, v7.4s
-	WORD $0x6e2ede51 // fmul v17.4s, v18.4s, v14.4s
-	WORD $0x4e28d632 // fadd v18.4s, v17.4s, v8.4s
-	WORD $0x6e2ede51 // fmul v17.4s, v18.4s, v14.4s
-	WORD $0x4e29d632 // fadd v18.4s, v17.4s, v9.4s
-	WORD $0x6e2ede51 // fmul v17.4s, v18.4s, v14.4s
-	WORD $0x4e2ad632 // fadd v18.4s, v17.4s, v10.4s
-	WORD $0x6e2ede51 // fmul v17.4s, v18.4s, v14.4s
-	WORD $0x4e2bd632 // fadd v18.4s, v17.4s, v11.4s
-	WORD $0x6e32de11 // fmul v17.4s, v16.4s, v18.4s
-	WORD $0x4e31d5d2 // fadd v18.4s, v14.4s, v17.4s
-	WORD $0x4e32d591 // fadd v17.4s, v12.4s, v18.4s
-	WORD $0x6e2bddf2 // fmul v18.4s, v15.4s, v11.4s
-	WORD $0x4e23d64e // fadd v14.4s, v18.4s, v3.4s
-	WORD $0x4ea3d5d2 // fsub v18.4s, v14.4s, v3.4s
-	WORD $0x4e2dd64e // fadd v14.4s, v18.4s, v13.4s
-	VSHL $23, V14.S4, V16.S4
-	WORD $0x6e30de2e // fmul v14.4s, v17.4s, v16.4s
-	WORD $0x4eb2d5f0 // fsub v16.4s, v15.4s, v18.4s
-	WORD $0x4e2dd612 // fadd v18.4s, v16.4s, v13.4s
-	VSHL $23, V18.S4, V16.S4
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	FMOVQ F18, 0(R0)
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	WORD $0x6eace410 // fcmgt v16.4s, v0.4s, v12.4s
+	VBSL V12.B16, V0.B16, V16.B16
+	WORD $0x6eade40c // fcmgt v12.4s, v0.4s, v13.4s
+	VBSL V13.B16, V0.B16, V12.B16
+	WORD $0x6eaee40d // fcmgt v13.4s, v0.4s, v14.4s
+	VBSL V14.B16, V0.B16, V13.B16
+	WORD $0x6eafe40e // fcmgt v14.4s, v0.4s, v15.4s
+	VBSL V15.B16, V0.B16, V14.B16
+	WORD $0x6ea1e60f // fcmgt v15.4s, v16.4s, v1.4s
+	VBSL V16.B16, V1.B16, V15.B16
+	WORD $0x6ea1e590 // fcmgt v16.4s, v12.4s, v1.4s
+	VBSL V12.B16, V1.B16, V16.B16
+	WORD $0x6ea1e5ac // fcmgt v12.4s, v13.4s, v1.4s
+	VBSL V13.B16, V1.B16, V12.B16
+	WORD $0x6ea1e5cd // fcmgt v13.4s, v14.4s, v1.4s
+	VBSL V14.B16, V1.B16, V13.B16
+	WORD $0x6e22ddee // fmul v14.4s, v15.4s, v2.4s
+	WORD $0x6e22de11 // fmul v17.4s, v16.4s, v2.4s
+	WORD $0x6e22dd92 // fmul v18.4s, v12.4s, v2.4s
+	WORD $0x6e22ddb3 // fmul v19.4s, v13.4s, v2.4s
+	WORD $0x4e23d5d4 // fadd v20.4s, v14.4s, v3.4s
+	WORD $0x4e23d62e // fadd v14.4s, v17.4s, v3.4s
+	WORD $0x4e23d651 // fadd v17.4s, v18.4s, v3.4s
+	WORD $0x4e23d672 // fadd v18.4s, v19.4s, v3.4s
+	WORD $0x4ea3d693 // fsub v19.4s, v20.4s, v3.4s
+	WORD $0x4ea3d5d4 // fsub v20.4s, v14.4s, v3.4s
+	WORD $0x4ea3d62e // fsub v14.4s, v17.4s, v3.4s
+	WORD $0x4ea3d651 // fsub v17.4s, v18.4s, v3.4s
+	WORD $0x6e24de72 // fmul v18.4s, v19.4s, v4.4s
+	WORD $0x6e24de95 // fmul v21.4s, v20.4s, v4.4s
+	WORD $0x6e24ddd6 // fmul v22.4s, v14.4s, v4.4s
+	WORD $0x6e24de37 // fmul v23.4s, v17.4s, v4.4s
+	WORD $0x4eb2d5f8 // fsub v24.4s, v15.4s, v18.4s
+	WORD $0x4eb5d612 // fsub v18.4s, v16.4s, v21.4s
+	WORD $0x4eb6d595 // fsub v21.4s, v12.4s, v22.4s
+	WORD $0x4eb7d5b6 // fsub v22.4s, v13.4s, v23.4s
+	WORD $0x6e25de77 // fmul v23.4s, v19.4s, v5.4s
+	WORD $0x6e25de8d // fmul v13.4s, v20.4s, v5.4s
+	WORD $0x6e25ddcc // fmul v12.4s, v14.4s, v5.4s
+	WORD $0x6e25de30 // fmul v16.4s, v17.4s, v5.4s
+	WORD $0x4eb7d70f // fsub v15.4s, v24.4s, v23.4s
+	WORD $0x4eadd657 // fsub v23.4s, v18.4s, v13.4s
+	WORD $0x4eacd6ad // fsub v13.4s, v21.4s, v12.4s
+	WORD $0x4eb0d6cc // fsub v12.4s, v22.4s, v16.4s
+	WORD $0x6e2fddf0 // fmul v16.4s, v15.4s, v15.4s
+	WORD $0x6e37def6 // fmul v22.4s, v23.4s, v23.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2cdd92 // fmul v18.4s, v12.4s, v12.4s
+	WORD $0x6e2fdcd8 // fmul v24.4s, v6.4s, v15.4s
+	WORD $0x6e37dcd9 // fmul v25.4s, v6.4s, v23.4s
+	WORD $0x6e2ddcda // fmul v26.4s, v6.4s, v13.4s
+	WORD $0x6e2cdcdb // fmul v27.4s, v6.4s, v12.4s
+	WORD $0x4e27d71c // fadd v28.4s, v24.4s, v7.4s
+	WORD $0x4e27d738 // fadd v24.4s, v25.4s, v7.4s
+	WORD $0x4e27d759 // fadd v25.4s, v26.4s, v7.4s
+	WORD $0x4e27d77a // fadd v26.4s, v27.4s, v7.4s
+	WORD $0x6e2fdf9b // fmul v27.4s, v28.4s, v15.4s
+	WORD $0x6e37df1c // fmul v28.4s, v24.4s, v23.4s
+	WORD $0x6e2ddf38 // fmul v24.4s, v25.4s, v13.4s
+	WORD $0x6e2cdf59 // fmul v25.4s, v26.4s, v12.4s
+	WORD $0x4e28d77a // fadd v26.4s, v27.4s, v8.4s
+	WORD $0x4e28d79b // fadd v27.4s, v28.4s, v8.4s
+	WORD $0x4e28d71c // fadd v28.4s, v24.4s, v8.4s
+	WORD $0x4e28d738 // fadd v24.4s, v25.4s, v8.4s
+	WORD $0x6e2fdf59 // fmul v25.4s, v26.4s, v15.4s
+	WORD $0x6e37df7a // fmul v26.4s, v27.4s, v23.4s
+	WORD $0x6e2ddf9b // fmul v27.4s, v28.4s, v13.4s
+	WORD $0x6e2cdf1c // fmul v28.4s, v24.4s, v12.4s
+	WORD $0x4e29d738 // fadd v24.4s, v25.4s, v9.4s
+	WORD $0x4e29d759 // fadd v25.4s, v26.4s, v9.4s
+	WORD $0x4e29d77a // fadd v26.4s, v27.4s, v9.4s
+	WORD $0x4e29d79b // fadd v27.4s, v28.4s, v9.4s
+	WORD $0x6e2fdf1c // fmul v28.4s, v24.4s, v15.4s
+	WORD $0x6e37df38 // fmul v24.4s, v25.4s, v23.4s
+	WORD $0x6e2ddf59 // fmul v25.4s, v26.4s, v13.4s
+	WORD $0x6e2cdf7a // fmul v26.4s, v27.4s, v12.4s
+	WORD $0x4e2ad79b // fadd v27.4s, v28.4s, v10.4s
+	WORD $0x4e2ad71c // fadd v28.4s, v24.4s, v10.4s
+	WORD $0x4e2ad738 // fadd v24.4s, v25.4s, v10.4s
+	WORD $0x4e2ad759 // fadd v25.4s, v26.4s, v10.4s
+	WORD $0x6e2fdf7a // fmul v26.4s, v27.4s, v15.4s
+	WORD $0x6e37df9b // fmul v27.4s, v28.4s, v23.4s
+	WORD $0x6e2ddf1c // fmul v28.4s, v24.4s, v13.4s
+	WORD $0x6e2cdf38 // fmul v24.4s, v25.4s, v12.4s
+	WORD $0x4e2bd759 // fadd v25.4s, v26.4s, v11.4s
+	WORD $0x4e2bd77a // fadd v26.4s, v27.4s, v11.4s
+	WORD $0x4e2bd79b // fadd v27.4s, v28.4s, v11.4s
+	WORD $0x4e2bd71c // fadd v28.4s, v24.4s, v11.4s
+	WORD $0x6e39de18 // fmul v24.4s, v16.4s, v25.4s
+	WORD $0x6e3aded9 // fmul v25.4s, v22.4s, v26.4s
+	WORD $0x6e3bdeba // fmul v26.4s, v21.4s, v27.4s
+	WORD $0x6e3cde5b // fmul v27.4s, v18.4s, v28.4s
+	WORD $0x4e38d5fc // fadd v28.4s, v15.4s, v24.4s
+	WORD $0x4e39d6f8 // fadd v24.4s, v23.4s, v25.4s
+	WORD $0x4e3ad5b9 // fadd v25.4s, v13.4s, v26.4s
+	WORD $0x4e3bd59a // fadd v26.4s, v12.4s, v27.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V27
+	WORD $0x4e3cd76c // fadd v12.4s, v27.4s, v28.4s
+	WORD $0x4e38d77c // fadd v28.4s, v27.4s, v24.4s
+	WORD $0x4e39d778 // fadd v24.4s, v27.4s, v25.4s
+	WORD $0x4e3ad779 // fadd v25.4s, v27.4s, v26.4s
+	WORD $0x6e2bde7a // fmul v26.4s, v19.4s, v11.4s
+	WORD $0x6e2bde9b // fmul v27.4s, v20.4s, v11.4s
+	WORD $0x6e2bddcd // fmul v13.4s, v14.4s, v11.4s
+	WORD $0x6e2bde37 // fmul v23.4s, v17.4s, v11.4s
+	WORD $0x4e23d74f // fadd v15.4s, v26.4s, v3.4s
+	WORD $0x4e23d77a // fadd v26.4s, v27.4s, v3.4s
+	WORD $0x4e23d5bb // fadd v27.4s, v13.4s, v3.4s
+	WORD $0x4e23d6ed // fadd v13.4s, v23.4s, v3.4s
+	WORD $0x4ea3d5f7 // fsub v23.4s, v15.4s, v3.4s
+	WORD $0x4ea3d74f // fsub v15.4s, v26.4s, v3.4s
+	WORD $0x4ea3d77a // fsub v26.4s, v27.4s, v3.4s
+	WORD $0x4ea3d5bb // fsub v27.4s, v13.4s, v3.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V13
+	WORD $0x4e2dd6f2 // fadd v18.4s, v23.4s, v13.4s
+	WORD $0x4e2dd5f5 // fadd v21.4s, v15.4s, v13.4s
+	WORD $0x4e2dd756 // fadd v22.4s, v26.4s, v13.4s
+	WORD $0x4e2dd770 // fadd v16.4s, v27.4s, v13.4s
+	VSHL $23, V18.S4, V13.S4
+	VSHL $23, V21.S4, V18.S4
+	VSHL $23, V22.S4, V21.S4
+	VSHL $23, V16.S4, V22.S4
+	WORD $0x6e2ddd90 // fmul v16.4s, v12.4s, v13.4s
+	WORD $0x6e32df8d // fmul v13.4s, v28.4s, v18.4s
+	WORD $0x6e35df12 // fmul v18.4s, v24.4s, v21.4s
+	WORD $0x6e36df35 // fmul v21.4s, v25.4s, v22.4s
+	WORD $0x4eb7d676 // fsub v22.4s, v19.4s, v23.4s
+	WORD $0x4eafd697 // fsub v23.4s, v20.4s, v15.4s
+	WORD $0x4ebad5cf // fsub v15.4s, v14.4s, v26.4s
+	WORD $0x4ebbd63a // fsub v26.4s, v17.4s, v27.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V27
+	WORD $0x4e3bd6d1 // fadd v17.4s, v22.4s, v27.4s
+	WORD $0x4e3bd6f6 // fadd v22.4s, v23.4s, v27.4s
+	WORD $0x4e3bd5f7 // fadd v23.4s, v15.4s, v27.4s
+	WORD $0x4e3bd74f // fadd v15.4s, v26.4s, v27.4s
+	VSHL $23, V17.S4, V27.S4
+	VSHL $23, V22.S4, V17.S4
+	VSHL $23, V23.S4, V22.S4
+	VSHL $23, V15.S4, V23.S4
+	WORD $0x6e3bde0f // fmul v15.4s, v16.4s, v27.4s
+	WORD $0x6e31ddbb // fmul v27.4s, v13.4s, v17.4s
+	WORD $0x6e36de51 // fmul v17.4s, v18.4s, v22.4s
+	WORD $0x6e37deb6 // fmul v22.4s, v21.4s, v23.4s
+	FMOVQ F15, 0(R0)
+	FMOVQ F27, 16(R0)
+	FMOVQ F17, 32(R0)
+	FMOVQ F22, 48(R0)
+	ADD $0x00000040, R0
+	ADD $0x00000040, R1
+	SUBS $0x10, R2
+	BGE whole2
+tail3:
+	ADD $0x10, R2
+	SUBS $0x04, R2
+	BLT tail5
+whole4:
+	FMOVQ 0(R1), F12
+	WORD $0x6eace40d // fcmgt v13.4s, v0.4s, v12.4s
+	VBSL V12.B16, V0.B16, V13.B16
+	WORD $0x6ea1e5ac // fcmgt v12.4s, v13.4s, v1.4s
+	VBSL V13.B16, V1.B16, V12.B16
+	WORD $0x6e22dd8d // fmul v13.4s, v12.4s, v2.4s
+	WORD $0x4e23d5ae // fadd v14.4s, v13.4s, v3.4s
+	WORD $0x4ea3d5cd // fsub v13.4s, v14.4s, v3.4s
+	WORD $0x6e24ddae // fmul v14.4s, v13.4s, v4.4s
+	WORD $0x4eaed58f // fsub v15.4s, v12.4s, v14.4s
+	WORD $0x6e25ddae // fmul v14.4s, v13.4s, v5.4s
+	WORD $0x4eaed5ec // fsub v12.4s, v15.4s, v14.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x6e2cdccf // fmul v15.4s, v6.4s, v12.4s
+	WORD $0x4e27d5f0 // fadd v16.4s, v15.4s, v7.4s
+	WORD $0x6e2cde0f // fmul v15.4s, v16.4s, v12.4s
+	WORD $0x4e28d5f0 // fadd v16.4s, v15.4s, v8.4s
+	WORD $0x6e2cde0f // fmul v15.4s, v16.4s, v12.4s
+	WORD $0x4e29d5f0 // fadd v16.4s, v15.4s, v9.4s
+	WORD $0x6e2cde0f // fmul v15.4s, v16.4s, v12.4s
+	WORD $0x4e2ad5f0 // fadd v16.4s, v15.4s, v10.4s
+	WORD $0x6e2cde0f // fmul v15.4s, v16.4s, v12.4s
+	WORD $0x4e2bd5f0 // fadd v16.4s, v15.4s, v11.4s
+	WORD $0x6e30ddcf // fmul v15.4s, v14.4s, v16.4s
+	WORD $0x4e2fd590 // fadd v16.4s, v12.4s, v15.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V15
+	WORD $0x4e30d5ec // fadd v12.4s, v15.4s, v16.4s
+	WORD $0x6e2bddb0 // fmul v16.4s, v13.4s, v11.4s
+	WORD $0x4e23d60f // fadd v15.4s, v16.4s, v3.4s
+	WORD $0x4ea3d5f0 // fsub v16.4s, v15.4s, v3.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V15
+	WORD $0x4e2fd60e // fadd v14.4s, v16.4s, v15.4s
+	VSHL $23, V14.S4, V15.S4
+	WORD $0x6e2fdd8e // fmul v14.4s, v12.4s, v15.4s
+	WORD $0x4eb0d5af // fsub v15.4s, v13.4s, v16.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V16
+	WORD $0x4e30d5ed // fadd v13.4s, v15.4s, v16.4s
+	VSHL $23, V13.S4, V16.S4
+	WORD $0x6e30ddcd // fmul v13.4s, v14.4s, v16.4s
+	FMOVQ F13, 0(R0)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	SUBS $0x04, R2
-	BGE whole2
-tail3:
+	BGE whole4
+tail5:
 	ADD $0x04, R2
-partial5:
+partial7:
 	MOVD R2, R3
 	AND $0x03, R3
 	TST R3, R3
-	BEQ done4
+	BEQ done6
 	SUBS R3, R2
 	ADD R2<<2, R0, R0
 	ADD R2<<2, R1, R1
 	MOVD $-1, R2
 	LSL R3, R2
 	MVN R2, R2
-	FMOVS 0(R1), F14
-	TBZ $1, R2, lanes6
+	FMOVS 0(R1), F12
+	TBZ $1, R2, lanes8
 	ADD $4, R1, R16
-	VLD1 (R16), V14.S[1]
-	TBZ $2, R2, lanes6
+	VLD1 (R16), V12.S[1]
+	TBZ $2, R2, lanes8
 	ADD $8, R1, R16
-	VLD1 (R16), V14.S[2]
-	TBZ $3, R2, lanes6
+	VLD1 (R16), V12.S[2]
+	TBZ $3, R2, lanes8
 	ADD $12, R1, R16
-	VLD1 (R16), V14.S[3]
-lanes6:
-	WORD $0x6eaee40f // fcmgt v15.4s, v0.4s, v14.4s
-	VBSL V14.B16, V0.B16, V15.B16
-	WORD $0x6ea1e5ee // fcmgt v14.4s, v15.4s, v1.4s
-	VBSL V15.B16, V1.B16, V14.B16
-	WORD $0x6e22ddcf // fmul v15.4s, v14.4s, v2.4s
-	WORD $0x4e23d5f0 // fadd v16.4s, v15.4s, v3.4s
-	WORD $0x4ea3d60f // fsub v15.4s, v16.4s, v3.4s
-	WORD $0x6e24ddf0 // fmul v16.4s, v15.4s, v4.4s
-	WORD $0x4eb0d5d1 // fsub v17.4s, v14.4s, v16.4s
-	WORD $0x6e25ddf0 // fmul v16.4s, v15.4s, v5.4s
-	WORD $0x4eb0d62e // fsub v14.4s, v17.4s, v16.4s
-	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
-	WORD $0x6e2edcd1 // fmul v17.4s, v6.4s, v14.4s
-	WORD $0x4e27d632 // fadd v18.4s, v17.4s, v7.4s
-	WORD $0x6e2ede51 // fmul v17.4s, v18.4s, v14.4s
-	WORD $0x4e28d632 // fadd v18.4s, v17.4s, v8.4s
-	WORD $0x6e2ede51 // fmul v17.4s, v18.4s, v14.4s
-	WORD $0x4e29d632 // fadd v18.4s, v17.4s, v9.4s
-	WORD $0x6e2ede51 // fmul v17.4s, v18.4s, v14.4s
-	WORD $0x4e2ad632 // fadd v18.4s, v17.4s, v10.4s
-	WORD $0x6e2ede51 // fmul v17.4s, v18.4s, v14.4s
-	WORD $0x4e2bd632 // fadd v18.4s, v17.4s, v11.4s
-	WORD $0x6e32de11 // fmul v17.4s, v16.4s, v18.4s
-	WORD $0x4e31d5d2 // fadd v18.4s, v14.4s, v17.4s
-	WORD $0x4e32d591 // fadd v17.4s, v12.4s, v18.4s
-	WORD $0x6e2bddf2 // fmul v18.4s, v15.4s, v11.4s
-	WORD $0x4e23d64e // fadd v14.4s, v18.4s, v3.4s
-	WORD $0x4ea3d5d2 // fsub v18.4s, v14.4s, v3.4s
-	WORD $0x4e2dd64e // fadd v14.4s, v18.4s, v13.4s
-	VSHL $23, V14.S4, V16.S4
-	WORD $0x6e30de2e // fmul v14.4s, v17.4s, v16.4s
-	WORD $0x4eb2d5f0 // fsub v16.4s, v15.4s, v18.4s
-	WORD $0x4e2dd612 // fadd v18.4s, v16.4s, v13.4s
-	VSHL $23, V18.S4, V16.S4
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	FMOVS F18, 0(R0)
-	TBZ $1, R2, lanes7
+	VLD1 (R16), V12.S[3]
+lanes8:
+	WORD $0x6eace40d // fcmgt v13.4s, v0.4s, v12.4s
+	VBSL V12.B16, V0.B16, V13.B16
+	WORD $0x6ea1e5ac // fcmgt v12.4s, v13.4s, v1.4s
+	VBSL V13.B16, V1.B16, V12.B16
+	WORD $0x6e22dd8d // fmul v13.4s, v12.4s, v2.4s
+	WORD $0x4e23d5ae // fadd v14.4s, v13.4s, v3.4s
+	WORD $0x4ea3d5cd // fsub v13.4s, v14.4s, v3.4s
+	WORD $0x6e24ddae // fmul v14.4s, v13.4s, v4.4s
+	WORD $0x4eaed58f // fsub v15.4s, v12.4s, v14.4s
+	WORD $0x6e25ddae // fmul v14.4s, v13.4s, v5.4s
+	WORD $0x4eaed5ec // fsub v12.4s, v15.4s, v14.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x6e2cdccf // fmul v15.4s, v6.4s, v12.4s
+	WORD $0x4e27d5f0 // fadd v16.4s, v15.4s, v7.4s
+	WORD $0x6e2cde0f // fmul v15.4s, v16.4s, v12.4s
+	WORD $0x4e28d5f0 // fadd v16.4s, v15.4s, v8.4s
+	WORD $0x6e2cde0f // fmul v15.4s, v16.4s, v12.4s
+	WORD $0x4e29d5f0 // fadd v16.4s, v15.4s, v9.4s
+	WORD $0x6e2cde0f // fmul v15.4s, v16.4s, v12.4s
+	WORD $0x4e2ad5f0 // fadd v16.4s, v15.4s, v10.4s
+	WORD $0x6e2cde0f // fmul v15.4s, v16.4s, v12.4s
+	WORD $0x4e2bd5f0 // fadd v16.4s, v15.4s, v11.4s
+	WORD $0x6e30ddcf // fmul v15.4s, v14.4s, v16.4s
+	WORD $0x4e2fd590 // fadd v16.4s, v12.4s, v15.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V15
+	WORD $0x4e30d5ec // fadd v12.4s, v15.4s, v16.4s
+	WORD $0x6e2bddb0 // fmul v16.4s, v13.4s, v11.4s
+	WORD $0x4e23d60f // fadd v15.4s, v16.4s, v3.4s
+	WORD $0x4ea3d5f0 // fsub v16.4s, v15.4s, v3.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V15
+	WORD $0x4e2fd60e // fadd v14.4s, v16.4s, v15.4s
+	VSHL $23, V14.S4, V15.S4
+	WORD $0x6e2fdd8e // fmul v14.4s, v12.4s, v15.4s
+	WORD $0x4eb0d5af // fsub v15.4s, v13.4s, v16.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V16
+	WORD $0x4e30d5ed // fadd v13.4s, v15.4s, v16.4s
+	VSHL $23, V13.S4, V16.S4
+	WORD $0x6e30ddcd // fmul v13.4s, v14.4s, v16.4s
+	FMOVS F13, 0(R0)
+	TBZ $1, R2, lanes9
 	ADD $4, R0, R16
-	VST1 V18.S[1], (R16)
-	TBZ $2, R2, lanes7
+	VST1 V13.S[1], (R16)
+	TBZ $2, R2, lanes9
 	ADD $8, R0, R16
-	VST1 V18.S[2], (R16)
-	TBZ $3, R2, lanes7
+	VST1 V13.S[2], (R16)
+	TBZ $3, R2, lanes9
 	ADD $12, R0, R16
-	VST1 V18.S[3], (R16)
-lanes7:
-done4:
+	VST1 V13.S[3], (R16)
+lanes9:
+done6:
 	RET
 case1:
 
@@ -8386,142 +8550,369 @@ case1:
 	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V9
 	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V10
 	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V11
-	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V12
-	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V13
-	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V14
-	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V15
-	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V16
-	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V17
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
-	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V19
 	MOVD n+8(FP), R2
+	SUBS $0x08, R2
+	BLT tail11
+whole10:
+	FMOVQ 0(R1), F12
+	FMOVQ 16(R1), F13
+	FMOVQ 32(R1), F14
+	FMOVQ 48(R1), F15
+	WORD $0x6eece410 // fcmgt v16.2d, v0.2d, v12.2d
+	VBSL V12.B16, V0.B16, V16.B16
+	WORD $0x6eede40c // fcmgt v12.2d, v0.2d, v13.2d
+	VBSL V13.B16, V0.B16, V12.B16
+	WORD $0x6eeee40d // fcmgt v13.2d, v0.2d, v14.2d
+	VBSL V14.B16, V0.B16, V13.B16
+	WORD $0x6eefe40e // fcmgt v14.2d, v0.2d, v15.2d
+	VBSL V15.B16, V0.B16, V14.B16
+	WORD $0x6ee1e60f // fcmgt v15.2d, v16.2d, v1.2d
+	VBSL V16.B16, V1.B16, V15.B16
+	WORD $0x6ee1e590 // fcmgt v16.2d, v12.2d, v1.2d
+	VBSL V12.B16, V1.B16, V16.B16
+	WORD $0x6ee1e5ac // fcmgt v12.2d, v13.2d, v1.2d
+	VBSL V13.B16, V1.B16, V12.B16
+	WORD $0x6ee1e5cd // fcmgt v13.2d, v14.2d, v1.2d
+	VBSL V14.B16, V1.B16, V13.B16
+	WORD $0x6e62ddee // fmul v14.2d, v15.2d, v2.2d
+	WORD $0x6e62de11 // fmul v17.2d, v16.2d, v2.2d
+	WORD $0x6e62dd92 // fmul v18.2d, v12.2d, v2.2d
+	WORD $0x6e62ddb3 // fmul v19.2d, v13.2d, v2.2d
+	WORD $0x4e63d5d4 // fadd v20.2d, v14.2d, v3.2d
+	WORD $0x4e63d62e // fadd v14.2d, v17.2d, v3.2d
+	WORD $0x4e63d651 // fadd v17.2d, v18.2d, v3.2d
+	WORD $0x4e63d672 // fadd v18.2d, v19.2d, v3.2d
+	WORD $0x4ee3d693 // fsub v19.2d, v20.2d, v3.2d
+	WORD $0x4ee3d5d4 // fsub v20.2d, v14.2d, v3.2d
+	WORD $0x4ee3d62e // fsub v14.2d, v17.2d, v3.2d
+	WORD $0x4ee3d651 // fsub v17.2d, v18.2d, v3.2d
+	WORD $0x6e64de72 // fmul v18.2d, v19.2d, v4.2d
+	WORD $0x6e64de95 // fmul v21.2d, v20.2d, v4.2d
+	WORD $0x6e64ddd6 // fmul v22.2d, v14.2d, v4.2d
+	WORD $0x6e64de37 // fmul v23.2d, v17.2d, v4.2d
+	WORD $0x4ef2d5f8 // fsub v24.2d, v15.2d, v18.2d
+	WORD $0x4ef5d612 // fsub v18.2d, v16.2d, v21.2d
+	WORD $0x4ef6d595 // fsub v21.2d, v12.2d, v22.2d
+	WORD $0x4ef7d5b6 // fsub v22.2d, v13.2d, v23.2d
+	WORD $0x6e65de77 // fmul v23.2d, v19.2d, v5.2d
+	WORD $0x6e65de8d // fmul v13.2d, v20.2d, v5.2d
+	WORD $0x6e65ddcc // fmul v12.2d, v14.2d, v5.2d
+	WORD $0x6e65de30 // fmul v16.2d, v17.2d, v5.2d
+	WORD $0x4ef7d70f // fsub v15.2d, v24.2d, v23.2d
+	WORD $0x4eedd657 // fsub v23.2d, v18.2d, v13.2d
+	WORD $0x4eecd6ad // fsub v13.2d, v21.2d, v12.2d
+	WORD $0x4ef0d6cc // fsub v12.2d, v22.2d, v16.2d
+	WORD $0x6e6fddf0 // fmul v16.2d, v15.2d, v15.2d
+	WORD $0x6e77def6 // fmul v22.2d, v23.2d, v23.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6cdd92 // fmul v18.2d, v12.2d, v12.2d
+	WORD $0x6e6fdcd8 // fmul v24.2d, v6.2d, v15.2d
+	WORD $0x6e77dcd9 // fmul v25.2d, v6.2d, v23.2d
+	WORD $0x6e6ddcda // fmul v26.2d, v6.2d, v13.2d
+	WORD $0x6e6cdcdb // fmul v27.2d, v6.2d, v12.2d
+	WORD $0x4e67d71c // fadd v28.2d, v24.2d, v7.2d
+	WORD $0x4e67d738 // fadd v24.2d, v25.2d, v7.2d
+	WORD $0x4e67d759 // fadd v25.2d, v26.2d, v7.2d
+	WORD $0x4e67d77a // fadd v26.2d, v27.2d, v7.2d
+	WORD $0x6e6fdf9b // fmul v27.2d, v28.2d, v15.2d
+	WORD $0x6e77df1c // fmul v28.2d, v24.2d, v23.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	WORD $0x4e68d77a // fadd v26.2d, v27.2d, v8.2d
+	WORD $0x4e68d79b // fadd v27.2d, v28.2d, v8.2d
+	WORD $0x4e68d71c // fadd v28.2d, v24.2d, v8.2d
+	WORD $0x4e68d738 // fadd v24.2d, v25.2d, v8.2d
+	WORD $0x6e6fdf59 // fmul v25.2d, v26.2d, v15.2d
+	WORD $0x6e77df7a // fmul v26.2d, v27.2d, v23.2d
+	WORD $0x6e6ddf9b // fmul v27.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	WORD $0x4e69d738 // fadd v24.2d, v25.2d, v9.2d
+	WORD $0x4e69d759 // fadd v25.2d, v26.2d, v9.2d
+	WORD $0x4e69d77a // fadd v26.2d, v27.2d, v9.2d
+	WORD $0x4e69d79b // fadd v27.2d, v28.2d, v9.2d
+	WORD $0x6e6fdf1c // fmul v28.2d, v24.2d, v15.2d
+	WORD $0x6e77df38 // fmul v24.2d, v25.2d, v23.2d
+	WORD $0x6e6ddf59 // fmul v25.2d, v26.2d, v13.2d
+	WORD $0x6e6cdf7a // fmul v26.2d, v27.2d, v12.2d
+	WORD $0x4e6ad79b // fadd v27.2d, v28.2d, v10.2d
+	WORD $0x4e6ad71c // fadd v28.2d, v24.2d, v10.2d
+	WORD $0x4e6ad738 // fadd v24.2d, v25.2d, v10.2d
+	WORD $0x4e6ad759 // fadd v25.2d, v26.2d, v10.2d
+	WORD $0x6e6fdf7a // fmul v26.2d, v27.2d, v15.2d
+	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
+	WORD $0x6e6ddf1c // fmul v28.2d, v24.2d, v13.2d
+	WORD $0x6e6cdf38 // fmul v24.2d, v25.2d, v12.2d
+	WORD $0x4e6bd759 // fadd v25.2d, v26.2d, v11.2d
+	WORD $0x4e6bd77a // fadd v26.2d, v27.2d, v11.2d
+	WORD $0x4e6bd79b // fadd v27.2d, v28.2d, v11.2d
+	WORD $0x4e6bd71c // fadd v28.2d, v24.2d, v11.2d
+	WORD $0x6e6fdf38 // fmul v24.2d, v25.2d, v15.2d
+	WORD $0x6e77df59 // fmul v25.2d, v26.2d, v23.2d
+	WORD $0x6e6ddf7a // fmul v26.2d, v27.2d, v13.2d
+	WORD $0x6e6cdf9b // fmul v27.2d, v28.2d, v12.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V28
+	WORD $0x4e7cd71d // fadd v29.2d, v24.2d, v28.2d
+	WORD $0x4e7cd738 // fadd v24.2d, v25.2d, v28.2d
+	WORD $0x4e7cd759 // fadd v25.2d, v26.2d, v28.2d
+	WORD $0x4e7cd77a // fadd v26.2d, v27.2d, v28.2d
+	WORD $0x6e6fdfbc // fmul v28.2d, v29.2d, v15.2d
+	WORD $0x6e77df1d // fmul v29.2d, v24.2d, v23.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V26
+	WORD $0x4e7ad79b // fadd v27.2d, v28.2d, v26.2d
+	WORD $0x4e7ad7bc // fadd v28.2d, v29.2d, v26.2d
+	WORD $0x4e7ad71d // fadd v29.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e6fdf7a // fmul v26.2d, v27.2d, v15.2d
+	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
+	WORD $0x6e6ddfbc // fmul v28.2d, v29.2d, v13.2d
+	WORD $0x6e6cdf1d // fmul v29.2d, v24.2d, v12.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d79b // fadd v27.2d, v28.2d, v24.2d
+	WORD $0x4e78d7bc // fadd v28.2d, v29.2d, v24.2d
+	WORD $0x6e6fdf38 // fmul v24.2d, v25.2d, v15.2d
+	WORD $0x6e77df59 // fmul v25.2d, v26.2d, v23.2d
+	WORD $0x6e6ddf7a // fmul v26.2d, v27.2d, v13.2d
+	WORD $0x6e6cdf9b // fmul v27.2d, v28.2d, v12.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V28
+	WORD $0x4e7cd71d // fadd v29.2d, v24.2d, v28.2d
+	WORD $0x4e7cd738 // fadd v24.2d, v25.2d, v28.2d
+	WORD $0x4e7cd759 // fadd v25.2d, v26.2d, v28.2d
+	WORD $0x4e7cd77a // fadd v26.2d, v27.2d, v28.2d
+	WORD $0x6e6fdfbc // fmul v28.2d, v29.2d, v15.2d
+	WORD $0x6e77df1d // fmul v29.2d, v24.2d, v23.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V26
+	WORD $0x4e7ad79b // fadd v27.2d, v28.2d, v26.2d
+	WORD $0x4e7ad7bc // fadd v28.2d, v29.2d, v26.2d
+	WORD $0x4e7ad71d // fadd v29.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e6fdf7a // fmul v26.2d, v27.2d, v15.2d
+	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
+	WORD $0x6e6ddfbc // fmul v28.2d, v29.2d, v13.2d
+	WORD $0x6e6cdf1d // fmul v29.2d, v24.2d, v12.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d79b // fadd v27.2d, v28.2d, v24.2d
+	WORD $0x4e78d7bc // fadd v28.2d, v29.2d, v24.2d
+	WORD $0x6e79de18 // fmul v24.2d, v16.2d, v25.2d
+	WORD $0x6e7aded9 // fmul v25.2d, v22.2d, v26.2d
+	WORD $0x6e7bdeba // fmul v26.2d, v21.2d, v27.2d
+	WORD $0x6e7cde5b // fmul v27.2d, v18.2d, v28.2d
+	WORD $0x4e78d5fc // fadd v28.2d, v15.2d, v24.2d
+	WORD $0x4e79d6f8 // fadd v24.2d, v23.2d, v25.2d
+	WORD $0x4e7ad5b9 // fadd v25.2d, v13.2d, v26.2d
+	WORD $0x4e7bd59a // fadd v26.2d, v12.2d, v27.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V27
+	WORD $0x4e7cd76c // fadd v12.2d, v27.2d, v28.2d
+	WORD $0x4e78d77c // fadd v28.2d, v27.2d, v24.2d
+	WORD $0x4e79d778 // fadd v24.2d, v27.2d, v25.2d
+	WORD $0x4e7ad779 // fadd v25.2d, v27.2d, v26.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V26
+	WORD $0x6e7ade7b // fmul v27.2d, v19.2d, v26.2d
+	WORD $0x6e7ade8d // fmul v13.2d, v20.2d, v26.2d
+	WORD $0x6e7addd7 // fmul v23.2d, v14.2d, v26.2d
+	WORD $0x6e7ade2f // fmul v15.2d, v17.2d, v26.2d
+	WORD $0x4e63d77a // fadd v26.2d, v27.2d, v3.2d
+	WORD $0x4e63d5bb // fadd v27.2d, v13.2d, v3.2d
+	WORD $0x4e63d6ed // fadd v13.2d, v23.2d, v3.2d
+	WORD $0x4e63d5f7 // fadd v23.2d, v15.2d, v3.2d
+	WORD $0x4ee3d74f // fsub v15.2d, v26.2d, v3.2d
+	WORD $0x4ee3d77a // fsub v26.2d, v27.2d, v3.2d
+	WORD $0x4ee3d5bb // fsub v27.2d, v13.2d, v3.2d
+	WORD $0x4ee3d6ed // fsub v13.2d, v23.2d, v3.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V23
+	WORD $0x4e77d5f2 // fadd v18.2d, v15.2d, v23.2d
+	WORD $0x4e77d755 // fadd v21.2d, v26.2d, v23.2d
+	WORD $0x4e77d776 // fadd v22.2d, v27.2d, v23.2d
+	WORD $0x4e77d5b0 // fadd v16.2d, v13.2d, v23.2d
+	VSHL $52, V18.D2, V23.D2
+	VSHL $52, V21.D2, V18.D2
+	VSHL $52, V22.D2, V21.D2
+	VSHL $52, V16.D2, V22.D2
+	WORD $0x6e77dd90 // fmul v16.2d, v12.2d, v23.2d
+	WORD $0x6e72df97 // fmul v23.2d, v28.2d, v18.2d
+	WORD $0x6e75df12 // fmul v18.2d, v24.2d, v21.2d
+	WORD $0x6e76df35 // fmul v21.2d, v25.2d, v22.2d
+	WORD $0x4eefd676 // fsub v22.2d, v19.2d, v15.2d
+	WORD $0x4efad68f // fsub v15.2d, v20.2d, v26.2d
+	WORD $0x4efbd5da // fsub v26.2d, v14.2d, v27.2d
+	WORD $0x4eedd63b // fsub v27.2d, v17.2d, v13.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V13
+	WORD $0x4e6dd6d1 // fadd v17.2d, v22.2d, v13.2d
+	WORD $0x4e6dd5f6 // fadd v22.2d, v15.2d, v13.2d
+	WORD $0x4e6dd74f // fadd v15.2d, v26.2d, v13.2d
+	WORD $0x4e6dd77a // fadd v26.2d, v27.2d, v13.2d
+	VSHL $52, V17.D2, V13.D2
+	VSHL $52, V22.D2, V17.D2
+	VSHL $52, V15.D2, V22.D2
+	VSHL $52, V26.D2, V15.D2
+	WORD $0x6e6dde1a // fmul v26.2d, v16.2d, v13.2d
+	WORD $0x6e71deed // fmul v13.2d, v23.2d, v17.2d
+	WORD $0x6e76de51 // fmul v17.2d, v18.2d, v22.2d
+	WORD $0x6e6fdeb6 // fmul v22.2d, v21.2d, v15.2d
+	FMOVQ F26, 0(R0)
+	FMOVQ F13, 16(R0)
+	FMOVQ F17, 32(R0)
+	FMOVQ F22, 48(R0)
+	ADD $0x00000040, R0
+	ADD $0x00000040, R1
+	SUBS $0x08, R2
+	BGE whole10
+tail11:
+	ADD $0x08, R2
 	SUBS $0x02, R2
-	BLT tail9
-whole8:
-	FMOVQ 0(R1), F20
-	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
-	VBSL V20.B16, V0.B16, V21.B16
-	WORD $0x6ee1e6b4 // fcmgt v20.2d, v21.2d, v1.2d
-	VBSL V21.B16, V1.B16, V20.B16
-	WORD $0x6e62de95 // fmul v21.2d, v20.2d, v2.2d
-	WORD $0x4e63d6b6 // fadd v22.2d, v21.2d, v3.2d
-	WORD $0x4ee3d6d5 // fsub v21.2d, v22.2d, v3.2d
-	WORD $0x6e64deb6 // fmul v22.2d, v21.2d, v4.2d
-	WORD $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
-	WORD $0x6e65deb6 // fmul v22.2d, v21.2d, v5.2d
-	WORD $0x4ef6d6f4 // fsub v20.2d, v23.2d, v22.2d
-	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
-	WORD $0x6e74dcd7 // fmul v23.2d, v6.2d, v20.2d
-	WORD $0x4e67d6f8 // fadd v24.2d, v23.2d, v7.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e68d6f8 // fadd v24.2d, v23.2d, v8.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e69d6f8 // fadd v24.2d, v23.2d, v9.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e6ad6f8 // fadd v24.2d, v23.2d, v10.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e6bd6f8 // fadd v24.2d, v23.2d, v11.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e6cd6f8 // fadd v24.2d, v23.2d, v12.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e6dd6f8 // fadd v24.2d, v23.2d, v13.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e6ed6f8 // fadd v24.2d, v23.2d, v14.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e6fd6f8 // fadd v24.2d, v23.2d, v15.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e70d6f8 // fadd v24.2d, v23.2d, v16.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e71d6f8 // fadd v24.2d, v23.2d, v17.2d
-	WORD $0x6e78ded7 // fmul v23.2d, v22.2d, v24.2d
-	WORD $0x4e77d698 // fadd v24.2d, v20.2d, v23.2d
-	WORD $0x4e78d657 // fadd v23.2d, v18.2d, v24.2d
-	WORD $0x6e71deb8 // fmul v24.2d, v21.2d, v17.2d
-	WORD $0x4e63d714 // fadd v20.2d, v24.2d, v3.2d
-	WORD $0x4ee3d698 // fsub v24.2d, v20.2d, v3.2d
-	WORD $0x4e73d714 // fadd v20.2d, v24.2d, v19.2d
-	VSHL $52, V20.D2, V22.D2
-	WORD $0x6e76def4 // fmul v20.2d, v23.2d, v22.2d
-	WORD $0x4ef8d6b6 // fsub v22.2d, v21.2d, v24.2d
-	WORD $0x4e73d6d8 // fadd v24.2d, v22.2d, v19.2d
-	VSHL $52, V24.D2, V22.D2
-	WORD $0x6e76de98 // fmul v24.2d, v20.2d, v22.2d
-	FMOVQ F24, 0(R0)
+	BLT tail13
+whole12:
+	FMOVQ 0(R1), F12
+	WORD $0x6eece40d // fcmgt v13.2d, v0.2d, v12.2d
+	VBSL V12.B16, V0.B16, V13.B16
+	WORD $0x6ee1e5ac // fcmgt v12.2d, v13.2d, v1.2d
+	VBSL V13.B16, V1.B16, V12.B16
+	WORD $0x6e62dd8d // fmul v13.2d, v12.2d, v2.2d
+	WORD $0x4e63d5ae // fadd v14.2d, v13.2d, v3.2d
+	WORD $0x4ee3d5cd // fsub v13.2d, v14.2d, v3.2d
+	WORD $0x6e64ddae // fmul v14.2d, v13.2d, v4.2d
+	WORD $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
+	WORD $0x6e65ddae // fmul v14.2d, v13.2d, v5.2d
+	WORD $0x4eeed5ec // fsub v12.2d, v15.2d, v14.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x6e6cdccf // fmul v15.2d, v6.2d, v12.2d
+	WORD $0x4e67d5f0 // fadd v16.2d, v15.2d, v7.2d
+	WORD $0x6e6cde0f // fmul v15.2d, v16.2d, v12.2d
+	WORD $0x4e68d5f0 // fadd v16.2d, v15.2d, v8.2d
+	WORD $0x6e6cde0f // fmul v15.2d, v16.2d, v12.2d
+	WORD $0x4e69d5f0 // fadd v16.2d, v15.2d, v9.2d
+	WORD $0x6e6cde0f // fmul v15.2d, v16.2d, v12.2d
+	WORD $0x4e6ad5f0 // fadd v16.2d, v15.2d, v10.2d
+	WORD $0x6e6cde0f // fmul v15.2d, v16.2d, v12.2d
+	WORD $0x4e6bd5f0 // fadd v16.2d, v15.2d, v11.2d
+	WORD $0x6e6cde0f // fmul v15.2d, v16.2d, v12.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V16
+	WORD $0x4e70d5f1 // fadd v17.2d, v15.2d, v16.2d
+	WORD $0x6e6cde30 // fmul v16.2d, v17.2d, v12.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V17
+	WORD $0x4e71d60f // fadd v15.2d, v16.2d, v17.2d
+	WORD $0x6e6cddf1 // fmul v17.2d, v15.2d, v12.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V15
+	WORD $0x4e6fd630 // fadd v16.2d, v17.2d, v15.2d
+	WORD $0x6e6cde0f // fmul v15.2d, v16.2d, v12.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V16
+	WORD $0x4e70d5f1 // fadd v17.2d, v15.2d, v16.2d
+	WORD $0x6e6cde30 // fmul v16.2d, v17.2d, v12.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V17
+	WORD $0x4e71d60f // fadd v15.2d, v16.2d, v17.2d
+	WORD $0x6e6cddf1 // fmul v17.2d, v15.2d, v12.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V15
+	WORD $0x4e6fd630 // fadd v16.2d, v17.2d, v15.2d
+	WORD $0x6e70ddcf // fmul v15.2d, v14.2d, v16.2d
+	WORD $0x4e6fd590 // fadd v16.2d, v12.2d, v15.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V15
+	WORD $0x4e70d5ec // fadd v12.2d, v15.2d, v16.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V16
+	WORD $0x6e70ddaf // fmul v15.2d, v13.2d, v16.2d
+	WORD $0x4e63d5f0 // fadd v16.2d, v15.2d, v3.2d
+	WORD $0x4ee3d60f // fsub v15.2d, v16.2d, v3.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V16
+	WORD $0x4e70d5ee // fadd v14.2d, v15.2d, v16.2d
+	VSHL $52, V14.D2, V16.D2
+	WORD $0x6e70dd8e // fmul v14.2d, v12.2d, v16.2d
+	WORD $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V15
+	WORD $0x4e6fd60d // fadd v13.2d, v16.2d, v15.2d
+	VSHL $52, V13.D2, V15.D2
+	WORD $0x6e6fddcd // fmul v13.2d, v14.2d, v15.2d
+	FMOVQ F13, 0(R0)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	SUBS $0x02, R2
-	BGE whole8
-tail9:
+	BGE whole12
+tail13:
 	ADD $0x02, R2
-partial11:
+partial15:
 	MOVD R2, R3
 	AND $0x01, R3
 	TST R3, R3
-	BEQ done10
+	BEQ done14
 	SUBS R3, R2
 	ADD R2<<3, R0, R0
 	ADD R2<<3, R1, R1
 	MOVD $-1, R2
 	LSL R3, R2
 	MVN R2, R2
-	FMOVD 0(R1), F20
-	TBZ $1, R2, lanes12
+	FMOVD 0(R1), F12
+	TBZ $1, R2, lanes16
 	ADD $8, R1, R16
-	VLD1 (R16), V20.D[1]
-lanes12:
-	WORD $0x6ef4e415 // fcmgt v21.2d, v0.2d, v20.2d
-	VBSL V20.B16, V0.B16, V21.B16
-	WORD $0x6ee1e6b4 // fcmgt v20.2d, v21.2d, v1.2d
-	VBSL V21.B16, V1.B16, V20.B16
-	WORD $0x6e62de95 // fmul v21.2d, v20.2d, v2.2d
-	WORD $0x4e63d6b6 // fadd v22.2d, v21.2d, v3.2d
-	WORD $0x4ee3d6d5 // fsub v21.2d, v22.2d, v3.2d
-	WORD $0x6e64deb6 // fmul v22.2d, v21.2d, v4.2d
-	WORD $0x4ef6d697 // fsub v23.2d, v20.2d, v22.2d
-	WORD $0x6e65deb6 // fmul v22.2d, v21.2d, v5.2d
-	WORD $0x4ef6d6f4 // fsub v20.2d, v23.2d, v22.2d
-	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
-	WORD $0x6e74dcd7 // fmul v23.2d, v6.2d, v20.2d
-	WORD $0x4e67d6f8 // fadd v24.2d, v23.2d, v7.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e68d6f8 // fadd v24.2d, v23.2d, v8.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e69d6f8 // fadd v24.2d, v23.2d, v9.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e6ad6f8 // fadd v24.2d, v23.2d, v10.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e6bd6f8 // fadd v24.2d, v23.2d, v11.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e6cd6f8 // fadd v24.2d, v23.2d, v12.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e6dd6f8 // fadd v24.2d, v23.2d, v13.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e6ed6f8 // fadd v24.2d, v23.2d, v14.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e6fd6f8 // fadd v24.2d, v23.2d, v15.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e70d6f8 // fadd v24.2d, v23.2d, v16.2d
-	WORD $0x6e74df17 // fmul v23.2d, v24.2d, v20.2d
-	WORD $0x4e71d6f8 // fadd v24.2d, v23.2d, v17.2d
-	WORD $0x6e78ded7 // fmul v23.2d, v22.2d, v24.2d
-	WORD $0x4e77d698 // fadd v24.2d, v20.2d, v23.2d
-	WORD $0x4e78d657 // fadd v23.2d, v18.2d, v24.2d
-	WORD $0x6e71deb8 // fmul v24.2d, v21.2d, v17.2d
-	WORD $0x4e63d714 // fadd v20.2d, v24.2d, v3.2d
-	WORD $0x4ee3d698 // fsub v24.2d, v20.2d, v3.2d
-	WORD $0x4e73d714 // fadd v20.2d, v24.2d, v19.2d
-	VSHL $52, V20.D2, V22.D2
-	WORD $0x6e76def4 // fmul v20.2d, v23.2d, v22.2d
-	WORD $0x4ef8d6b6 // fsub v22.2d, v21.2d, v24.2d
-	WORD $0x4e73d6d8 // fadd v24.2d, v22.2d, v19.2d
-	VSHL $52, V24.D2, V22.D2
-	WORD $0x6e76de98 // fmul v24.2d, v20.2d, v22.2d
-	FMOVD F24, 0(R0)
-	TBZ $1, R2, lanes13
+	VLD1 (R16), V12.D[1]
+lanes16:
+	WORD $0x6eece40d // fcmgt v13.2d, v0.2d, v12.2d
+	VBSL V12.B16, V0.B16, V13.B16
+	WORD $0x6ee1e5ac // fcmgt v12.2d, v13.2d, v1.2d
+	VBSL V13.B16, V1.B16, V12.B16
+	WORD $0x6e62dd8d // fmul v13.2d, v12.2d, v2.2d
+	WORD $0x4e63d5ae // fadd v14.2d, v13.2d, v3.2d
+	WORD $0x4ee3d5cd // fsub v13.2d, v14.2d, v3.2d
+	WORD $0x6e64ddae // fmul v14.2d, v13.2d, v4.2d
+	WORD $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
+	WORD $0x6e65ddae // fmul v14.2d, v13.2d, v5.2d
+	WORD $0x4eeed5ec // fsub v12.2d, v15.2d, v14.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x6e6cdccf // fmul v15.2d, v6.2d, v12.2d
+	WORD $0x4e67d5f0 // fadd v16.2d, v15.2d, v7.2d
+	WORD $0x6e6cde0f // fmul v15.2d, v16.2d, v12.2d
+	WORD $0x4e68d5f0 // fadd v16.2d, v15.2d, v8.2d
+	WORD $0x6e6cde0f // fmul v15.2d, v16.2d, v12.2d
+	WORD $0x4e69d5f0 // fadd v16.2d, v15.2d, v9.2d
+	WORD $0x6e6cde0f // fmul v15.2d, v16.2d, v12.2d
+	WORD $0x4e6ad5f0 // fadd v16.2d, v15.2d, v10.2d
+	WORD $0x6e6cde0f // fmul v15.2d, v16.2d, v12.2d
+	WORD $0x4e6bd5f0 // fadd v16.2d, v15.2d, v11.2d
+	WORD $0x6e6cde0f // fmul v15.2d, v16.2d, v12.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V16
+	WORD $0x4e70d5f1 // fadd v17.2d, v15.2d, v16.2d
+	WORD $0x6e6cde30 // fmul v16.2d, v17.2d, v12.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V17
+	WORD $0x4e71d60f // fadd v15.2d, v16.2d, v17.2d
+	WORD $0x6e6cddf1 // fmul v17.2d, v15.2d, v12.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V15
+	WORD $0x4e6fd630 // fadd v16.2d, v17.2d, v15.2d
+	WORD $0x6e6cde0f // fmul v15.2d, v16.2d, v12.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V16
+	WORD $0x4e70d5f1 // fadd v17.2d, v15.2d, v16.2d
+	WORD $0x6e6cde30 // fmul v16.2d, v17.2d, v12.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V17
+	WORD $0x4e71d60f // fadd v15.2d, v16.2d, v17.2d
+	WORD $0x6e6cddf1 // fmul v17.2d, v15.2d, v12.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V15
+	WORD $0x4e6fd630 // fadd v16.2d, v17.2d, v15.2d
+	WORD $0x6e70ddcf // fmul v15.2d, v14.2d, v16.2d
+	WORD $0x4e6fd590 // fadd v16.2d, v12.2d, v15.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V15
+	WORD $0x4e70d5ec // fadd v12.2d, v15.2d, v16.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V16
+	WORD $0x6e70ddaf // fmul v15.2d, v13.2d, v16.2d
+	WORD $0x4e63d5f0 // fadd v16.2d, v15.2d, v3.2d
+	WORD $0x4ee3d60f // fsub v15.2d, v16.2d, v3.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V16
+	WORD $0x4e70d5ee // fadd v14.2d, v15.2d, v16.2d
+	VSHL $52, V14.D2, V16.D2
+	WORD $0x6e70dd8e // fmul v14.2d, v12.2d, v16.2d
+	WORD $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V15
+	WORD $0x4e6fd60d // fadd v13.2d, v16.2d, v15.2d
+	VSHL $52, V13.D2, V15.D2
+	WORD $0x6e6fddcd // fmul v13.2d, v14.2d, v15.2d
+	FMOVD F13, 0(R0)
+	TBZ $1, R2, lanes17
 	ADD $8, R0, R16
-	VST1 V24.D[1], (R16)
-lanes13:
-done10:
+	VST1 V13.D[1], (R16)
+lanes17:
+done14:
 	RET
 
 // func simdLogistic(variant int, n int, lossData *byte, slopeData *byte, marginData *byte) 
@@ -8538,105 +8929,397 @@ TEXT ·simdLogistic(SB), NOSPLIT, $0-40
 	VMOVI $0, V0.B16
 	VMOVQ $0xc2480000c2480000, $0xc2480000c2480000, V1
 	VMOVQ $0x3fb8aa3b3fb8aa3b, $0x3fb8aa3b3fb8aa3b, V2
-	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V3
-	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V4
-	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V5
-	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V6
-	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V7
-	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V8
-	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V9
-	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V10
-	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V11
-	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V12
-	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V13
-	VMOVQ $0x3ed413cd3ed413cd, $0x3ed413cd3ed413cd, V14
-	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V15
-	VMOVQ $0x4000000040000000, $0x4000000040000000, V16
-	VMOVQ $0x4040000040400000, $0x4040000040400000, V17
-	VMOVQ $0x3080000030800000, $0x3080000030800000, V18
-	VMOVQ $0x3e638e393e638e39, $0x3e638e393e638e39, V19
 	MOVD n+8(FP), R3
-	SUBS $0x04, R3
+	SUBS $0x10, R3
 	BLT tail3
 whole2:
-	FMOVQ 0(R2), F20
-	WORD $0x4ea0fa95 // fabs v21.4s, v20.4s
-	WORD $0x4eb5d416 // fsub v22.4s, v0.4s, v21.4s
-	WORD $0x6eb6e435 // fcmgt v21.4s, v1.4s, v22.4s
-	VBSL V22.B16, V1.B16, V21.B16
-	WORD $0x6e22deb7 // fmul v23.4s, v21.4s, v2.4s
-	WORD $0x4e23d6f8 // fadd v24.4s, v23.4s, v3.4s
-	WORD $0x4ea3d717 // fsub v23.4s, v24.4s, v3.4s
-	WORD $0x6e24def8 // fmul v24.4s, v23.4s, v4.4s
-	WORD $0x4eb8d6b9 // fsub v25.4s, v21.4s, v24.4s
-	WORD $0x6e25def8 // fmul v24.4s, v23.4s, v5.4s
-	WORD $0x4eb8d735 // fsub v21.4s, v25.4s, v24.4s
-	WORD $0x6e35deb8 // fmul v24.4s, v21.4s, v21.4s
-	WORD $0x6e35dcd9 // fmul v25.4s, v6.4s, v21.4s
-	WORD $0x4e27d73a // fadd v26.4s, v25.4s, v7.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e28d73a // fadd v26.4s, v25.4s, v8.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e29d73a // fadd v26.4s, v25.4s, v9.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e2ad73a // fadd v26.4s, v25.4s, v10.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e2bd73a // fadd v26.4s, v25.4s, v11.4s
-	WORD $0x6e3adf19 // fmul v25.4s, v24.4s, v26.4s
-	WORD $0x4e39d6ba // fadd v26.4s, v21.4s, v25.4s
-	WORD $0x4e3ad599 // fadd v25.4s, v12.4s, v26.4s
-	WORD $0x4e2dd6fa // fadd v26.4s, v23.4s, v13.4s
-	VSHL $23, V26.S4, V23.S4
-	WORD $0x6e37df3a // fmul v26.4s, v25.4s, v23.4s
-	WORD $0x6eb6e436 // fcmgt v22.4s, v1.4s, v22.4s
-	VBSL V26.B16, V0.B16, V22.B16
-	WORD $0x6eb6e5da // fcmgt v26.4s, v14.4s, v22.4s
-	VBSL V15.B16, V0.B16, V26.B16
-	WORD $0x4eacd6d7 // fsub v23.4s, v22.4s, v12.4s
-	WORD $0x6eb6e5d9 // fcmgt v25.4s, v14.4s, v22.4s
-	VBSL V23.B16, V22.B16, V25.B16
-	WORD $0x6eb6e5d7 // fcmgt v23.4s, v14.4s, v22.4s
-	VBSL V17.B16, V16.B16, V23.B16
-	WORD $0x4e37d6d5 // fadd v21.4s, v22.4s, v23.4s
-	WORD $0x6e35ff37 // fdiv v23.4s, v25.4s, v21.4s
-	WORD $0x4ea0faf5 // fabs v21.4s, v23.4s
-	WORD $0x6eb5e659 // fcmgt v25.4s, v18.4s, v21.4s
-	VBSL V21.B16, V18.B16, V25.B16
-	WORD $0x6e39df35 // fmul v21.4s, v25.4s, v25.4s
-	WORD $0x6e35de79 // fmul v25.4s, v19.4s, v21.4s
+	FMOVQ 0(R2), F3
+	FMOVQ 16(R2), F4
+	FMOVQ 32(R2), F5
+	FMOVQ 48(R2), F6
+	WORD $0x4ea0f867 // fabs v7.4s, v3.4s
+	WORD $0x4ea0f888 // fabs v8.4s, v4.4s
+	WORD $0x4ea0f8a9 // fabs v9.4s, v5.4s
+	WORD $0x4ea0f8ca // fabs v10.4s, v6.4s
+	WORD $0x4ea7d40b // fsub v11.4s, v0.4s, v7.4s
+	WORD $0x4ea8d407 // fsub v7.4s, v0.4s, v8.4s
+	WORD $0x4ea9d408 // fsub v8.4s, v0.4s, v9.4s
+	WORD $0x4eaad409 // fsub v9.4s, v0.4s, v10.4s
+	WORD $0x6eabe42a // fcmgt v10.4s, v1.4s, v11.4s
+	VBSL V11.B16, V1.B16, V10.B16
+	WORD $0x6ea7e42c // fcmgt v12.4s, v1.4s, v7.4s
+	VBSL V7.B16, V1.B16, V12.B16
+	WORD $0x6ea8e42d // fcmgt v13.4s, v1.4s, v8.4s
+	VBSL V8.B16, V1.B16, V13.B16
+	WORD $0x6ea9e42e // fcmgt v14.4s, v1.4s, v9.4s
+	VBSL V9.B16, V1.B16, V14.B16
+	WORD $0x6e22dd4f // fmul v15.4s, v10.4s, v2.4s
+	WORD $0x6e22dd90 // fmul v16.4s, v12.4s, v2.4s
+	WORD $0x6e22ddb1 // fmul v17.4s, v13.4s, v2.4s
+	WORD $0x6e22ddd2 // fmul v18.4s, v14.4s, v2.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V19
+	WORD $0x4e33d5f4 // fadd v20.4s, v15.4s, v19.4s
+	WORD $0x4e33d60f // fadd v15.4s, v16.4s, v19.4s
+	WORD $0x4e33d630 // fadd v16.4s, v17.4s, v19.4s
+	WORD $0x4e33d651 // fadd v17.4s, v18.4s, v19.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V19
+	WORD $0x4eb3d692 // fsub v18.4s, v20.4s, v19.4s
+	WORD $0x4eb3d5f4 // fsub v20.4s, v15.4s, v19.4s
+	WORD $0x4eb3d60f // fsub v15.4s, v16.4s, v19.4s
+	WORD $0x4eb3d630 // fsub v16.4s, v17.4s, v19.4s
+	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V19
+	WORD $0x6e33de51 // fmul v17.4s, v18.4s, v19.4s
+	WORD $0x6e33de95 // fmul v21.4s, v20.4s, v19.4s
+	WORD $0x6e33ddf6 // fmul v22.4s, v15.4s, v19.4s
+	WORD $0x6e33de17 // fmul v23.4s, v16.4s, v19.4s
+	WORD $0x4eb1d553 // fsub v19.4s, v10.4s, v17.4s
+	WORD $0x4eb5d591 // fsub v17.4s, v12.4s, v21.4s
+	WORD $0x4eb6d5b5 // fsub v21.4s, v13.4s, v22.4s
+	WORD $0x4eb7d5d6 // fsub v22.4s, v14.4s, v23.4s
+	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V23
+	WORD $0x6e37de4e // fmul v14.4s, v18.4s, v23.4s
+	WORD $0x6e37de8d // fmul v13.4s, v20.4s, v23.4s
+	WORD $0x6e37ddec // fmul v12.4s, v15.4s, v23.4s
+	WORD $0x6e37de0a // fmul v10.4s, v16.4s, v23.4s
+	WORD $0x4eaed677 // fsub v23.4s, v19.4s, v14.4s
+	WORD $0x4eadd62e // fsub v14.4s, v17.4s, v13.4s
+	WORD $0x4eacd6ad // fsub v13.4s, v21.4s, v12.4s
+	WORD $0x4eaad6cc // fsub v12.4s, v22.4s, v10.4s
+	WORD $0x6e37deea // fmul v10.4s, v23.4s, v23.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2cdd91 // fmul v17.4s, v12.4s, v12.4s
+	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V19
+	WORD $0x6e37de78 // fmul v24.4s, v19.4s, v23.4s
+	WORD $0x6e2ede79 // fmul v25.4s, v19.4s, v14.4s
+	WORD $0x6e2dde7a // fmul v26.4s, v19.4s, v13.4s
+	WORD $0x6e2cde7b // fmul v27.4s, v19.4s, v12.4s
+	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V19
+	WORD $0x4e33d71c // fadd v28.4s, v24.4s, v19.4s
+	WORD $0x4e33d738 // fadd v24.4s, v25.4s, v19.4s
+	WORD $0x4e33d759 // fadd v25.4s, v26.4s, v19.4s
+	WORD $0x4e33d77a // fadd v26.4s, v27.4s, v19.4s
+	WORD $0x6e37df93 // fmul v19.4s, v28.4s, v23.4s
+	WORD $0x6e2edf1c // fmul v28.4s, v24.4s, v14.4s
+	WORD $0x6e2ddf38 // fmul v24.4s, v25.4s, v13.4s
+	WORD $0x6e2cdf59 // fmul v25.4s, v26.4s, v12.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V26
+	WORD $0x4e3ad67b // fadd v27.4s, v19.4s, v26.4s
+	WORD $0x4e3ad793 // fadd v19.4s, v28.4s, v26.4s
+	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
+	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
+	WORD $0x6e37df7a // fmul v26.4s, v27.4s, v23.4s
+	WORD $0x6e2ede7b // fmul v27.4s, v19.4s, v14.4s
+	WORD $0x6e2ddf93 // fmul v19.4s, v28.4s, v13.4s
+	WORD $0x6e2cdf1c // fmul v28.4s, v24.4s, v12.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V24
+	WORD $0x4e38d759 // fadd v25.4s, v26.4s, v24.4s
+	WORD $0x4e38d77a // fadd v26.4s, v27.4s, v24.4s
+	WORD $0x4e38d67b // fadd v27.4s, v19.4s, v24.4s
+	WORD $0x4e38d793 // fadd v19.4s, v28.4s, v24.4s
+	WORD $0x6e37df38 // fmul v24.4s, v25.4s, v23.4s
+	WORD $0x6e2edf59 // fmul v25.4s, v26.4s, v14.4s
+	WORD $0x6e2ddf7a // fmul v26.4s, v27.4s, v13.4s
+	WORD $0x6e2cde7b // fmul v27.4s, v19.4s, v12.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V19
+	WORD $0x4e33d71c // fadd v28.4s, v24.4s, v19.4s
+	WORD $0x4e33d738 // fadd v24.4s, v25.4s, v19.4s
+	WORD $0x4e33d759 // fadd v25.4s, v26.4s, v19.4s
+	WORD $0x4e33d77a // fadd v26.4s, v27.4s, v19.4s
+	WORD $0x6e37df93 // fmul v19.4s, v28.4s, v23.4s
+	WORD $0x6e2edf1c // fmul v28.4s, v24.4s, v14.4s
+	WORD $0x6e2ddf38 // fmul v24.4s, v25.4s, v13.4s
+	WORD $0x6e2cdf59 // fmul v25.4s, v26.4s, v12.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V26
+	WORD $0x4e3ad67b // fadd v27.4s, v19.4s, v26.4s
+	WORD $0x4e3ad793 // fadd v19.4s, v28.4s, v26.4s
+	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
+	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
+	WORD $0x6e3bdd5a // fmul v26.4s, v10.4s, v27.4s
+	WORD $0x6e33dedb // fmul v27.4s, v22.4s, v19.4s
+	WORD $0x6e3cdeb3 // fmul v19.4s, v21.4s, v28.4s
+	WORD $0x6e38de3c // fmul v28.4s, v17.4s, v24.4s
+	WORD $0x4e3ad6f8 // fadd v24.4s, v23.4s, v26.4s
+	WORD $0x4e3bd5da // fadd v26.4s, v14.4s, v27.4s
+	WORD $0x4e33d5bb // fadd v27.4s, v13.4s, v19.4s
+	WORD $0x4e3cd593 // fadd v19.4s, v12.4s, v28.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V28
+	WORD $0x4e38d78c // fadd v12.4s, v28.4s, v24.4s
+	WORD $0x4e3ad798 // fadd v24.4s, v28.4s, v26.4s
+	WORD $0x4e3bd79a // fadd v26.4s, v28.4s, v27.4s
+	WORD $0x4e33d79b // fadd v27.4s, v28.4s, v19.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V19
+	WORD $0x4e33d65c // fadd v28.4s, v18.4s, v19.4s
+	WORD $0x4e33d692 // fadd v18.4s, v20.4s, v19.4s
+	WORD $0x4e33d5f4 // fadd v20.4s, v15.4s, v19.4s
+	WORD $0x4e33d60f // fadd v15.4s, v16.4s, v19.4s
+	VSHL $23, V28.S4, V19.S4
+	VSHL $23, V18.S4, V28.S4
+	VSHL $23, V20.S4, V18.S4
+	VSHL $23, V15.S4, V20.S4
+	WORD $0x6e33dd8f // fmul v15.4s, v12.4s, v19.4s
+	WORD $0x6e3cdf13 // fmul v19.4s, v24.4s, v28.4s
+	WORD $0x6e32df5c // fmul v28.4s, v26.4s, v18.4s
+	WORD $0x6e34df72 // fmul v18.4s, v27.4s, v20.4s
+	WORD $0x6eabe42b // fcmgt v11.4s, v1.4s, v11.4s
+	VBSL V15.B16, V0.B16, V11.B16
+	WORD $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
+	VBSL V19.B16, V0.B16, V7.B16
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	VBSL V28.B16, V0.B16, V8.B16
+	WORD $0x6ea9e429 // fcmgt v9.4s, v1.4s, v9.4s
+	VBSL V18.B16, V0.B16, V9.B16
+	VMOVQ $0x3ed413cd3ed413cd, $0x3ed413cd3ed413cd, V18
+	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V28
+	WORD $0x6eabe653 // fcmgt v19.4s, v18.4s, v11.4s
+	VBSL V28.B16, V0.B16, V19.B16
+	WORD $0x6ea7e64f // fcmgt v15.4s, v18.4s, v7.4s
+	VBSL V28.B16, V0.B16, V15.B16
+	WORD $0x6ea8e654 // fcmgt v20.4s, v18.4s, v8.4s
+	VBSL V28.B16, V0.B16, V20.B16
+	WORD $0x6ea9e65b // fcmgt v27.4s, v18.4s, v9.4s
+	VBSL V28.B16, V0.B16, V27.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V28
+	WORD $0x4ebcd57a // fsub v26.4s, v11.4s, v28.4s
+	WORD $0x4ebcd4f8 // fsub v24.4s, v7.4s, v28.4s
+	WORD $0x4ebcd50c // fsub v12.4s, v8.4s, v28.4s
+	WORD $0x4ebcd530 // fsub v16.4s, v9.4s, v28.4s
+	WORD $0x6eabe65c // fcmgt v28.4s, v18.4s, v11.4s
+	VBSL V26.B16, V11.B16, V28.B16
+	WORD $0x6ea7e65a // fcmgt v26.4s, v18.4s, v7.4s
+	VBSL V24.B16, V7.B16, V26.B16
+	WORD $0x6ea8e658 // fcmgt v24.4s, v18.4s, v8.4s
+	VBSL V12.B16, V8.B16, V24.B16
+	WORD $0x6ea9e64c // fcmgt v12.4s, v18.4s, v9.4s
+	VBSL V16.B16, V9.B16, V12.B16
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V16
+	VMOVQ $0x4040000040400000, $0x4040000040400000, V13
+	WORD $0x6eabe64e // fcmgt v14.4s, v18.4s, v11.4s
+	VBSL V13.B16, V16.B16, V14.B16
+	WORD $0x6ea7e657 // fcmgt v23.4s, v18.4s, v7.4s
+	VBSL V13.B16, V16.B16, V23.B16
+	WORD $0x6ea8e651 // fcmgt v17.4s, v18.4s, v8.4s
+	VBSL V13.B16, V16.B16, V17.B16
+	WORD $0x6ea9e652 // fcmgt v18.4s, v18.4s, v9.4s
+	VBSL V13.B16, V16.B16, V18.B16
+	WORD $0x4e2ed56d // fadd v13.4s, v11.4s, v14.4s
+	WORD $0x4e37d4ee // fadd v14.4s, v7.4s, v23.4s
+	WORD $0x4e31d517 // fadd v23.4s, v8.4s, v17.4s
+	WORD $0x4e32d531 // fadd v17.4s, v9.4s, v18.4s
+	WORD $0x6e2dff92 // fdiv v18.4s, v28.4s, v13.4s
+	WORD $0x6e2eff4d // fdiv v13.4s, v26.4s, v14.4s
+	WORD $0x6e37ff0e // fdiv v14.4s, v24.4s, v23.4s
+	WORD $0x6e31fd97 // fdiv v23.4s, v12.4s, v17.4s
+	WORD $0x4ea0fa51 // fabs v17.4s, v18.4s
+	WORD $0x4ea0f9ac // fabs v12.4s, v13.4s
+	WORD $0x4ea0f9d8 // fabs v24.4s, v14.4s
+	WORD $0x4ea0fafa // fabs v26.4s, v23.4s
+	VMOVQ $0x3080000030800000, $0x3080000030800000, V28
+	WORD $0x6eb1e790 // fcmgt v16.4s, v28.4s, v17.4s
+	VBSL V17.B16, V28.B16, V16.B16
+	WORD $0x6eace791 // fcmgt v17.4s, v28.4s, v12.4s
+	VBSL V12.B16, V28.B16, V17.B16
+	WORD $0x6eb8e78c // fcmgt v12.4s, v28.4s, v24.4s
+	VBSL V24.B16, V28.B16, V12.B16
+	WORD $0x6ebae798 // fcmgt v24.4s, v28.4s, v26.4s
+	VBSL V26.B16, V28.B16, V24.B16
+	WORD $0x6e30de1a // fmul v26.4s, v16.4s, v16.4s
+	WORD $0x6e31de30 // fmul v16.4s, v17.4s, v17.4s
+	WORD $0x6e2cdd91 // fmul v17.4s, v12.4s, v12.4s
+	WORD $0x6e38df0c // fmul v12.4s, v24.4s, v24.4s
+	VMOVQ $0x3e638e393e638e39, $0x3e638e393e638e39, V24
+	WORD $0x6e3adf1c // fmul v28.4s, v24.4s, v26.4s
+	WORD $0x6e30df15 // fmul v21.4s, v24.4s, v16.4s
+	WORD $0x6e31df16 // fmul v22.4s, v24.4s, v17.4s
+	WORD $0x6e2cdf0a // fmul v10.4s, v24.4s, v12.4s
 	VMOVQ $0x3e9249253e924925, $0x3e9249253e924925, V24
-	WORD $0x4e38d73b // fadd v27.4s, v25.4s, v24.4s
-	WORD $0x6e35df78 // fmul v24.4s, v27.4s, v21.4s
-	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V27
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
-	WORD $0x6e35df3b // fmul v27.4s, v25.4s, v21.4s
-	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V25
-	WORD $0x4e39d778 // fadd v24.4s, v27.4s, v25.4s
-	WORD $0x6e35df19 // fmul v25.4s, v24.4s, v21.4s
-	WORD $0x4e30d735 // fadd v21.4s, v25.4s, v16.4s
-	WORD $0x6e35def9 // fmul v25.4s, v23.4s, v21.4s
-	WORD $0x4e39d755 // fadd v21.4s, v26.4s, v25.4s
-	WORD $0x6ea0e699 // fcmgt v25.4s, v20.4s, v0.4s
-	VBSL V20.B16, V0.B16, V25.B16
-	WORD $0x4eb9d6ba // fsub v26.4s, v21.4s, v25.4s
-	WORD $0x6eb4e414 // fcmgt v20.4s, v0.4s, v20.4s
-	VBSL V22.B16, V12.B16, V20.B16
-	WORD $0x4e36d599 // fadd v25.4s, v12.4s, v22.4s
-	WORD $0x6e39fe96 // fdiv v22.4s, v20.4s, v25.4s
-	FMOVQ F26, 0(R0)
-	FMOVQ F22, 0(R1)
+	WORD $0x4e38d799 // fadd v25.4s, v28.4s, v24.4s
+	WORD $0x4e38d6bc // fadd v28.4s, v21.4s, v24.4s
+	WORD $0x4e38d6d5 // fadd v21.4s, v22.4s, v24.4s
+	WORD $0x4e38d556 // fadd v22.4s, v10.4s, v24.4s
+	WORD $0x6e3adf38 // fmul v24.4s, v25.4s, v26.4s
+	WORD $0x6e30df99 // fmul v25.4s, v28.4s, v16.4s
+	WORD $0x6e31debc // fmul v28.4s, v21.4s, v17.4s
+	WORD $0x6e2cded5 // fmul v21.4s, v22.4s, v12.4s
+	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V22
+	WORD $0x4e36d70a // fadd v10.4s, v24.4s, v22.4s
+	WORD $0x4e36d738 // fadd v24.4s, v25.4s, v22.4s
+	WORD $0x4e36d799 // fadd v25.4s, v28.4s, v22.4s
+	WORD $0x4e36d6bc // fadd v28.4s, v21.4s, v22.4s
+	WORD $0x6e3add56 // fmul v22.4s, v10.4s, v26.4s
+	WORD $0x6e30df0a // fmul v10.4s, v24.4s, v16.4s
+	WORD $0x6e31df38 // fmul v24.4s, v25.4s, v17.4s
+	WORD $0x6e2cdf99 // fmul v25.4s, v28.4s, v12.4s
+	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V28
+	WORD $0x4e3cd6d5 // fadd v21.4s, v22.4s, v28.4s
+	WORD $0x4e3cd556 // fadd v22.4s, v10.4s, v28.4s
+	WORD $0x4e3cd70a // fadd v10.4s, v24.4s, v28.4s
+	WORD $0x4e3cd738 // fadd v24.4s, v25.4s, v28.4s
+	WORD $0x6e3adebc // fmul v28.4s, v21.4s, v26.4s
+	WORD $0x6e30deda // fmul v26.4s, v22.4s, v16.4s
+	WORD $0x6e31dd50 // fmul v16.4s, v10.4s, v17.4s
+	WORD $0x6e2cdf11 // fmul v17.4s, v24.4s, v12.4s
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V12
+	WORD $0x4e2cd798 // fadd v24.4s, v28.4s, v12.4s
+	WORD $0x4e2cd75c // fadd v28.4s, v26.4s, v12.4s
+	WORD $0x4e2cd61a // fadd v26.4s, v16.4s, v12.4s
+	WORD $0x4e2cd630 // fadd v16.4s, v17.4s, v12.4s
+	WORD $0x6e38de4c // fmul v12.4s, v18.4s, v24.4s
+	WORD $0x6e3cddb8 // fmul v24.4s, v13.4s, v28.4s
+	WORD $0x6e3adddc // fmul v28.4s, v14.4s, v26.4s
+	WORD $0x6e30defa // fmul v26.4s, v23.4s, v16.4s
+	WORD $0x4e2cd670 // fadd v16.4s, v19.4s, v12.4s
+	WORD $0x4e38d5ec // fadd v12.4s, v15.4s, v24.4s
+	WORD $0x4e3cd698 // fadd v24.4s, v20.4s, v28.4s
+	WORD $0x4e3ad77c // fadd v28.4s, v27.4s, v26.4s
+	WORD $0x6ea0e47a // fcmgt v26.4s, v3.4s, v0.4s
+	VBSL V3.B16, V0.B16, V26.B16
+	WORD $0x6ea0e49b // fcmgt v27.4s, v4.4s, v0.4s
+	VBSL V4.B16, V0.B16, V27.B16
+	WORD $0x6ea0e4b4 // fcmgt v20.4s, v5.4s, v0.4s
+	VBSL V5.B16, V0.B16, V20.B16
+	WORD $0x6ea0e4cf // fcmgt v15.4s, v6.4s, v0.4s
+	VBSL V6.B16, V0.B16, V15.B16
+	WORD $0x4ebad613 // fsub v19.4s, v16.4s, v26.4s
+	WORD $0x4ebbd59a // fsub v26.4s, v12.4s, v27.4s
+	WORD $0x4eb4d71b // fsub v27.4s, v24.4s, v20.4s
+	WORD $0x4eafd794 // fsub v20.4s, v28.4s, v15.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V15
+	WORD $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	VBSL V11.B16, V15.B16, V3.B16
+	WORD $0x6ea4e404 // fcmgt v4.4s, v0.4s, v4.4s
+	VBSL V7.B16, V15.B16, V4.B16
+	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
+	VBSL V8.B16, V15.B16, V5.B16
+	WORD $0x6ea6e406 // fcmgt v6.4s, v0.4s, v6.4s
+	VBSL V9.B16, V15.B16, V6.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V15
+	WORD $0x4e2bd5fc // fadd v28.4s, v15.4s, v11.4s
+	WORD $0x4e27d5eb // fadd v11.4s, v15.4s, v7.4s
+	WORD $0x4e28d5e7 // fadd v7.4s, v15.4s, v8.4s
+	WORD $0x4e29d5e8 // fadd v8.4s, v15.4s, v9.4s
+	WORD $0x6e3cfc69 // fdiv v9.4s, v3.4s, v28.4s
+	WORD $0x6e2bfc9c // fdiv v28.4s, v4.4s, v11.4s
+	WORD $0x6e27fcab // fdiv v11.4s, v5.4s, v7.4s
+	WORD $0x6e28fcc7 // fdiv v7.4s, v6.4s, v8.4s
+	FMOVQ F19, 0(R0)
+	FMOVQ F26, 16(R0)
+	FMOVQ F27, 32(R0)
+	FMOVQ F20, 48(R0)
+	FMOVQ F9, 0(R1)
+	FMOVQ F28, 16(R1)
+	FMOVQ F11, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD $0x00000040, R0
+	ADD $0x00000040, R1
+	ADD $0x00000040, R2
+	SUBS $0x10, R3
+	BGE whole2
+tail3:
+	ADD $0x10, R3
+	SUBS $0x04, R3
+	BLT tail5
+whole4:
+	FMOVQ 0(R2), F3
+	WORD $0x4ea0f864 // fabs v4.4s, v3.4s
+	WORD $0x4ea4d405 // fsub v5.4s, v0.4s, v4.4s
+	WORD $0x6ea5e424 // fcmgt v4.4s, v1.4s, v5.4s
+	VBSL V5.B16, V1.B16, V4.B16
+	WORD $0x6e22dc86 // fmul v6.4s, v4.4s, v2.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V7
+	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V7
+	WORD $0x4ea7d506 // fsub v6.4s, v8.4s, v7.4s
+	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V7
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0x4ea8d487 // fsub v7.4s, v4.4s, v8.4s
+	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V8
+	WORD $0x6e28dcc4 // fmul v4.4s, v6.4s, v8.4s
+	WORD $0x4ea4d4e8 // fsub v8.4s, v7.4s, v4.4s
+	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
+	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V7
+	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V7
+	WORD $0x4e27d52a // fadd v10.4s, v9.4s, v7.4s
+	WORD $0x6e28dd47 // fmul v7.4s, v10.4s, v8.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V10
+	WORD $0x4e2ad4e9 // fadd v9.4s, v7.4s, v10.4s
+	WORD $0x6e28dd2a // fmul v10.4s, v9.4s, v8.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V9
+	WORD $0x4e29d547 // fadd v7.4s, v10.4s, v9.4s
+	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V7
+	WORD $0x4e27d52a // fadd v10.4s, v9.4s, v7.4s
+	WORD $0x6e28dd47 // fmul v7.4s, v10.4s, v8.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V10
+	WORD $0x4e2ad4e9 // fadd v9.4s, v7.4s, v10.4s
+	WORD $0x6e29dc8a // fmul v10.4s, v4.4s, v9.4s
+	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V10
+	WORD $0x4e29d548 // fadd v8.4s, v10.4s, v9.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V9
+	WORD $0x4e29d4ca // fadd v10.4s, v6.4s, v9.4s
+	VSHL $23, V10.S4, V9.S4
+	WORD $0x6e29dd0a // fmul v10.4s, v8.4s, v9.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	VBSL V10.B16, V0.B16, V5.B16
+	VMOVQ $0x3ed413cd3ed413cd, $0x3ed413cd3ed413cd, V10
+	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V9
+	WORD $0x6ea5e548 // fcmgt v8.4s, v10.4s, v5.4s
+	VBSL V9.B16, V0.B16, V8.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V9
+	WORD $0x4ea9d4a6 // fsub v6.4s, v5.4s, v9.4s
+	WORD $0x6ea5e549 // fcmgt v9.4s, v10.4s, v5.4s
+	VBSL V6.B16, V5.B16, V9.B16
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V6
+	VMOVQ $0x4040000040400000, $0x4040000040400000, V4
+	WORD $0x6ea5e54a // fcmgt v10.4s, v10.4s, v5.4s
+	VBSL V4.B16, V6.B16, V10.B16
+	WORD $0x4e2ad4a4 // fadd v4.4s, v5.4s, v10.4s
+	WORD $0x6e24fd2a // fdiv v10.4s, v9.4s, v4.4s
+	WORD $0x4ea0f944 // fabs v4.4s, v10.4s
+	VMOVQ $0x3080000030800000, $0x3080000030800000, V9
+	WORD $0x6ea4e526 // fcmgt v6.4s, v9.4s, v4.4s
+	VBSL V4.B16, V9.B16, V6.B16
+	WORD $0x6e26dcc4 // fmul v4.4s, v6.4s, v6.4s
+	VMOVQ $0x3e638e393e638e39, $0x3e638e393e638e39, V6
+	WORD $0x6e24dcc9 // fmul v9.4s, v6.4s, v4.4s
+	VMOVQ $0x3e9249253e924925, $0x3e9249253e924925, V6
+	WORD $0x4e26d527 // fadd v7.4s, v9.4s, v6.4s
+	WORD $0x6e24dce6 // fmul v6.4s, v7.4s, v4.4s
+	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V7
+	WORD $0x4e27d4c9 // fadd v9.4s, v6.4s, v7.4s
+	WORD $0x6e24dd27 // fmul v7.4s, v9.4s, v4.4s
+	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V9
+	WORD $0x4e29d4e6 // fadd v6.4s, v7.4s, v9.4s
+	WORD $0x6e24dcc9 // fmul v9.4s, v6.4s, v4.4s
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V4
+	WORD $0x4e24d526 // fadd v6.4s, v9.4s, v4.4s
+	WORD $0x6e26dd44 // fmul v4.4s, v10.4s, v6.4s
+	WORD $0x4e24d506 // fadd v6.4s, v8.4s, v4.4s
+	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
+	VBSL V3.B16, V0.B16, V4.B16
+	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V4
+	WORD $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	VBSL V5.B16, V4.B16, V3.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V4
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x6e26fc65 // fdiv v5.4s, v3.4s, v6.4s
+	FMOVQ F8, 0(R0)
+	FMOVQ F5, 0(R1)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	ADD $0x00000010, R2
 	SUBS $0x04, R3
-	BGE whole2
-tail3:
+	BGE whole4
+tail5:
 	ADD $0x04, R3
-partial5:
+partial7:
 	MOVD R3, R4
 	AND $0x03, R4
 	TST R4, R4
-	BEQ done4
+	BEQ done6
 	SUBS R4, R3
 	ADD R3<<2, R0, R0
 	ADD R3<<2, R1, R1
@@ -8644,103 +9327,125 @@ partial5:
 	MOVD $-1, R3
 	LSL R4, R3
 	MVN R3, R3
-	FMOVS 0(R2), F20
-	TBZ $1, R3, lanes6
-	ADD $4, R2, R16
-	VLD1 (R16), V20.S[1]
-	TBZ $2, R3, lanes6
-	ADD $8, R2, R16
-	VLD1 (R16), V20.S[2]
-	TBZ $3, R3, lanes6
-	ADD $12, R2, R16
-	VLD1 (R16), V20.S[3]
-lanes6:
-	WORD $0x4ea0fa95 // fabs v21.4s, v20.4s
-	WORD $0x4eb5d416 // fsub v22.4s, v0.4s, v21.4s
-	WORD $0x6eb6e435 // fcmgt v21.4s, v1.4s, v22.4s
-	VBSL V22.B16, V1.B16, V21.B16
-	WORD $0x6e22deb7 // fmul v23.4s, v21.4s, v2.4s
-	WORD $0x4e23d6f8 // fadd v24.4s, v23.4s, v3.4s
-	WORD $0x4ea3d717 // fsub v23.4s, v24.4s, v3.4s
-	WORD $0x6e24def8 // fmul v24.4s, v23.4s, v4.4s
-	WORD $0x4eb8d6b9 // fsub v25.4s, v21.4s, v24.4s
-	WORD $0x6e25def8 // fmul v24.4s, v23.4s, v5.4s
-	WORD $0x4eb8d735 // fsub v21.4s, v25.4s, v24.4s
-	WORD $0x6e35deb8 // fmul v24.4s, v21.4s, v21.4s
-	WORD $0x6e35dcd9 // fmul v25.4s, v6.4s, v21.4s
-	WORD $0x4e27d73a // fadd v26.4s, v25.4s, v7.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e28d73a // fadd v26.4s, v25.4s, v8.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e29d73a // fadd v26.4s, v25.4s, v9.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e2ad73a // fadd v26.4s, v25.4s, v10.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e2bd73a // fadd v26.4s, v25.4s, v11.4s
-	WORD $0x6e3adf19 // fmul v25.4s, v24.4s, v26.4s
-	WORD $0x4e39d6ba // fadd v26.4s, v21.4s, v25.4s
-	WORD $0x4e3ad599 // fadd v25.4s, v12.4s, v26.4s
-	WORD $0x4e2dd6fa // fadd v26.4s, v23.4s, v13.4s
-	VSHL $23, V26.S4, V23.S4
-	WORD $0x6e37df3a // fmul v26.4s, v25.4s, v23.4s
-	WORD $0x6eb6e436 // fcmgt v22.4s, v1.4s, v22.4s
-	VBSL V26.B16, V0.B16, V22.B16
-	WORD $0x6eb6e5da // fcmgt v26.4s, v14.4s, v22.4s
-	VBSL V15.B16, V0.B16, V26.B16
-	WORD $0x4eacd6d7 // fsub v23.4s, v22.4s, v12.4s
-	WORD $0x6eb6e5d9 // fcmgt v25.4s, v14.4s, v22.4s
-	VBSL V23.B16, V22.B16, V25.B16
-	WORD $0x6eb6e5d7 // fcmgt v23.4s, v14.4s, v22.4s
-	VBSL V17.B16, V16.B16, V23.B16
-	WORD $0x4e37d6d5 // fadd v21.4s, v22.4s, v23.4s
-	WORD $0x6e35ff37 // fdiv v23.4s, v25.4s, v21.4s
-	WORD $0x4ea0faf5 // fabs v21.4s, v23.4s
-	WORD $0x6eb5e659 // fcmgt v25.4s, v18.4s, v21.4s
-	VBSL V21.B16, V18.B16, V25.B16
-	WORD $0x6e39df35 // fmul v21.4s, v25.4s, v25.4s
-	WORD $0x6e35de79 // fmul v25.4s, v19.4s, v21.4s
-	VMOVQ $0x3e9249253e924925, $0x3e9249253e924925, V24
-	WORD $0x4e38d73b // fadd v27.4s, v25.4s, v24.4s
-	WORD $0x6e35df78 // fmul v24.4s, v27.4s, v21.4s
-	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V27
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
-	WORD $0x6e35df3b // fmul v27.4s, v25.4s, v21.4s
-	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V25
-	WORD $0x4e39d778 // fadd v24.4s, v27.4s, v25.4s
-	WORD $0x6e35df19 // fmul v25.4s, v24.4s, v21.4s
-	WORD $0x4e30d735 // fadd v21.4s, v25.4s, v16.4s
-	WORD $0x6e35def9 // fmul v25.4s, v23.4s, v21.4s
-	WORD $0x4e39d755 // fadd v21.4s, v26.4s, v25.4s
-	WORD $0x6ea0e699 // fcmgt v25.4s, v20.4s, v0.4s
-	VBSL V20.B16, V0.B16, V25.B16
-	WORD $0x4eb9d6ba // fsub v26.4s, v21.4s, v25.4s
-	WORD $0x6eb4e414 // fcmgt v20.4s, v0.4s, v20.4s
-	VBSL V22.B16, V12.B16, V20.B16
-	WORD $0x4e36d599 // fadd v25.4s, v12.4s, v22.4s
-	WORD $0x6e39fe96 // fdiv v22.4s, v20.4s, v25.4s
-	FMOVS F26, 0(R0)
-	TBZ $1, R3, lanes7
-	ADD $4, R0, R16
-	VST1 V26.S[1], (R16)
-	TBZ $2, R3, lanes7
-	ADD $8, R0, R16
-	VST1 V26.S[2], (R16)
-	TBZ $3, R3, lanes7
-	ADD $12, R0, R16
-	VST1 V26.S[3], (R16)
-lanes7:
-	FMOVS F22, 0(R1)
+	FMOVS 0(R2), F3
 	TBZ $1, R3, lanes8
-	ADD $4, R1, R16
-	VST1 V22.S[1], (R16)
+	ADD $4, R2, R16
+	VLD1 (R16), V3.S[1]
 	TBZ $2, R3, lanes8
-	ADD $8, R1, R16
-	VST1 V22.S[2], (R16)
+	ADD $8, R2, R16
+	VLD1 (R16), V3.S[2]
 	TBZ $3, R3, lanes8
-	ADD $12, R1, R16
-	VST1 V22.S[3], (R16)
+	ADD $12, R2, R16
+	VLD1 (R16), V3.S[3]
 lanes8:
-done4:
+	WORD $0x4ea0f864 // fabs v4.4s, v3.4s
+	WORD $0x4ea4d405 // fsub v5.4s, v0.4s, v4.4s
+	WORD $0x6ea5e424 // fcmgt v4.4s, v1.4s, v5.4s
+	VBSL V5.B16, V1.B16, V4.B16
+	WORD $0x6e22dc86 // fmul v6.4s, v4.4s, v2.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V7
+	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V7
+	WORD $0x4ea7d506 // fsub v6.4s, v8.4s, v7.4s
+	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V7
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0x4ea8d487 // fsub v7.4s, v4.4s, v8.4s
+	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V8
+	WORD $0x6e28dcc4 // fmul v4.4s, v6.4s, v8.4s
+	WORD $0x4ea4d4e8 // fsub v8.4s, v7.4s, v4.4s
+	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
+	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V7
+	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V7
+	WORD $0x4e27d52a // fadd v10.4s, v9.4s, v7.4s
+	WORD $0x6e28dd47 // fmul v7.4s, v10.4s, v8.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V10
+	WORD $0x4e2ad4e9 // fadd v9.4s, v7.4s, v10.4s
+	WORD $0x6e28dd2a // fmul v10.4s, v9.4s, v8.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V9
+	WORD $0x4e29d547 // fadd v7.4s, v10.4s, v9.4s
+	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V7
+	WORD $0x4e27d52a // fadd v10.4s, v9.4s, v7.4s
+	WORD $0x6e28dd47 // fmul v7.4s, v10.4s, v8.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V10
+	WORD $0x4e2ad4e9 // fadd v9.4s, v7.4s, v10.4s
+	WORD $0x6e29dc8a // fmul v10.4s, v4.4s, v9.4s
+	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V10
+	WORD $0x4e29d548 // fadd v8.4s, v10.4s, v9.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V9
+	WORD $0x4e29d4ca // fadd v10.4s, v6.4s, v9.4s
+	VSHL $23, V10.S4, V9.S4
+	WORD $0x6e29dd0a // fmul v10.4s, v8.4s, v9.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	VBSL V10.B16, V0.B16, V5.B16
+	VMOVQ $0x3ed413cd3ed413cd, $0x3ed413cd3ed413cd, V10
+	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V9
+	WORD $0x6ea5e548 // fcmgt v8.4s, v10.4s, v5.4s
+	VBSL V9.B16, V0.B16, V8.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V9
+	WORD $0x4ea9d4a6 // fsub v6.4s, v5.4s, v9.4s
+	WORD $0x6ea5e549 // fcmgt v9.4s, v10.4s, v5.4s
+	VBSL V6.B16, V5.B16, V9.B16
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V6
+	VMOVQ $0x4040000040400000, $0x4040000040400000, V4
+	WORD $0x6ea5e54a // fcmgt v10.4s, v10.4s, v5.4s
+	VBSL V4.B16, V6.B16, V10.B16
+	WORD $0x4e2ad4a4 // fadd v4.4s, v5.4s, v10.4s
+	WORD $0x6e24fd2a // fdiv v10.4s, v9.4s, v4.4s
+	WORD $0x4ea0f944 // fabs v4.4s, v10.4s
+	VMOVQ $0x3080000030800000, $0x3080000030800000, V9
+	WORD $0x6ea4e526 // fcmgt v6.4s, v9.4s, v4.4s
+	VBSL V4.B16, V9.B16, V6.B16
+	WORD $0x6e26dcc4 // fmul v4.4s, v6.4s, v6.4s
+	VMOVQ $0x3e638e393e638e39, $0x3e638e393e638e39, V6
+	WORD $0x6e24dcc9 // fmul v9.4s, v6.4s, v4.4s
+	VMOVQ $0x3e9249253e924925, $0x3e9249253e924925, V6
+	WORD $0x4e26d527 // fadd v7.4s, v9.4s, v6.4s
+	WORD $0x6e24dce6 // fmul v6.4s, v7.4s, v4.4s
+	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V7
+	WORD $0x4e27d4c9 // fadd v9.4s, v6.4s, v7.4s
+	WORD $0x6e24dd27 // fmul v7.4s, v9.4s, v4.4s
+	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V9
+	WORD $0x4e29d4e6 // fadd v6.4s, v7.4s, v9.4s
+	WORD $0x6e24dcc9 // fmul v9.4s, v6.4s, v4.4s
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V4
+	WORD $0x4e24d526 // fadd v6.4s, v9.4s, v4.4s
+	WORD $0x6e26dd44 // fmul v4.4s, v10.4s, v6.4s
+	WORD $0x4e24d506 // fadd v6.4s, v8.4s, v4.4s
+	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
+	VBSL V3.B16, V0.B16, V4.B16
+	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V4
+	WORD $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	VBSL V5.B16, V4.B16, V3.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V4
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x6e26fc65 // fdiv v5.4s, v3.4s, v6.4s
+	FMOVS F8, 0(R0)
+	TBZ $1, R3, lanes9
+	ADD $4, R0, R16
+	VST1 V8.S[1], (R16)
+	TBZ $2, R3, lanes9
+	ADD $8, R0, R16
+	VST1 V8.S[2], (R16)
+	TBZ $3, R3, lanes9
+	ADD $12, R0, R16
+	VST1 V8.S[3], (R16)
+lanes9:
+	FMOVS F5, 0(R1)
+	TBZ $1, R3, lanes10
+	ADD $4, R1, R16
+	VST1 V5.S[1], (R16)
+	TBZ $2, R3, lanes10
+	ADD $8, R1, R16
+	VST1 V5.S[2], (R16)
+	TBZ $3, R3, lanes10
+	ADD $12, R1, R16
+	VST1 V5.S[3], (R16)
+lanes10:
+done6:
 	RET
 case1:
 
@@ -8751,139 +9456,529 @@ case1:
 	VMOVI $0, V0.B16
 	VMOVQ $0xc082c00000000000, $0xc082c00000000000, V1
 	VMOVQ $0x3ff71547652b82fe, $0x3ff71547652b82fe, V2
-	VMOVQ $0x4338000000000000, $0x4338000000000000, V3
-	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V4
-	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V5
-	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V6
-	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V7
-	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V8
-	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V9
-	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V10
-	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V11
-	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V12
-	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V13
-	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V14
-	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V15
-	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V16
-	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V17
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
-	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V19
 	MOVD n+8(FP), R3
+	SUBS $0x08, R3
+	BLT tail12
+whole11:
+	FMOVQ 0(R2), F3
+	FMOVQ 16(R2), F4
+	FMOVQ 32(R2), F5
+	FMOVQ 48(R2), F6
+	WORD $0x4ee0f867 // fabs v7.2d, v3.2d
+	WORD $0x4ee0f888 // fabs v8.2d, v4.2d
+	WORD $0x4ee0f8a9 // fabs v9.2d, v5.2d
+	WORD $0x4ee0f8ca // fabs v10.2d, v6.2d
+	WORD $0x4ee7d40b // fsub v11.2d, v0.2d, v7.2d
+	WORD $0x4ee8d407 // fsub v7.2d, v0.2d, v8.2d
+	WORD $0x4ee9d408 // fsub v8.2d, v0.2d, v9.2d
+	WORD $0x4eead409 // fsub v9.2d, v0.2d, v10.2d
+	WORD $0x6eebe42a // fcmgt v10.2d, v1.2d, v11.2d
+	VBSL V11.B16, V1.B16, V10.B16
+	WORD $0x6ee7e42c // fcmgt v12.2d, v1.2d, v7.2d
+	VBSL V7.B16, V1.B16, V12.B16
+	WORD $0x6ee8e42d // fcmgt v13.2d, v1.2d, v8.2d
+	VBSL V8.B16, V1.B16, V13.B16
+	WORD $0x6ee9e42e // fcmgt v14.2d, v1.2d, v9.2d
+	VBSL V9.B16, V1.B16, V14.B16
+	WORD $0x6e62dd4f // fmul v15.2d, v10.2d, v2.2d
+	WORD $0x6e62dd90 // fmul v16.2d, v12.2d, v2.2d
+	WORD $0x6e62ddb1 // fmul v17.2d, v13.2d, v2.2d
+	WORD $0x6e62ddd2 // fmul v18.2d, v14.2d, v2.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V19
+	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
+	WORD $0x4e73d60f // fadd v15.2d, v16.2d, v19.2d
+	WORD $0x4e73d630 // fadd v16.2d, v17.2d, v19.2d
+	WORD $0x4e73d651 // fadd v17.2d, v18.2d, v19.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V19
+	WORD $0x4ef3d692 // fsub v18.2d, v20.2d, v19.2d
+	WORD $0x4ef3d5f4 // fsub v20.2d, v15.2d, v19.2d
+	WORD $0x4ef3d60f // fsub v15.2d, v16.2d, v19.2d
+	WORD $0x4ef3d630 // fsub v16.2d, v17.2d, v19.2d
+	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V19
+	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
+	WORD $0x6e73de95 // fmul v21.2d, v20.2d, v19.2d
+	WORD $0x6e73ddf6 // fmul v22.2d, v15.2d, v19.2d
+	WORD $0x6e73de17 // fmul v23.2d, v16.2d, v19.2d
+	WORD $0x4ef1d553 // fsub v19.2d, v10.2d, v17.2d
+	WORD $0x4ef5d591 // fsub v17.2d, v12.2d, v21.2d
+	WORD $0x4ef6d5b5 // fsub v21.2d, v13.2d, v22.2d
+	WORD $0x4ef7d5d6 // fsub v22.2d, v14.2d, v23.2d
+	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V23
+	WORD $0x6e77de4e // fmul v14.2d, v18.2d, v23.2d
+	WORD $0x6e77de8d // fmul v13.2d, v20.2d, v23.2d
+	WORD $0x6e77ddec // fmul v12.2d, v15.2d, v23.2d
+	WORD $0x6e77de0a // fmul v10.2d, v16.2d, v23.2d
+	WORD $0x4eeed677 // fsub v23.2d, v19.2d, v14.2d
+	WORD $0x4eedd62e // fsub v14.2d, v17.2d, v13.2d
+	WORD $0x4eecd6ad // fsub v13.2d, v21.2d, v12.2d
+	WORD $0x4eead6cc // fsub v12.2d, v22.2d, v10.2d
+	WORD $0x6e77deea // fmul v10.2d, v23.2d, v23.2d
+	WORD $0x6e6eddd6 // fmul v22.2d, v14.2d, v14.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6cdd91 // fmul v17.2d, v12.2d, v12.2d
+	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V19
+	WORD $0x6e77de78 // fmul v24.2d, v19.2d, v23.2d
+	WORD $0x6e6ede79 // fmul v25.2d, v19.2d, v14.2d
+	WORD $0x6e6dde7a // fmul v26.2d, v19.2d, v13.2d
+	WORD $0x6e6cde7b // fmul v27.2d, v19.2d, v12.2d
+	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V19
+	WORD $0x4e73d71c // fadd v28.2d, v24.2d, v19.2d
+	WORD $0x4e73d738 // fadd v24.2d, v25.2d, v19.2d
+	WORD $0x4e73d759 // fadd v25.2d, v26.2d, v19.2d
+	WORD $0x4e73d77a // fadd v26.2d, v27.2d, v19.2d
+	WORD $0x6e77df93 // fmul v19.2d, v28.2d, v23.2d
+	WORD $0x6e6edf1c // fmul v28.2d, v24.2d, v14.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V26
+	WORD $0x4e7ad67b // fadd v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ad793 // fadd v19.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e77df7a // fmul v26.2d, v27.2d, v23.2d
+	WORD $0x6e6ede7b // fmul v27.2d, v19.2d, v14.2d
+	WORD $0x6e6ddf93 // fmul v19.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d67b // fadd v27.2d, v19.2d, v24.2d
+	WORD $0x4e78d793 // fadd v19.2d, v28.2d, v24.2d
+	WORD $0x6e77df38 // fmul v24.2d, v25.2d, v23.2d
+	WORD $0x6e6edf59 // fmul v25.2d, v26.2d, v14.2d
+	WORD $0x6e6ddf7a // fmul v26.2d, v27.2d, v13.2d
+	WORD $0x6e6cde7b // fmul v27.2d, v19.2d, v12.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V19
+	WORD $0x4e73d71c // fadd v28.2d, v24.2d, v19.2d
+	WORD $0x4e73d738 // fadd v24.2d, v25.2d, v19.2d
+	WORD $0x4e73d759 // fadd v25.2d, v26.2d, v19.2d
+	WORD $0x4e73d77a // fadd v26.2d, v27.2d, v19.2d
+	WORD $0x6e77df93 // fmul v19.2d, v28.2d, v23.2d
+	WORD $0x6e6edf1c // fmul v28.2d, v24.2d, v14.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V26
+	WORD $0x4e7ad67b // fadd v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ad793 // fadd v19.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e77df7a // fmul v26.2d, v27.2d, v23.2d
+	WORD $0x6e6ede7b // fmul v27.2d, v19.2d, v14.2d
+	WORD $0x6e6ddf93 // fmul v19.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d67b // fadd v27.2d, v19.2d, v24.2d
+	WORD $0x4e78d793 // fadd v19.2d, v28.2d, v24.2d
+	WORD $0x6e77df38 // fmul v24.2d, v25.2d, v23.2d
+	WORD $0x6e6edf59 // fmul v25.2d, v26.2d, v14.2d
+	WORD $0x6e6ddf7a // fmul v26.2d, v27.2d, v13.2d
+	WORD $0x6e6cde7b // fmul v27.2d, v19.2d, v12.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V19
+	WORD $0x4e73d71c // fadd v28.2d, v24.2d, v19.2d
+	WORD $0x4e73d738 // fadd v24.2d, v25.2d, v19.2d
+	WORD $0x4e73d759 // fadd v25.2d, v26.2d, v19.2d
+	WORD $0x4e73d77a // fadd v26.2d, v27.2d, v19.2d
+	WORD $0x6e77df93 // fmul v19.2d, v28.2d, v23.2d
+	WORD $0x6e6edf1c // fmul v28.2d, v24.2d, v14.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V26
+	WORD $0x4e7ad67b // fadd v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ad793 // fadd v19.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e77df7a // fmul v26.2d, v27.2d, v23.2d
+	WORD $0x6e6ede7b // fmul v27.2d, v19.2d, v14.2d
+	WORD $0x6e6ddf93 // fmul v19.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d67b // fadd v27.2d, v19.2d, v24.2d
+	WORD $0x4e78d793 // fadd v19.2d, v28.2d, v24.2d
+	WORD $0x6e77df38 // fmul v24.2d, v25.2d, v23.2d
+	WORD $0x6e6edf59 // fmul v25.2d, v26.2d, v14.2d
+	WORD $0x6e6ddf7a // fmul v26.2d, v27.2d, v13.2d
+	WORD $0x6e6cde7b // fmul v27.2d, v19.2d, v12.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V19
+	WORD $0x4e73d71c // fadd v28.2d, v24.2d, v19.2d
+	WORD $0x4e73d738 // fadd v24.2d, v25.2d, v19.2d
+	WORD $0x4e73d759 // fadd v25.2d, v26.2d, v19.2d
+	WORD $0x4e73d77a // fadd v26.2d, v27.2d, v19.2d
+	WORD $0x6e77df93 // fmul v19.2d, v28.2d, v23.2d
+	WORD $0x6e6edf1c // fmul v28.2d, v24.2d, v14.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V26
+	WORD $0x4e7ad67b // fadd v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ad793 // fadd v19.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e7bdd5a // fmul v26.2d, v10.2d, v27.2d
+	WORD $0x6e73dedb // fmul v27.2d, v22.2d, v19.2d
+	WORD $0x6e7cdeb3 // fmul v19.2d, v21.2d, v28.2d
+	WORD $0x6e78de3c // fmul v28.2d, v17.2d, v24.2d
+	WORD $0x4e7ad6f8 // fadd v24.2d, v23.2d, v26.2d
+	WORD $0x4e7bd5da // fadd v26.2d, v14.2d, v27.2d
+	WORD $0x4e73d5bb // fadd v27.2d, v13.2d, v19.2d
+	WORD $0x4e7cd593 // fadd v19.2d, v12.2d, v28.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V28
+	WORD $0x4e78d78c // fadd v12.2d, v28.2d, v24.2d
+	WORD $0x4e7ad798 // fadd v24.2d, v28.2d, v26.2d
+	WORD $0x4e7bd79a // fadd v26.2d, v28.2d, v27.2d
+	WORD $0x4e73d79b // fadd v27.2d, v28.2d, v19.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V19
+	WORD $0x4e73d65c // fadd v28.2d, v18.2d, v19.2d
+	WORD $0x4e73d692 // fadd v18.2d, v20.2d, v19.2d
+	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
+	WORD $0x4e73d60f // fadd v15.2d, v16.2d, v19.2d
+	VSHL $52, V28.D2, V19.D2
+	VSHL $52, V18.D2, V28.D2
+	VSHL $52, V20.D2, V18.D2
+	VSHL $52, V15.D2, V20.D2
+	WORD $0x6e73dd8f // fmul v15.2d, v12.2d, v19.2d
+	WORD $0x6e7cdf13 // fmul v19.2d, v24.2d, v28.2d
+	WORD $0x6e72df5c // fmul v28.2d, v26.2d, v18.2d
+	WORD $0x6e74df72 // fmul v18.2d, v27.2d, v20.2d
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	VBSL V15.B16, V0.B16, V11.B16
+	WORD $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
+	VBSL V19.B16, V0.B16, V7.B16
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	VBSL V28.B16, V0.B16, V8.B16
+	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	VBSL V18.B16, V0.B16, V9.B16
+	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V18
+	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V28
+	WORD $0x6eebe653 // fcmgt v19.2d, v18.2d, v11.2d
+	VBSL V28.B16, V0.B16, V19.B16
+	WORD $0x6ee7e64f // fcmgt v15.2d, v18.2d, v7.2d
+	VBSL V28.B16, V0.B16, V15.B16
+	WORD $0x6ee8e654 // fcmgt v20.2d, v18.2d, v8.2d
+	VBSL V28.B16, V0.B16, V20.B16
+	WORD $0x6ee9e65b // fcmgt v27.2d, v18.2d, v9.2d
+	VBSL V28.B16, V0.B16, V27.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V28
+	WORD $0x4efcd57a // fsub v26.2d, v11.2d, v28.2d
+	WORD $0x4efcd4f8 // fsub v24.2d, v7.2d, v28.2d
+	WORD $0x4efcd50c // fsub v12.2d, v8.2d, v28.2d
+	WORD $0x4efcd530 // fsub v16.2d, v9.2d, v28.2d
+	WORD $0x6eebe65c // fcmgt v28.2d, v18.2d, v11.2d
+	VBSL V26.B16, V11.B16, V28.B16
+	WORD $0x6ee7e65a // fcmgt v26.2d, v18.2d, v7.2d
+	VBSL V24.B16, V7.B16, V26.B16
+	WORD $0x6ee8e658 // fcmgt v24.2d, v18.2d, v8.2d
+	VBSL V12.B16, V8.B16, V24.B16
+	WORD $0x6ee9e64c // fcmgt v12.2d, v18.2d, v9.2d
+	VBSL V16.B16, V9.B16, V12.B16
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V16
+	VMOVQ $0x4008000000000000, $0x4008000000000000, V13
+	WORD $0x6eebe64e // fcmgt v14.2d, v18.2d, v11.2d
+	VBSL V13.B16, V16.B16, V14.B16
+	WORD $0x6ee7e657 // fcmgt v23.2d, v18.2d, v7.2d
+	VBSL V13.B16, V16.B16, V23.B16
+	WORD $0x6ee8e651 // fcmgt v17.2d, v18.2d, v8.2d
+	VBSL V13.B16, V16.B16, V17.B16
+	WORD $0x6ee9e652 // fcmgt v18.2d, v18.2d, v9.2d
+	VBSL V13.B16, V16.B16, V18.B16
+	WORD $0x4e6ed56d // fadd v13.2d, v11.2d, v14.2d
+	WORD $0x4e77d4ee // fadd v14.2d, v7.2d, v23.2d
+	WORD $0x4e71d517 // fadd v23.2d, v8.2d, v17.2d
+	WORD $0x4e72d531 // fadd v17.2d, v9.2d, v18.2d
+	WORD $0x6e6dff92 // fdiv v18.2d, v28.2d, v13.2d
+	WORD $0x6e6eff4d // fdiv v13.2d, v26.2d, v14.2d
+	WORD $0x6e77ff0e // fdiv v14.2d, v24.2d, v23.2d
+	WORD $0x6e71fd97 // fdiv v23.2d, v12.2d, v17.2d
+	WORD $0x4ee0fa51 // fabs v17.2d, v18.2d
+	WORD $0x4ee0f9ac // fabs v12.2d, v13.2d
+	WORD $0x4ee0f9d8 // fabs v24.2d, v14.2d
+	WORD $0x4ee0fafa // fabs v26.2d, v23.2d
+	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V28
+	WORD $0x6ef1e790 // fcmgt v16.2d, v28.2d, v17.2d
+	VBSL V17.B16, V28.B16, V16.B16
+	WORD $0x6eece791 // fcmgt v17.2d, v28.2d, v12.2d
+	VBSL V12.B16, V28.B16, V17.B16
+	WORD $0x6ef8e78c // fcmgt v12.2d, v28.2d, v24.2d
+	VBSL V24.B16, V28.B16, V12.B16
+	WORD $0x6efae798 // fcmgt v24.2d, v28.2d, v26.2d
+	VBSL V26.B16, V28.B16, V24.B16
+	WORD $0x6e70de1a // fmul v26.2d, v16.2d, v16.2d
+	WORD $0x6e71de30 // fmul v16.2d, v17.2d, v17.2d
+	WORD $0x6e6cdd91 // fmul v17.2d, v12.2d, v12.2d
+	WORD $0x6e78df0c // fmul v12.2d, v24.2d, v24.2d
+	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V24
+	WORD $0x6e7adf1c // fmul v28.2d, v24.2d, v26.2d
+	WORD $0x6e70df15 // fmul v21.2d, v24.2d, v16.2d
+	WORD $0x6e71df16 // fmul v22.2d, v24.2d, v17.2d
+	WORD $0x6e6cdf0a // fmul v10.2d, v24.2d, v12.2d
+	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V24
+	WORD $0x4e78d799 // fadd v25.2d, v28.2d, v24.2d
+	WORD $0x4e78d6bc // fadd v28.2d, v21.2d, v24.2d
+	WORD $0x4e78d6d5 // fadd v21.2d, v22.2d, v24.2d
+	WORD $0x4e78d556 // fadd v22.2d, v10.2d, v24.2d
+	WORD $0x6e7adf38 // fmul v24.2d, v25.2d, v26.2d
+	WORD $0x6e70df99 // fmul v25.2d, v28.2d, v16.2d
+	WORD $0x6e71debc // fmul v28.2d, v21.2d, v17.2d
+	WORD $0x6e6cded5 // fmul v21.2d, v22.2d, v12.2d
+	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V22
+	WORD $0x4e76d70a // fadd v10.2d, v24.2d, v22.2d
+	WORD $0x4e76d738 // fadd v24.2d, v25.2d, v22.2d
+	WORD $0x4e76d799 // fadd v25.2d, v28.2d, v22.2d
+	WORD $0x4e76d6bc // fadd v28.2d, v21.2d, v22.2d
+	WORD $0x6e7add56 // fmul v22.2d, v10.2d, v26.2d
+	WORD $0x6e70df0a // fmul v10.2d, v24.2d, v16.2d
+	WORD $0x6e71df38 // fmul v24.2d, v25.2d, v17.2d
+	WORD $0x6e6cdf99 // fmul v25.2d, v28.2d, v12.2d
+	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V28
+	WORD $0x4e7cd6d5 // fadd v21.2d, v22.2d, v28.2d
+	WORD $0x4e7cd556 // fadd v22.2d, v10.2d, v28.2d
+	WORD $0x4e7cd70a // fadd v10.2d, v24.2d, v28.2d
+	WORD $0x4e7cd738 // fadd v24.2d, v25.2d, v28.2d
+	WORD $0x6e7adebc // fmul v28.2d, v21.2d, v26.2d
+	WORD $0x6e70ded5 // fmul v21.2d, v22.2d, v16.2d
+	WORD $0x6e71dd56 // fmul v22.2d, v10.2d, v17.2d
+	WORD $0x6e6cdf0a // fmul v10.2d, v24.2d, v12.2d
+	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V24
+	WORD $0x4e78d799 // fadd v25.2d, v28.2d, v24.2d
+	WORD $0x4e78d6bc // fadd v28.2d, v21.2d, v24.2d
+	WORD $0x4e78d6d5 // fadd v21.2d, v22.2d, v24.2d
+	WORD $0x4e78d556 // fadd v22.2d, v10.2d, v24.2d
+	WORD $0x6e7adf38 // fmul v24.2d, v25.2d, v26.2d
+	WORD $0x6e70df99 // fmul v25.2d, v28.2d, v16.2d
+	WORD $0x6e71debc // fmul v28.2d, v21.2d, v17.2d
+	WORD $0x6e6cded5 // fmul v21.2d, v22.2d, v12.2d
+	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V22
+	WORD $0x4e76d70a // fadd v10.2d, v24.2d, v22.2d
+	WORD $0x4e76d738 // fadd v24.2d, v25.2d, v22.2d
+	WORD $0x4e76d799 // fadd v25.2d, v28.2d, v22.2d
+	WORD $0x4e76d6bc // fadd v28.2d, v21.2d, v22.2d
+	WORD $0x6e7add56 // fmul v22.2d, v10.2d, v26.2d
+	WORD $0x6e70df0a // fmul v10.2d, v24.2d, v16.2d
+	WORD $0x6e71df38 // fmul v24.2d, v25.2d, v17.2d
+	WORD $0x6e6cdf99 // fmul v25.2d, v28.2d, v12.2d
+	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V28
+	WORD $0x4e7cd6d5 // fadd v21.2d, v22.2d, v28.2d
+	WORD $0x4e7cd556 // fadd v22.2d, v10.2d, v28.2d
+	WORD $0x4e7cd70a // fadd v10.2d, v24.2d, v28.2d
+	WORD $0x4e7cd738 // fadd v24.2d, v25.2d, v28.2d
+	WORD $0x6e7adebc // fmul v28.2d, v21.2d, v26.2d
+	WORD $0x6e70ded5 // fmul v21.2d, v22.2d, v16.2d
+	WORD $0x6e71dd56 // fmul v22.2d, v10.2d, v17.2d
+	WORD $0x6e6cdf0a // fmul v10.2d, v24.2d, v12.2d
+	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V24
+	WORD $0x4e78d799 // fadd v25.2d, v28.2d, v24.2d
+	WORD $0x4e78d6bc // fadd v28.2d, v21.2d, v24.2d
+	WORD $0x4e78d6d5 // fadd v21.2d, v22.2d, v24.2d
+	WORD $0x4e78d556 // fadd v22.2d, v10.2d, v24.2d
+	WORD $0x6e7adf38 // fmul v24.2d, v25.2d, v26.2d
+	WORD $0x6e70df99 // fmul v25.2d, v28.2d, v16.2d
+	WORD $0x6e71debc // fmul v28.2d, v21.2d, v17.2d
+	WORD $0x6e6cded5 // fmul v21.2d, v22.2d, v12.2d
+	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V22
+	WORD $0x4e76d70a // fadd v10.2d, v24.2d, v22.2d
+	WORD $0x4e76d738 // fadd v24.2d, v25.2d, v22.2d
+	WORD $0x4e76d799 // fadd v25.2d, v28.2d, v22.2d
+	WORD $0x4e76d6bc // fadd v28.2d, v21.2d, v22.2d
+	WORD $0x6e7add56 // fmul v22.2d, v10.2d, v26.2d
+	WORD $0x6e70df1a // fmul v26.2d, v24.2d, v16.2d
+	WORD $0x6e71df30 // fmul v16.2d, v25.2d, v17.2d
+	WORD $0x6e6cdf91 // fmul v17.2d, v28.2d, v12.2d
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V12
+	WORD $0x4e6cd6dc // fadd v28.2d, v22.2d, v12.2d
+	WORD $0x4e6cd756 // fadd v22.2d, v26.2d, v12.2d
+	WORD $0x4e6cd61a // fadd v26.2d, v16.2d, v12.2d
+	WORD $0x4e6cd630 // fadd v16.2d, v17.2d, v12.2d
+	WORD $0x6e7cde4c // fmul v12.2d, v18.2d, v28.2d
+	WORD $0x6e76ddbc // fmul v28.2d, v13.2d, v22.2d
+	WORD $0x6e7addd6 // fmul v22.2d, v14.2d, v26.2d
+	WORD $0x6e70defa // fmul v26.2d, v23.2d, v16.2d
+	WORD $0x4e6cd670 // fadd v16.2d, v19.2d, v12.2d
+	WORD $0x4e7cd5ec // fadd v12.2d, v15.2d, v28.2d
+	WORD $0x4e76d69c // fadd v28.2d, v20.2d, v22.2d
+	WORD $0x4e7ad776 // fadd v22.2d, v27.2d, v26.2d
+	WORD $0x6ee0e47a // fcmgt v26.2d, v3.2d, v0.2d
+	VBSL V3.B16, V0.B16, V26.B16
+	WORD $0x6ee0e49b // fcmgt v27.2d, v4.2d, v0.2d
+	VBSL V4.B16, V0.B16, V27.B16
+	WORD $0x6ee0e4b4 // fcmgt v20.2d, v5.2d, v0.2d
+	VBSL V5.B16, V0.B16, V20.B16
+	WORD $0x6ee0e4cf // fcmgt v15.2d, v6.2d, v0.2d
+	VBSL V6.B16, V0.B16, V15.B16
+	WORD $0x4efad613 // fsub v19.2d, v16.2d, v26.2d
+	WORD $0x4efbd59a // fsub v26.2d, v12.2d, v27.2d
+	WORD $0x4ef4d79b // fsub v27.2d, v28.2d, v20.2d
+	WORD $0x4eefd6d4 // fsub v20.2d, v22.2d, v15.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V15
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	VBSL V11.B16, V15.B16, V3.B16
+	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
+	VBSL V7.B16, V15.B16, V4.B16
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	VBSL V8.B16, V15.B16, V5.B16
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V9.B16, V15.B16, V6.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V15
+	WORD $0x4e6bd5f6 // fadd v22.2d, v15.2d, v11.2d
+	WORD $0x4e67d5eb // fadd v11.2d, v15.2d, v7.2d
+	WORD $0x4e68d5e7 // fadd v7.2d, v15.2d, v8.2d
+	WORD $0x4e69d5e8 // fadd v8.2d, v15.2d, v9.2d
+	WORD $0x6e76fc69 // fdiv v9.2d, v3.2d, v22.2d
+	WORD $0x6e6bfc96 // fdiv v22.2d, v4.2d, v11.2d
+	WORD $0x6e67fcab // fdiv v11.2d, v5.2d, v7.2d
+	WORD $0x6e68fcc7 // fdiv v7.2d, v6.2d, v8.2d
+	FMOVQ F19, 0(R0)
+	FMOVQ F26, 16(R0)
+	FMOVQ F27, 32(R0)
+	FMOVQ F20, 48(R0)
+	FMOVQ F9, 0(R1)
+	FMOVQ F22, 16(R1)
+	FMOVQ F11, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD $0x00000040, R0
+	ADD $0x00000040, R1
+	ADD $0x00000040, R2
+	SUBS $0x08, R3
+	BGE whole11
+tail12:
+	ADD $0x08, R3
 	SUBS $0x02, R3
-	BLT tail10
-whole9:
-	FMOVQ 0(R2), F20
-	WORD $0x4ee0fa95 // fabs v21.2d, v20.2d
-	WORD $0x4ef5d416 // fsub v22.2d, v0.2d, v21.2d
-	WORD $0x6ef6e435 // fcmgt v21.2d, v1.2d, v22.2d
-	VBSL V22.B16, V1.B16, V21.B16
-	WORD $0x6e62deb7 // fmul v23.2d, v21.2d, v2.2d
-	WORD $0x4e63d6f8 // fadd v24.2d, v23.2d, v3.2d
-	WORD $0x4ee3d717 // fsub v23.2d, v24.2d, v3.2d
-	WORD $0x6e64def8 // fmul v24.2d, v23.2d, v4.2d
-	WORD $0x4ef8d6b9 // fsub v25.2d, v21.2d, v24.2d
-	WORD $0x6e65def8 // fmul v24.2d, v23.2d, v5.2d
-	WORD $0x4ef8d735 // fsub v21.2d, v25.2d, v24.2d
-	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
-	WORD $0x6e75dcd9 // fmul v25.2d, v6.2d, v21.2d
-	WORD $0x4e67d73a // fadd v26.2d, v25.2d, v7.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e68d73a // fadd v26.2d, v25.2d, v8.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e69d73a // fadd v26.2d, v25.2d, v9.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6ad73a // fadd v26.2d, v25.2d, v10.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6bd73a // fadd v26.2d, v25.2d, v11.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6cd73a // fadd v26.2d, v25.2d, v12.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6dd73a // fadd v26.2d, v25.2d, v13.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6ed73a // fadd v26.2d, v25.2d, v14.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6fd73a // fadd v26.2d, v25.2d, v15.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e70d73a // fadd v26.2d, v25.2d, v16.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e71d73a // fadd v26.2d, v25.2d, v17.2d
-	WORD $0x6e7adf19 // fmul v25.2d, v24.2d, v26.2d
-	WORD $0x4e79d6ba // fadd v26.2d, v21.2d, v25.2d
-	WORD $0x4e7ad659 // fadd v25.2d, v18.2d, v26.2d
-	WORD $0x4e73d6fa // fadd v26.2d, v23.2d, v19.2d
-	VSHL $52, V26.D2, V23.D2
-	WORD $0x6e77df3a // fmul v26.2d, v25.2d, v23.2d
-	WORD $0x6ef6e436 // fcmgt v22.2d, v1.2d, v22.2d
-	VBSL V26.B16, V0.B16, V22.B16
-	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V26
-	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V23
-	WORD $0x6ef6e759 // fcmgt v25.2d, v26.2d, v22.2d
-	VBSL V23.B16, V0.B16, V25.B16
-	WORD $0x4ef2d6d7 // fsub v23.2d, v22.2d, v18.2d
-	WORD $0x6ef6e755 // fcmgt v21.2d, v26.2d, v22.2d
-	VBSL V23.B16, V22.B16, V21.B16
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V23
-	VMOVQ $0x4008000000000000, $0x4008000000000000, V24
-	WORD $0x6ef6e75a // fcmgt v26.2d, v26.2d, v22.2d
-	VBSL V24.B16, V23.B16, V26.B16
-	WORD $0x4e7ad6d8 // fadd v24.2d, v22.2d, v26.2d
-	WORD $0x6e78feba // fdiv v26.2d, v21.2d, v24.2d
-	WORD $0x4ee0fb58 // fabs v24.2d, v26.2d
-	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V21
-	WORD $0x6ef8e6b7 // fcmgt v23.2d, v21.2d, v24.2d
-	VBSL V24.B16, V21.B16, V23.B16
-	WORD $0x6e77def8 // fmul v24.2d, v23.2d, v23.2d
-	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V23
-	WORD $0x6e78def5 // fmul v21.2d, v23.2d, v24.2d
-	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V23
-	WORD $0x4e77d6bb // fadd v27.2d, v21.2d, v23.2d
-	WORD $0x6e78df77 // fmul v23.2d, v27.2d, v24.2d
-	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V27
-	WORD $0x4e7bd6f5 // fadd v21.2d, v23.2d, v27.2d
-	WORD $0x6e78debb // fmul v27.2d, v21.2d, v24.2d
-	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V21
-	WORD $0x4e75d777 // fadd v23.2d, v27.2d, v21.2d
-	WORD $0x6e78def5 // fmul v21.2d, v23.2d, v24.2d
-	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V23
-	WORD $0x4e77d6bb // fadd v27.2d, v21.2d, v23.2d
-	WORD $0x6e78df77 // fmul v23.2d, v27.2d, v24.2d
-	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V27
-	WORD $0x4e7bd6f5 // fadd v21.2d, v23.2d, v27.2d
-	WORD $0x6e78debb // fmul v27.2d, v21.2d, v24.2d
-	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V21
-	WORD $0x4e75d777 // fadd v23.2d, v27.2d, v21.2d
-	WORD $0x6e78def5 // fmul v21.2d, v23.2d, v24.2d
-	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V23
-	WORD $0x4e77d6bb // fadd v27.2d, v21.2d, v23.2d
-	WORD $0x6e78df77 // fmul v23.2d, v27.2d, v24.2d
-	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V27
-	WORD $0x4e7bd6f5 // fadd v21.2d, v23.2d, v27.2d
-	WORD $0x6e78debb // fmul v27.2d, v21.2d, v24.2d
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V24
-	WORD $0x4e78d775 // fadd v21.2d, v27.2d, v24.2d
-	WORD $0x6e75df58 // fmul v24.2d, v26.2d, v21.2d
-	WORD $0x4e78d735 // fadd v21.2d, v25.2d, v24.2d
-	WORD $0x6ee0e698 // fcmgt v24.2d, v20.2d, v0.2d
-	VBSL V20.B16, V0.B16, V24.B16
-	WORD $0x4ef8d6b9 // fsub v25.2d, v21.2d, v24.2d
-	WORD $0x6ef4e414 // fcmgt v20.2d, v0.2d, v20.2d
-	VBSL V22.B16, V18.B16, V20.B16
-	WORD $0x4e76d658 // fadd v24.2d, v18.2d, v22.2d
-	WORD $0x6e78fe96 // fdiv v22.2d, v20.2d, v24.2d
-	FMOVQ F25, 0(R0)
-	FMOVQ F22, 0(R1)
+	BLT tail14
+whole13:
+	FMOVQ 0(R2), F3
+	WORD $0x4ee0f864 // fabs v4.2d, v3.2d
+	WORD $0x4ee4d405 // fsub v5.2d, v0.2d, v4.2d
+	WORD $0x6ee5e424 // fcmgt v4.2d, v1.2d, v5.2d
+	VBSL V5.B16, V1.B16, V4.B16
+	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V7
+	WORD $0x4e67d4c8 // fadd v8.2d, v6.2d, v7.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V7
+	WORD $0x4ee7d506 // fsub v6.2d, v8.2d, v7.2d
+	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V7
+	WORD $0x6e67dcc8 // fmul v8.2d, v6.2d, v7.2d
+	WORD $0x4ee8d487 // fsub v7.2d, v4.2d, v8.2d
+	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V8
+	WORD $0x6e68dcc4 // fmul v4.2d, v6.2d, v8.2d
+	WORD $0x4ee4d4e8 // fsub v8.2d, v7.2d, v4.2d
+	WORD $0x6e68dd04 // fmul v4.2d, v8.2d, v8.2d
+	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V7
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e69dc8a // fmul v10.2d, v4.2d, v9.2d
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V10
+	WORD $0x4e69d548 // fadd v8.2d, v10.2d, v9.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V9
+	WORD $0x4e69d4ca // fadd v10.2d, v6.2d, v9.2d
+	VSHL $52, V10.D2, V9.D2
+	WORD $0x6e69dd0a // fmul v10.2d, v8.2d, v9.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	VBSL V10.B16, V0.B16, V5.B16
+	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V10
+	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V9
+	WORD $0x6ee5e548 // fcmgt v8.2d, v10.2d, v5.2d
+	VBSL V9.B16, V0.B16, V8.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V9
+	WORD $0x4ee9d4a6 // fsub v6.2d, v5.2d, v9.2d
+	WORD $0x6ee5e549 // fcmgt v9.2d, v10.2d, v5.2d
+	VBSL V6.B16, V5.B16, V9.B16
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V6
+	VMOVQ $0x4008000000000000, $0x4008000000000000, V4
+	WORD $0x6ee5e54a // fcmgt v10.2d, v10.2d, v5.2d
+	VBSL V4.B16, V6.B16, V10.B16
+	WORD $0x4e6ad4a4 // fadd v4.2d, v5.2d, v10.2d
+	WORD $0x6e64fd2a // fdiv v10.2d, v9.2d, v4.2d
+	WORD $0x4ee0f944 // fabs v4.2d, v10.2d
+	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V9
+	WORD $0x6ee4e526 // fcmgt v6.2d, v9.2d, v4.2d
+	VBSL V4.B16, V9.B16, V6.B16
+	WORD $0x6e66dcc4 // fmul v4.2d, v6.2d, v6.2d
+	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V6
+	WORD $0x6e64dcc9 // fmul v9.2d, v6.2d, v4.2d
+	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V6
+	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V7
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V9
+	WORD $0x4e69d4e6 // fadd v6.2d, v7.2d, v9.2d
+	WORD $0x6e64dcc9 // fmul v9.2d, v6.2d, v4.2d
+	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V6
+	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V7
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V9
+	WORD $0x4e69d4e6 // fadd v6.2d, v7.2d, v9.2d
+	WORD $0x6e64dcc9 // fmul v9.2d, v6.2d, v4.2d
+	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V6
+	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V7
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V4
+	WORD $0x4e64d4e9 // fadd v9.2d, v7.2d, v4.2d
+	WORD $0x6e69dd44 // fmul v4.2d, v10.2d, v9.2d
+	WORD $0x4e64d509 // fadd v9.2d, v8.2d, v4.2d
+	WORD $0x6ee0e464 // fcmgt v4.2d, v3.2d, v0.2d
+	VBSL V3.B16, V0.B16, V4.B16
+	WORD $0x4ee4d528 // fsub v8.2d, v9.2d, v4.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V4
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	VBSL V5.B16, V4.B16, V3.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V4
+	WORD $0x4e65d489 // fadd v9.2d, v4.2d, v5.2d
+	WORD $0x6e69fc65 // fdiv v5.2d, v3.2d, v9.2d
+	FMOVQ F8, 0(R0)
+	FMOVQ F5, 0(R1)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	ADD $0x00000010, R2
 	SUBS $0x02, R3
-	BGE whole9
-tail10:
+	BGE whole13
+tail14:
 	ADD $0x02, R3
-partial12:
+partial16:
 	MOVD R3, R4
 	AND $0x01, R4
 	TST R4, R4
-	BEQ done11
+	BEQ done15
 	SUBS R4, R3
 	ADD R3<<3, R0, R0
 	ADD R3<<3, R1, R1
@@ -8891,119 +9986,140 @@ partial12:
 	MOVD $-1, R3
 	LSL R4, R3
 	MVN R3, R3
-	FMOVD 0(R2), F20
-	TBZ $1, R3, lanes13
+	FMOVD 0(R2), F3
+	TBZ $1, R3, lanes17
 	ADD $8, R2, R16
-	VLD1 (R16), V20.D[1]
-lanes13:
-	WORD $0x4ee0fa95 // fabs v21.2d, v20.2d
-	WORD $0x4ef5d416 // fsub v22.2d, v0.2d, v21.2d
-	WORD $0x6ef6e435 // fcmgt v21.2d, v1.2d, v22.2d
-	VBSL V22.B16, V1.B16, V21.B16
-	WORD $0x6e62deb7 // fmul v23.2d, v21.2d, v2.2d
-	WORD $0x4e63d6f8 // fadd v24.2d, v23.2d, v3.2d
-	WORD $0x4ee3d717 // fsub v23.2d, v24.2d, v3.2d
-	WORD $0x6e64def8 // fmul v24.2d, v23.2d, v4.2d
-	WORD $0x4ef8d6b9 // fsub v25.2d, v21.2d, v24.2d
-	WORD $0x6e65def8 // fmul v24.2d, v23.2d, v5.2d
-	WORD $0x4ef8d735 // fsub v21.2d, v25.2d, v24.2d
-	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
-	WORD $0x6e75dcd9 // fmul v25.2d, v6.2d, v21.2d
-	WORD $0x4e67d73a // fadd v26.2d, v25.2d, v7.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e68d73a // fadd v26.2d, v25.2d, v8.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e69d73a // fadd v26.2d, v25.2d, v9.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6ad73a // fadd v26.2d, v25.2d, v10.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6bd73a // fadd v26.2d, v25.2d, v11.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6cd73a // fadd v26.2d, v25.2d, v12.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6dd73a // fadd v26.2d, v25.2d, v13.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6ed73a // fadd v26.2d, v25.2d, v14.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6fd73a // fadd v26.2d, v25.2d, v15.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e70d73a // fadd v26.2d, v25.2d, v16.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e71d73a // fadd v26.2d, v25.2d, v17.2d
-	WORD $0x6e7adf19 // fmul v25.2d, v24.2d, v26.2d
-	WORD $0x4e79d6ba // fadd v26.2d, v21.2d, v25.2d
-	WORD $0x4e7ad659 // fadd v25.2d, v18.2d, v26.2d
-	WORD $0x4e73d6fa // fadd v26.2d, v23.2d, v19.2d
-	VSHL $52, V26.D2, V23.D2
-	WORD $0x6e77df3a // fmul v26.2d, v25.2d, v23.2d
-	WORD $0x6ef6e436 // fcmgt v22.2d, v1.2d, v22.2d
-	VBSL V26.B16, V0.B16, V22.B16
-	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V26
-	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V23
-	WORD $0x6ef6e759 // fcmgt v25.2d, v26.2d, v22.2d
-	VBSL V23.B16, V0.B16, V25.B16
-	WORD $0x4ef2d6d7 // fsub v23.2d, v22.2d, v18.2d
-	WORD $0x6ef6e755 // fcmgt v21.2d, v26.2d, v22.2d
-	VBSL V23.B16, V22.B16, V21.B16
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V23
-	VMOVQ $0x4008000000000000, $0x4008000000000000, V24
-	WORD $0x6ef6e75a // fcmgt v26.2d, v26.2d, v22.2d
-	VBSL V24.B16, V23.B16, V26.B16
-	WORD $0x4e7ad6d8 // fadd v24.2d, v22.2d, v26.2d
-	WORD $0x6e78feba // fdiv v26.2d, v21.2d, v24.2d
-	WORD $0x4ee0fb58 // fabs v24.2d, v26.2d
-	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V21
-	WORD $0x6ef8e6b7 // fcmgt v23.2d, v21.2d, v24.2d
-	VBSL V24.B16, V21.B16, V23.B16
-	WORD $0x6e77def8 // fmul v24.2d, v23.2d, v23.2d
-	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V23
-	WORD $0x6e78def5 // fmul v21.2d, v23.2d, v24.2d
-	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V23
-	WORD $0x4e77d6bb // fadd v27.2d, v21.2d, v23.2d
-	WORD $0x6e78df77 // fmul v23.2d, v27.2d, v24.2d
-	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V27
-	WORD $0x4e7bd6f5 // fadd v21.2d, v23.2d, v27.2d
-	WORD $0x6e78debb // fmul v27.2d, v21.2d, v24.2d
-	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V21
-	WORD $0x4e75d777 // fadd v23.2d, v27.2d, v21.2d
-	WORD $0x6e78def5 // fmul v21.2d, v23.2d, v24.2d
-	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V23
-	WORD $0x4e77d6bb // fadd v27.2d, v21.2d, v23.2d
-	WORD $0x6e78df77 // fmul v23.2d, v27.2d, v24.2d
-	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V27
-	WORD $0x4e7bd6f5 // fadd v21.2d, v23.2d, v27.2d
-	WORD $0x6e78debb // fmul v27.2d, v21.2d, v24.2d
-	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V21
-	WORD $0x4e75d777 // fadd v23.2d, v27.2d, v21.2d
-	WORD $0x6e78def5 // fmul v21.2d, v23.2d, v24.2d
-	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V23
-	WORD $0x4e77d6bb // fadd v27.2d, v21.2d, v23.2d
-	WORD $0x6e78df77 // fmul v23.2d, v27.2d, v24.2d
-	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V27
-	WORD $0x4e7bd6f5 // fadd v21.2d, v23.2d, v27.2d
-	WORD $0x6e78debb // fmul v27.2d, v21.2d, v24.2d
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V24
-	WORD $0x4e78d775 // fadd v21.2d, v27.2d, v24.2d
-	WORD $0x6e75df58 // fmul v24.2d, v26.2d, v21.2d
-	WORD $0x4e78d735 // fadd v21.2d, v25.2d, v24.2d
-	WORD $0x6ee0e698 // fcmgt v24.2d, v20.2d, v0.2d
-	VBSL V20.B16, V0.B16, V24.B16
-	WORD $0x4ef8d6b9 // fsub v25.2d, v21.2d, v24.2d
-	WORD $0x6ef4e414 // fcmgt v20.2d, v0.2d, v20.2d
-	VBSL V22.B16, V18.B16, V20.B16
-	WORD $0x4e76d658 // fadd v24.2d, v18.2d, v22.2d
-	WORD $0x6e78fe96 // fdiv v22.2d, v20.2d, v24.2d
-	FMOVD F25, 0(R0)
-	TBZ $1, R3, lanes14
+	VLD1 (R16), V3.D[1]
+lanes17:
+	WORD $0x4ee0f864 // fabs v4.2d, v3.2d
+	WORD $0x4ee4d405 // fsub v5.2d, v0.2d, v4.2d
+	WORD $0x6ee5e424 // fcmgt v4.2d, v1.2d, v5.2d
+	VBSL V5.B16, V1.B16, V4.B16
+	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V7
+	WORD $0x4e67d4c8 // fadd v8.2d, v6.2d, v7.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V7
+	WORD $0x4ee7d506 // fsub v6.2d, v8.2d, v7.2d
+	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V7
+	WORD $0x6e67dcc8 // fmul v8.2d, v6.2d, v7.2d
+	WORD $0x4ee8d487 // fsub v7.2d, v4.2d, v8.2d
+	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V8
+	WORD $0x6e68dcc4 // fmul v4.2d, v6.2d, v8.2d
+	WORD $0x4ee4d4e8 // fsub v8.2d, v7.2d, v4.2d
+	WORD $0x6e68dd04 // fmul v4.2d, v8.2d, v8.2d
+	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V7
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e69dc8a // fmul v10.2d, v4.2d, v9.2d
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V10
+	WORD $0x4e69d548 // fadd v8.2d, v10.2d, v9.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V9
+	WORD $0x4e69d4ca // fadd v10.2d, v6.2d, v9.2d
+	VSHL $52, V10.D2, V9.D2
+	WORD $0x6e69dd0a // fmul v10.2d, v8.2d, v9.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	VBSL V10.B16, V0.B16, V5.B16
+	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V10
+	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V9
+	WORD $0x6ee5e548 // fcmgt v8.2d, v10.2d, v5.2d
+	VBSL V9.B16, V0.B16, V8.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V9
+	WORD $0x4ee9d4a6 // fsub v6.2d, v5.2d, v9.2d
+	WORD $0x6ee5e549 // fcmgt v9.2d, v10.2d, v5.2d
+	VBSL V6.B16, V5.B16, V9.B16
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V6
+	VMOVQ $0x4008000000000000, $0x4008000000000000, V4
+	WORD $0x6ee5e54a // fcmgt v10.2d, v10.2d, v5.2d
+	VBSL V4.B16, V6.B16, V10.B16
+	WORD $0x4e6ad4a4 // fadd v4.2d, v5.2d, v10.2d
+	WORD $0x6e64fd2a // fdiv v10.2d, v9.2d, v4.2d
+	WORD $0x4ee0f944 // fabs v4.2d, v10.2d
+	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V9
+	WORD $0x6ee4e526 // fcmgt v6.2d, v9.2d, v4.2d
+	VBSL V4.B16, V9.B16, V6.B16
+	WORD $0x6e66dcc4 // fmul v4.2d, v6.2d, v6.2d
+	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V6
+	WORD $0x6e64dcc9 // fmul v9.2d, v6.2d, v4.2d
+	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V6
+	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V7
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V9
+	WORD $0x4e69d4e6 // fadd v6.2d, v7.2d, v9.2d
+	WORD $0x6e64dcc9 // fmul v9.2d, v6.2d, v4.2d
+	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V6
+	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V7
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V9
+	WORD $0x4e69d4e6 // fadd v6.2d, v7.2d, v9.2d
+	WORD $0x6e64dcc9 // fmul v9.2d, v6.2d, v4.2d
+	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V6
+	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V7
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V4
+	WORD $0x4e64d4e9 // fadd v9.2d, v7.2d, v4.2d
+	WORD $0x6e69dd44 // fmul v4.2d, v10.2d, v9.2d
+	WORD $0x4e64d509 // fadd v9.2d, v8.2d, v4.2d
+	WORD $0x6ee0e464 // fcmgt v4.2d, v3.2d, v0.2d
+	VBSL V3.B16, V0.B16, V4.B16
+	WORD $0x4ee4d528 // fsub v8.2d, v9.2d, v4.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V4
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	VBSL V5.B16, V4.B16, V3.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V4
+	WORD $0x4e65d489 // fadd v9.2d, v4.2d, v5.2d
+	WORD $0x6e69fc65 // fdiv v5.2d, v3.2d, v9.2d
+	FMOVD F8, 0(R0)
+	TBZ $1, R3, lanes18
 	ADD $8, R0, R16
-	VST1 V25.D[1], (R16)
-lanes14:
-	FMOVD F22, 0(R1)
-	TBZ $1, R3, lanes15
+	VST1 V8.D[1], (R16)
+lanes18:
+	FMOVD F5, 0(R1)
+	TBZ $1, R3, lanes19
 	ADD $8, R1, R16
-	VST1 V22.D[1], (R16)
-lanes15:
-done11:
+	VST1 V5.D[1], (R16)
+lanes19:
+done15:
 	RET
 
 // func simdLead(variant int, n int, bestData *byte, leaderData *byte, scoreData *byte, class float64) 
@@ -9323,64 +10439,221 @@ TEXT ·simdOdds(SB), NOSPLIT, $0-40
 	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V4
 	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V5
 	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V6
-	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V7
-	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V8
-	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V9
-	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V10
-	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V11
-	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V12
-	VMOVI $0, V13.B16
 	MOVD n+8(FP), R3
-	SUBS $0x04, R3
+	SUBS $0x10, R3
 	BLT tail3
 whole2:
-	FMOVQ 0(R0), F14
-	FMOVQ 0(R2), F15
-	WORD $0x4eafd5d0 // fsub v16.4s, v14.4s, v15.4s
-	WORD $0x6eb0e40f // fcmgt v15.4s, v0.4s, v16.4s
-	VBSL V16.B16, V0.B16, V15.B16
-	WORD $0x6e21ddee // fmul v14.4s, v15.4s, v1.4s
-	WORD $0x4e22d5d1 // fadd v17.4s, v14.4s, v2.4s
-	WORD $0x4ea2d62e // fsub v14.4s, v17.4s, v2.4s
-	WORD $0x6e23ddd1 // fmul v17.4s, v14.4s, v3.4s
-	WORD $0x4eb1d5f2 // fsub v18.4s, v15.4s, v17.4s
-	WORD $0x6e24ddd1 // fmul v17.4s, v14.4s, v4.4s
-	WORD $0x4eb1d64f // fsub v15.4s, v18.4s, v17.4s
-	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
-	WORD $0x6e2fdcb2 // fmul v18.4s, v5.4s, v15.4s
-	WORD $0x4e26d653 // fadd v19.4s, v18.4s, v6.4s
-	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
-	WORD $0x4e27d653 // fadd v19.4s, v18.4s, v7.4s
-	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
-	WORD $0x4e28d653 // fadd v19.4s, v18.4s, v8.4s
-	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
-	WORD $0x4e29d653 // fadd v19.4s, v18.4s, v9.4s
-	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
-	WORD $0x4e2ad653 // fadd v19.4s, v18.4s, v10.4s
-	WORD $0x6e33de32 // fmul v18.4s, v17.4s, v19.4s
-	WORD $0x4e32d5f3 // fadd v19.4s, v15.4s, v18.4s
-	WORD $0x4e33d572 // fadd v18.4s, v11.4s, v19.4s
-	WORD $0x4e2cd5d3 // fadd v19.4s, v14.4s, v12.4s
-	VSHL $23, V19.S4, V14.S4
-	WORD $0x6e2ede53 // fmul v19.4s, v18.4s, v14.4s
-	WORD $0x6eb0e410 // fcmgt v16.4s, v0.4s, v16.4s
-	VBSL V19.B16, V13.B16, V16.B16
-	FMOVQ 0(R1), F19
-	WORD $0x4e30d66e // fadd v14.4s, v19.4s, v16.4s
-	FMOVQ F16, 0(R0)
-	FMOVQ F14, 0(R1)
+	FMOVQ 0(R0), F7
+	FMOVQ 16(R0), F8
+	FMOVQ 32(R0), F9
+	FMOVQ 48(R0), F10
+	FMOVQ 0(R2), F11
+	FMOVQ 16(R2), F12
+	FMOVQ 32(R2), F13
+	FMOVQ 48(R2), F14
+	WORD $0x4eabd4ef // fsub v15.4s, v7.4s, v11.4s
+	WORD $0x4eacd50b // fsub v11.4s, v8.4s, v12.4s
+	WORD $0x4eadd52c // fsub v12.4s, v9.4s, v13.4s
+	WORD $0x4eaed54d // fsub v13.4s, v10.4s, v14.4s
+	WORD $0x6eafe40e // fcmgt v14.4s, v0.4s, v15.4s
+	VBSL V15.B16, V0.B16, V14.B16
+	WORD $0x6eabe40a // fcmgt v10.4s, v0.4s, v11.4s
+	VBSL V11.B16, V0.B16, V10.B16
+	WORD $0x6eace409 // fcmgt v9.4s, v0.4s, v12.4s
+	VBSL V12.B16, V0.B16, V9.B16
+	WORD $0x6eade408 // fcmgt v8.4s, v0.4s, v13.4s
+	VBSL V13.B16, V0.B16, V8.B16
+	WORD $0x6e21ddc7 // fmul v7.4s, v14.4s, v1.4s
+	WORD $0x6e21dd50 // fmul v16.4s, v10.4s, v1.4s
+	WORD $0x6e21dd31 // fmul v17.4s, v9.4s, v1.4s
+	WORD $0x6e21dd12 // fmul v18.4s, v8.4s, v1.4s
+	WORD $0x4e22d4f3 // fadd v19.4s, v7.4s, v2.4s
+	WORD $0x4e22d607 // fadd v7.4s, v16.4s, v2.4s
+	WORD $0x4e22d630 // fadd v16.4s, v17.4s, v2.4s
+	WORD $0x4e22d651 // fadd v17.4s, v18.4s, v2.4s
+	WORD $0x4ea2d672 // fsub v18.4s, v19.4s, v2.4s
+	WORD $0x4ea2d4f3 // fsub v19.4s, v7.4s, v2.4s
+	WORD $0x4ea2d607 // fsub v7.4s, v16.4s, v2.4s
+	WORD $0x4ea2d630 // fsub v16.4s, v17.4s, v2.4s
+	WORD $0x6e23de51 // fmul v17.4s, v18.4s, v3.4s
+	WORD $0x6e23de74 // fmul v20.4s, v19.4s, v3.4s
+	WORD $0x6e23dcf5 // fmul v21.4s, v7.4s, v3.4s
+	WORD $0x6e23de16 // fmul v22.4s, v16.4s, v3.4s
+	WORD $0x4eb1d5d7 // fsub v23.4s, v14.4s, v17.4s
+	WORD $0x4eb4d551 // fsub v17.4s, v10.4s, v20.4s
+	WORD $0x4eb5d534 // fsub v20.4s, v9.4s, v21.4s
+	WORD $0x4eb6d515 // fsub v21.4s, v8.4s, v22.4s
+	WORD $0x6e24de56 // fmul v22.4s, v18.4s, v4.4s
+	WORD $0x6e24de68 // fmul v8.4s, v19.4s, v4.4s
+	WORD $0x6e24dce9 // fmul v9.4s, v7.4s, v4.4s
+	WORD $0x6e24de0a // fmul v10.4s, v16.4s, v4.4s
+	WORD $0x4eb6d6ee // fsub v14.4s, v23.4s, v22.4s
+	WORD $0x4ea8d636 // fsub v22.4s, v17.4s, v8.4s
+	WORD $0x4ea9d688 // fsub v8.4s, v20.4s, v9.4s
+	WORD $0x4eaad6a9 // fsub v9.4s, v21.4s, v10.4s
+	WORD $0x6e2eddca // fmul v10.4s, v14.4s, v14.4s
+	WORD $0x6e36ded5 // fmul v21.4s, v22.4s, v22.4s
+	WORD $0x6e28dd14 // fmul v20.4s, v8.4s, v8.4s
+	WORD $0x6e29dd31 // fmul v17.4s, v9.4s, v9.4s
+	WORD $0x6e2edcb7 // fmul v23.4s, v5.4s, v14.4s
+	WORD $0x6e36dcb8 // fmul v24.4s, v5.4s, v22.4s
+	WORD $0x6e28dcb9 // fmul v25.4s, v5.4s, v8.4s
+	WORD $0x6e29dcba // fmul v26.4s, v5.4s, v9.4s
+	WORD $0x4e26d6fb // fadd v27.4s, v23.4s, v6.4s
+	WORD $0x4e26d717 // fadd v23.4s, v24.4s, v6.4s
+	WORD $0x4e26d738 // fadd v24.4s, v25.4s, v6.4s
+	WORD $0x4e26d759 // fadd v25.4s, v26.4s, v6.4s
+	WORD $0x6e2edf7a // fmul v26.4s, v27.4s, v14.4s
+	WORD $0x6e36defb // fmul v27.4s, v23.4s, v22.4s
+	WORD $0x6e28df17 // fmul v23.4s, v24.4s, v8.4s
+	WORD $0x6e29df38 // fmul v24.4s, v25.4s, v9.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V25
+	WORD $0x4e39d75c // fadd v28.4s, v26.4s, v25.4s
+	WORD $0x4e39d77a // fadd v26.4s, v27.4s, v25.4s
+	WORD $0x4e39d6fb // fadd v27.4s, v23.4s, v25.4s
+	WORD $0x4e39d717 // fadd v23.4s, v24.4s, v25.4s
+	WORD $0x6e2edf99 // fmul v25.4s, v28.4s, v14.4s
+	WORD $0x6e36df5c // fmul v28.4s, v26.4s, v22.4s
+	WORD $0x6e28df7a // fmul v26.4s, v27.4s, v8.4s
+	WORD $0x6e29defb // fmul v27.4s, v23.4s, v9.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V23
+	WORD $0x4e37d738 // fadd v24.4s, v25.4s, v23.4s
+	WORD $0x4e37d799 // fadd v25.4s, v28.4s, v23.4s
+	WORD $0x4e37d75c // fadd v28.4s, v26.4s, v23.4s
+	WORD $0x4e37d77a // fadd v26.4s, v27.4s, v23.4s
+	WORD $0x6e2edf17 // fmul v23.4s, v24.4s, v14.4s
+	WORD $0x6e36df38 // fmul v24.4s, v25.4s, v22.4s
+	WORD $0x6e28df99 // fmul v25.4s, v28.4s, v8.4s
+	WORD $0x6e29df5c // fmul v28.4s, v26.4s, v9.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V26
+	WORD $0x4e3ad6fb // fadd v27.4s, v23.4s, v26.4s
+	WORD $0x4e3ad717 // fadd v23.4s, v24.4s, v26.4s
+	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
+	WORD $0x4e3ad799 // fadd v25.4s, v28.4s, v26.4s
+	WORD $0x6e2edf7a // fmul v26.4s, v27.4s, v14.4s
+	WORD $0x6e36defb // fmul v27.4s, v23.4s, v22.4s
+	WORD $0x6e28df17 // fmul v23.4s, v24.4s, v8.4s
+	WORD $0x6e29df38 // fmul v24.4s, v25.4s, v9.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V25
+	WORD $0x4e39d75c // fadd v28.4s, v26.4s, v25.4s
+	WORD $0x4e39d77a // fadd v26.4s, v27.4s, v25.4s
+	WORD $0x4e39d6fb // fadd v27.4s, v23.4s, v25.4s
+	WORD $0x4e39d717 // fadd v23.4s, v24.4s, v25.4s
+	WORD $0x6e3cdd59 // fmul v25.4s, v10.4s, v28.4s
+	WORD $0x6e3adebc // fmul v28.4s, v21.4s, v26.4s
+	WORD $0x6e3bde9a // fmul v26.4s, v20.4s, v27.4s
+	WORD $0x6e37de3b // fmul v27.4s, v17.4s, v23.4s
+	WORD $0x4e39d5d7 // fadd v23.4s, v14.4s, v25.4s
+	WORD $0x4e3cd6d9 // fadd v25.4s, v22.4s, v28.4s
+	WORD $0x4e3ad51c // fadd v28.4s, v8.4s, v26.4s
+	WORD $0x4e3bd53a // fadd v26.4s, v9.4s, v27.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V27
+	WORD $0x4e37d769 // fadd v9.4s, v27.4s, v23.4s
+	WORD $0x4e39d777 // fadd v23.4s, v27.4s, v25.4s
+	WORD $0x4e3cd779 // fadd v25.4s, v27.4s, v28.4s
+	WORD $0x4e3ad77c // fadd v28.4s, v27.4s, v26.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V26
+	WORD $0x4e3ad65b // fadd v27.4s, v18.4s, v26.4s
+	WORD $0x4e3ad672 // fadd v18.4s, v19.4s, v26.4s
+	WORD $0x4e3ad4f3 // fadd v19.4s, v7.4s, v26.4s
+	WORD $0x4e3ad607 // fadd v7.4s, v16.4s, v26.4s
+	VSHL $23, V27.S4, V26.S4
+	VSHL $23, V18.S4, V27.S4
+	VSHL $23, V19.S4, V18.S4
+	VSHL $23, V7.S4, V19.S4
+	WORD $0x6e3add27 // fmul v7.4s, v9.4s, v26.4s
+	WORD $0x6e3bdefa // fmul v26.4s, v23.4s, v27.4s
+	WORD $0x6e32df3b // fmul v27.4s, v25.4s, v18.4s
+	WORD $0x6e33df92 // fmul v18.4s, v28.4s, v19.4s
+	VMOVI $0, V19.B16
+	WORD $0x6eafe40f // fcmgt v15.4s, v0.4s, v15.4s
+	VBSL V7.B16, V19.B16, V15.B16
+	WORD $0x6eabe40b // fcmgt v11.4s, v0.4s, v11.4s
+	VBSL V26.B16, V19.B16, V11.B16
+	WORD $0x6eace40c // fcmgt v12.4s, v0.4s, v12.4s
+	VBSL V27.B16, V19.B16, V12.B16
+	WORD $0x6eade40d // fcmgt v13.4s, v0.4s, v13.4s
+	VBSL V18.B16, V19.B16, V13.B16
+	FMOVQ 0(R1), F18
+	FMOVQ 16(R1), F19
+	FMOVQ 32(R1), F27
+	FMOVQ 48(R1), F26
+	WORD $0x4e2fd647 // fadd v7.4s, v18.4s, v15.4s
+	WORD $0x4e2bd672 // fadd v18.4s, v19.4s, v11.4s
+	WORD $0x4e2cd773 // fadd v19.4s, v27.4s, v12.4s
+	WORD $0x4e2dd75b // fadd v27.4s, v26.4s, v13.4s
+	FMOVQ F15, 0(R0)
+	FMOVQ F11, 16(R0)
+	FMOVQ F12, 32(R0)
+	FMOVQ F13, 48(R0)
+	FMOVQ F7, 0(R1)
+	FMOVQ F18, 16(R1)
+	FMOVQ F19, 32(R1)
+	FMOVQ F27, 48(R1)
+	ADD $0x00000040, R0
+	ADD $0x00000040, R1
+	ADD $0x00000040, R2
+	SUBS $0x10, R3
+	BGE whole2
+tail3:
+	ADD $0x10, R3
+	SUBS $0x04, R3
+	BLT tail5
+whole4:
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R2), F8
+	WORD $0x4ea8d4e9 // fsub v9.4s, v7.4s, v8.4s
+	WORD $0x6ea9e408 // fcmgt v8.4s, v0.4s, v9.4s
+	VBSL V9.B16, V0.B16, V8.B16
+	WORD $0x6e21dd07 // fmul v7.4s, v8.4s, v1.4s
+	WORD $0x4e22d4ea // fadd v10.4s, v7.4s, v2.4s
+	WORD $0x4ea2d547 // fsub v7.4s, v10.4s, v2.4s
+	WORD $0x6e23dcea // fmul v10.4s, v7.4s, v3.4s
+	WORD $0x4eaad50b // fsub v11.4s, v8.4s, v10.4s
+	WORD $0x6e24dcea // fmul v10.4s, v7.4s, v4.4s
+	WORD $0x4eaad568 // fsub v8.4s, v11.4s, v10.4s
+	WORD $0x6e28dd0a // fmul v10.4s, v8.4s, v8.4s
+	WORD $0x6e28dcab // fmul v11.4s, v5.4s, v8.4s
+	WORD $0x4e26d56c // fadd v12.4s, v11.4s, v6.4s
+	WORD $0x6e28dd8b // fmul v11.4s, v12.4s, v8.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V12
+	WORD $0x4e2cd56d // fadd v13.4s, v11.4s, v12.4s
+	WORD $0x6e28ddac // fmul v12.4s, v13.4s, v8.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V13
+	WORD $0x4e2dd58b // fadd v11.4s, v12.4s, v13.4s
+	WORD $0x6e28dd6d // fmul v13.4s, v11.4s, v8.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V11
+	WORD $0x4e2bd5ac // fadd v12.4s, v13.4s, v11.4s
+	WORD $0x6e28dd8b // fmul v11.4s, v12.4s, v8.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V12
+	WORD $0x4e2cd56d // fadd v13.4s, v11.4s, v12.4s
+	WORD $0x6e2ddd4c // fmul v12.4s, v10.4s, v13.4s
+	WORD $0x4e2cd50d // fadd v13.4s, v8.4s, v12.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V12
+	WORD $0x4e2dd588 // fadd v8.4s, v12.4s, v13.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V13
+	WORD $0x4e2dd4ec // fadd v12.4s, v7.4s, v13.4s
+	VSHL $23, V12.S4, V13.S4
+	WORD $0x6e2ddd0c // fmul v12.4s, v8.4s, v13.4s
+	VMOVI $0, V13.B16
+	WORD $0x6ea9e409 // fcmgt v9.4s, v0.4s, v9.4s
+	VBSL V12.B16, V13.B16, V9.B16
+	FMOVQ 0(R1), F12
+	WORD $0x4e29d58d // fadd v13.4s, v12.4s, v9.4s
+	FMOVQ F9, 0(R0)
+	FMOVQ F13, 0(R1)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	ADD $0x00000010, R2
 	SUBS $0x04, R3
-	BGE whole2
-tail3:
+	BGE whole4
+tail5:
 	ADD $0x04, R3
-partial5:
+partial7:
 	MOVD R3, R4
 	AND $0x03, R4
 	TST R4, R4
-	BEQ done4
+	BEQ done6
 	SUBS R4, R3
 	ADD R3<<2, R0, R0
 	ADD R3<<2, R1, R1
@@ -9388,92 +10661,99 @@ partial5:
 	MOVD $-1, R3
 	LSL R4, R3
 	MVN R3, R3
-	FMOVS 0(R0), F14
-	TBZ $1, R3, lanes6
-	ADD $4, R0, R16
-	VLD1 (R16), V14.S[1]
-	TBZ $2, R3, lanes6
-	ADD $8, R0, R16
-	VLD1 (R16), V14.S[2]
-	TBZ $3, R3, lanes6
-	ADD $12, R0, R16
-	VLD1 (R16), V14.S[3]
-lanes6:
-	FMOVS 0(R2), F15
-	TBZ $1, R3, lanes7
-	ADD $4, R2, R16
-	VLD1 (R16), V15.S[1]
-	TBZ $2, R3, lanes7
-	ADD $8, R2, R16
-	VLD1 (R16), V15.S[2]
-	TBZ $3, R3, lanes7
-	ADD $12, R2, R16
-	VLD1 (R16), V15.S[3]
-lanes7:
-	WORD $0x4eafd5d0 // fsub v16.4s, v14.4s, v15.4s
-	WORD $0x6eb0e40f // fcmgt v15.4s, v0.4s, v16.4s
-	VBSL V16.B16, V0.B16, V15.B16
-	WORD $0x6e21ddee // fmul v14.4s, v15.4s, v1.4s
-	WORD $0x4e22d5d1 // fadd v17.4s, v14.4s, v2.4s
-	WORD $0x4ea2d62e // fsub v14.4s, v17.4s, v2.4s
-	WORD $0x6e23ddd1 // fmul v17.4s, v14.4s, v3.4s
-	WORD $0x4eb1d5f2 // fsub v18.4s, v15.4s, v17.4s
-	WORD $0x6e24ddd1 // fmul v17.4s, v14.4s, v4.4s
-	WORD $0x4eb1d64f // fsub v15.4s, v18.4s, v17.4s
-	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
-	WORD $0x6e2fdcb2 // fmul v18.4s, v5.4s, v15.4s
-	WORD $0x4e26d653 // fadd v19.4s, v18.4s, v6.4s
-	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
-	WORD $0x4e27d653 // fadd v19.4s, v18.4s, v7.4s
-	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
-	WORD $0x4e28d653 // fadd v19.4s, v18.4s, v8.4s
-	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
-	WORD $0x4e29d653 // fadd v19.4s, v18.4s, v9.4s
-	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
-	WORD $0x4e2ad653 // fadd v19.4s, v18.4s, v10.4s
-	WORD $0x6e33de32 // fmul v18.4s, v17.4s, v19.4s
-	WORD $0x4e32d5f3 // fadd v19.4s, v15.4s, v18.4s
-	WORD $0x4e33d572 // fadd v18.4s, v11.4s, v19.4s
-	WORD $0x4e2cd5d3 // fadd v19.4s, v14.4s, v12.4s
-	VSHL $23, V19.S4, V14.S4
-	WORD $0x6e2ede53 // fmul v19.4s, v18.4s, v14.4s
-	WORD $0x6eb0e410 // fcmgt v16.4s, v0.4s, v16.4s
-	VBSL V19.B16, V13.B16, V16.B16
-	FMOVS 0(R1), F19
+	FMOVS 0(R0), F7
 	TBZ $1, R3, lanes8
-	ADD $4, R1, R16
-	VLD1 (R16), V19.S[1]
-	TBZ $2, R3, lanes8
-	ADD $8, R1, R16
-	VLD1 (R16), V19.S[2]
-	TBZ $3, R3, lanes8
-	ADD $12, R1, R16
-	VLD1 (R16), V19.S[3]
-lanes8:
-	WORD $0x4e30d66e // fadd v14.4s, v19.4s, v16.4s
-	FMOVS F16, 0(R0)
-	TBZ $1, R3, lanes9
 	ADD $4, R0, R16
-	VST1 V16.S[1], (R16)
-	TBZ $2, R3, lanes9
+	VLD1 (R16), V7.S[1]
+	TBZ $2, R3, lanes8
 	ADD $8, R0, R16
-	VST1 V16.S[2], (R16)
-	TBZ $3, R3, lanes9
+	VLD1 (R16), V7.S[2]
+	TBZ $3, R3, lanes8
 	ADD $12, R0, R16
-	VST1 V16.S[3], (R16)
+	VLD1 (R16), V7.S[3]
+lanes8:
+	FMOVS 0(R2), F8
+	TBZ $1, R3, lanes9
+	ADD $4, R2, R16
+	VLD1 (R16), V8.S[1]
+	TBZ $2, R3, lanes9
+	ADD $8, R2, R16
+	VLD1 (R16), V8.S[2]
+	TBZ $3, R3, lanes9
+	ADD $12, R2, R16
+	VLD1 (R16), V8.S[3]
 lanes9:
-	FMOVS F14, 0(R1)
+	WORD $0x4ea8d4e9 // fsub v9.4s, v7.4s, v8.4s
+	WORD $0x6ea9e408 // fcmgt v8.4s, v0.4s, v9.4s
+	VBSL V9.B16, V0.B16, V8.B16
+	WORD $0x6e21dd07 // fmul v7.4s, v8.4s, v1.4s
+	WORD $0x4e22d4ea // fadd v10.4s, v7.4s, v2.4s
+	WORD $0x4ea2d547 // fsub v7.4s, v10.4s, v2.4s
+	WORD $0x6e23dcea // fmul v10.4s, v7.4s, v3.4s
+	WORD $0x4eaad50b // fsub v11.4s, v8.4s, v10.4s
+	WORD $0x6e24dcea // fmul v10.4s, v7.4s, v4.4s
+	WORD $0x4eaad568 // fsub v8.4s, v11.4s, v10.4s
+	WORD $0x6e28dd0a // fmul v10.4s, v8.4s, v8.4s
+	WORD $0x6e28dcab // fmul v11.4s, v5.4s, v8.4s
+	WORD $0x4e26d56c // fadd v12.4s, v11.4s, v6.4s
+	WORD $0x6e28dd8b // fmul v11.4s, v12.4s, v8.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V12
+	WORD $0x4e2cd56d // fadd v13.4s, v11.4s, v12.4s
+	WORD $0x6e28ddac // fmul v12.4s, v13.4s, v8.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V13
+	WORD $0x4e2dd58b // fadd v11.4s, v12.4s, v13.4s
+	WORD $0x6e28dd6d // fmul v13.4s, v11.4s, v8.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V11
+	WORD $0x4e2bd5ac // fadd v12.4s, v13.4s, v11.4s
+	WORD $0x6e28dd8b // fmul v11.4s, v12.4s, v8.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V12
+	WORD $0x4e2cd56d // fadd v13.4s, v11.4s, v12.4s
+	WORD $0x6e2ddd4c // fmul v12.4s, v10.4s, v13.4s
+	WORD $0x4e2cd50d // fadd v13.4s, v8.4s, v12.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V12
+	WORD $0x4e2dd588 // fadd v8.4s, v12.4s, v13.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V13
+	WORD $0x4e2dd4ec // fadd v12.4s, v7.4s, v13.4s
+	VSHL $23, V12.S4, V13.S4
+	WORD $0x6e2ddd0c // fmul v12.4s, v8.4s, v13.4s
+	VMOVI $0, V13.B16
+	WORD $0x6ea9e409 // fcmgt v9.4s, v0.4s, v9.4s
+	VBSL V12.B16, V13.B16, V9.B16
+	FMOVS 0(R1), F12
 	TBZ $1, R3, lanes10
 	ADD $4, R1, R16
-	VST1 V14.S[1], (R16)
+	VLD1 (R16), V12.S[1]
 	TBZ $2, R3, lanes10
 	ADD $8, R1, R16
-	VST1 V14.S[2], (R16)
+	VLD1 (R16), V12.S[2]
 	TBZ $3, R3, lanes10
 	ADD $12, R1, R16
-	VST1 V14.S[3], (R16)
+	VLD1 (R16), V12.S[3]
 lanes10:
-done4:
+	WORD $0x4e29d58d // fadd v13.4s, v12.4s, v9.4s
+	FMOVS F9, 0(R0)
+	TBZ $1, R3, lanes11
+	ADD $4, R0, R16
+	VST1 V9.S[1], (R16)
+	TBZ $2, R3, lanes11
+	ADD $8, R0, R16
+	VST1 V9.S[2], (R16)
+	TBZ $3, R3, lanes11
+	ADD $12, R0, R16
+	VST1 V9.S[3], (R16)
+lanes11:
+	FMOVS F13, 0(R1)
+	TBZ $1, R3, lanes12
+	ADD $4, R1, R16
+	VST1 V13.S[1], (R16)
+	TBZ $2, R3, lanes12
+	ADD $8, R1, R16
+	VST1 V13.S[2], (R16)
+	TBZ $3, R3, lanes12
+	ADD $12, R1, R16
+	VST1 V13.S[3], (R16)
+lanes12:
+done6:
 	RET
 case1:
 
@@ -9488,82 +10768,293 @@ case1:
 	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V4
 	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V5
 	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V6
-	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V7
-	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V8
-	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V9
-	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V10
-	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V11
-	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V12
-	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V13
-	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V14
-	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V15
-	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V16
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V17
-	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V18
-	VMOVI $0, V19.B16
 	MOVD n+8(FP), R3
+	SUBS $0x08, R3
+	BLT tail14
+whole13:
+	FMOVQ 0(R0), F7
+	FMOVQ 16(R0), F8
+	FMOVQ 32(R0), F9
+	FMOVQ 48(R0), F10
+	FMOVQ 0(R2), F11
+	FMOVQ 16(R2), F12
+	FMOVQ 32(R2), F13
+	FMOVQ 48(R2), F14
+	WORD $0x4eebd4ef // fsub v15.2d, v7.2d, v11.2d
+	WORD $0x4eecd50b // fsub v11.2d, v8.2d, v12.2d
+	WORD $0x4eedd52c // fsub v12.2d, v9.2d, v13.2d
+	WORD $0x4eeed54d // fsub v13.2d, v10.2d, v14.2d
+	WORD $0x6eefe40e // fcmgt v14.2d, v0.2d, v15.2d
+	VBSL V15.B16, V0.B16, V14.B16
+	WORD $0x6eebe40a // fcmgt v10.2d, v0.2d, v11.2d
+	VBSL V11.B16, V0.B16, V10.B16
+	WORD $0x6eece409 // fcmgt v9.2d, v0.2d, v12.2d
+	VBSL V12.B16, V0.B16, V9.B16
+	WORD $0x6eede408 // fcmgt v8.2d, v0.2d, v13.2d
+	VBSL V13.B16, V0.B16, V8.B16
+	WORD $0x6e61ddc7 // fmul v7.2d, v14.2d, v1.2d
+	WORD $0x6e61dd50 // fmul v16.2d, v10.2d, v1.2d
+	WORD $0x6e61dd31 // fmul v17.2d, v9.2d, v1.2d
+	WORD $0x6e61dd12 // fmul v18.2d, v8.2d, v1.2d
+	WORD $0x4e62d4f3 // fadd v19.2d, v7.2d, v2.2d
+	WORD $0x4e62d607 // fadd v7.2d, v16.2d, v2.2d
+	WORD $0x4e62d630 // fadd v16.2d, v17.2d, v2.2d
+	WORD $0x4e62d651 // fadd v17.2d, v18.2d, v2.2d
+	WORD $0x4ee2d672 // fsub v18.2d, v19.2d, v2.2d
+	WORD $0x4ee2d4f3 // fsub v19.2d, v7.2d, v2.2d
+	WORD $0x4ee2d607 // fsub v7.2d, v16.2d, v2.2d
+	WORD $0x4ee2d630 // fsub v16.2d, v17.2d, v2.2d
+	WORD $0x6e63de51 // fmul v17.2d, v18.2d, v3.2d
+	WORD $0x6e63de74 // fmul v20.2d, v19.2d, v3.2d
+	WORD $0x6e63dcf5 // fmul v21.2d, v7.2d, v3.2d
+	WORD $0x6e63de16 // fmul v22.2d, v16.2d, v3.2d
+	WORD $0x4ef1d5d7 // fsub v23.2d, v14.2d, v17.2d
+	WORD $0x4ef4d551 // fsub v17.2d, v10.2d, v20.2d
+	WORD $0x4ef5d534 // fsub v20.2d, v9.2d, v21.2d
+	WORD $0x4ef6d515 // fsub v21.2d, v8.2d, v22.2d
+	WORD $0x6e64de56 // fmul v22.2d, v18.2d, v4.2d
+	WORD $0x6e64de68 // fmul v8.2d, v19.2d, v4.2d
+	WORD $0x6e64dce9 // fmul v9.2d, v7.2d, v4.2d
+	WORD $0x6e64de0a // fmul v10.2d, v16.2d, v4.2d
+	WORD $0x4ef6d6ee // fsub v14.2d, v23.2d, v22.2d
+	WORD $0x4ee8d636 // fsub v22.2d, v17.2d, v8.2d
+	WORD $0x4ee9d688 // fsub v8.2d, v20.2d, v9.2d
+	WORD $0x4eead6a9 // fsub v9.2d, v21.2d, v10.2d
+	WORD $0x6e6eddca // fmul v10.2d, v14.2d, v14.2d
+	WORD $0x6e76ded5 // fmul v21.2d, v22.2d, v22.2d
+	WORD $0x6e68dd14 // fmul v20.2d, v8.2d, v8.2d
+	WORD $0x6e69dd31 // fmul v17.2d, v9.2d, v9.2d
+	WORD $0x6e6edcb7 // fmul v23.2d, v5.2d, v14.2d
+	WORD $0x6e76dcb8 // fmul v24.2d, v5.2d, v22.2d
+	WORD $0x6e68dcb9 // fmul v25.2d, v5.2d, v8.2d
+	WORD $0x6e69dcba // fmul v26.2d, v5.2d, v9.2d
+	WORD $0x4e66d6fb // fadd v27.2d, v23.2d, v6.2d
+	WORD $0x4e66d717 // fadd v23.2d, v24.2d, v6.2d
+	WORD $0x4e66d738 // fadd v24.2d, v25.2d, v6.2d
+	WORD $0x4e66d759 // fadd v25.2d, v26.2d, v6.2d
+	WORD $0x6e6edf7a // fmul v26.2d, v27.2d, v14.2d
+	WORD $0x6e76defb // fmul v27.2d, v23.2d, v22.2d
+	WORD $0x6e68df17 // fmul v23.2d, v24.2d, v8.2d
+	WORD $0x6e69df38 // fmul v24.2d, v25.2d, v9.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V25
+	WORD $0x4e79d75c // fadd v28.2d, v26.2d, v25.2d
+	WORD $0x4e79d77a // fadd v26.2d, v27.2d, v25.2d
+	WORD $0x4e79d6fb // fadd v27.2d, v23.2d, v25.2d
+	WORD $0x4e79d717 // fadd v23.2d, v24.2d, v25.2d
+	WORD $0x6e6edf99 // fmul v25.2d, v28.2d, v14.2d
+	WORD $0x6e76df5c // fmul v28.2d, v26.2d, v22.2d
+	WORD $0x6e68df7a // fmul v26.2d, v27.2d, v8.2d
+	WORD $0x6e69defb // fmul v27.2d, v23.2d, v9.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V23
+	WORD $0x4e77d738 // fadd v24.2d, v25.2d, v23.2d
+	WORD $0x4e77d799 // fadd v25.2d, v28.2d, v23.2d
+	WORD $0x4e77d75c // fadd v28.2d, v26.2d, v23.2d
+	WORD $0x4e77d77a // fadd v26.2d, v27.2d, v23.2d
+	WORD $0x6e6edf17 // fmul v23.2d, v24.2d, v14.2d
+	WORD $0x6e76df38 // fmul v24.2d, v25.2d, v22.2d
+	WORD $0x6e68df99 // fmul v25.2d, v28.2d, v8.2d
+	WORD $0x6e69df5c // fmul v28.2d, v26.2d, v9.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V26
+	WORD $0x4e7ad6fb // fadd v27.2d, v23.2d, v26.2d
+	WORD $0x4e7ad717 // fadd v23.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x4e7ad799 // fadd v25.2d, v28.2d, v26.2d
+	WORD $0x6e6edf7a // fmul v26.2d, v27.2d, v14.2d
+	WORD $0x6e76defb // fmul v27.2d, v23.2d, v22.2d
+	WORD $0x6e68df17 // fmul v23.2d, v24.2d, v8.2d
+	WORD $0x6e69df38 // fmul v24.2d, v25.2d, v9.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V25
+	WORD $0x4e79d75c // fadd v28.2d, v26.2d, v25.2d
+	WORD $0x4e79d77a // fadd v26.2d, v27.2d, v25.2d
+	WORD $0x4e79d6fb // fadd v27.2d, v23.2d, v25.2d
+	WORD $0x4e79d717 // fadd v23.2d, v24.2d, v25.2d
+	WORD $0x6e6edf99 // fmul v25.2d, v28.2d, v14.2d
+	WORD $0x6e76df5c // fmul v28.2d, v26.2d, v22.2d
+	WORD $0x6e68df7a // fmul v26.2d, v27.2d, v8.2d
+	WORD $0x6e69defb // fmul v27.2d, v23.2d, v9.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V23
+	WORD $0x4e77d738 // fadd v24.2d, v25.2d, v23.2d
+	WORD $0x4e77d799 // fadd v25.2d, v28.2d, v23.2d
+	WORD $0x4e77d75c // fadd v28.2d, v26.2d, v23.2d
+	WORD $0x4e77d77a // fadd v26.2d, v27.2d, v23.2d
+	WORD $0x6e6edf17 // fmul v23.2d, v24.2d, v14.2d
+	WORD $0x6e76df38 // fmul v24.2d, v25.2d, v22.2d
+	WORD $0x6e68df99 // fmul v25.2d, v28.2d, v8.2d
+	WORD $0x6e69df5c // fmul v28.2d, v26.2d, v9.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V26
+	WORD $0x4e7ad6fb // fadd v27.2d, v23.2d, v26.2d
+	WORD $0x4e7ad717 // fadd v23.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x4e7ad799 // fadd v25.2d, v28.2d, v26.2d
+	WORD $0x6e6edf7a // fmul v26.2d, v27.2d, v14.2d
+	WORD $0x6e76defb // fmul v27.2d, v23.2d, v22.2d
+	WORD $0x6e68df17 // fmul v23.2d, v24.2d, v8.2d
+	WORD $0x6e69df38 // fmul v24.2d, v25.2d, v9.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V25
+	WORD $0x4e79d75c // fadd v28.2d, v26.2d, v25.2d
+	WORD $0x4e79d77a // fadd v26.2d, v27.2d, v25.2d
+	WORD $0x4e79d6fb // fadd v27.2d, v23.2d, v25.2d
+	WORD $0x4e79d717 // fadd v23.2d, v24.2d, v25.2d
+	WORD $0x6e6edf99 // fmul v25.2d, v28.2d, v14.2d
+	WORD $0x6e76df5c // fmul v28.2d, v26.2d, v22.2d
+	WORD $0x6e68df7a // fmul v26.2d, v27.2d, v8.2d
+	WORD $0x6e69defb // fmul v27.2d, v23.2d, v9.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V23
+	WORD $0x4e77d738 // fadd v24.2d, v25.2d, v23.2d
+	WORD $0x4e77d799 // fadd v25.2d, v28.2d, v23.2d
+	WORD $0x4e77d75c // fadd v28.2d, v26.2d, v23.2d
+	WORD $0x4e77d77a // fadd v26.2d, v27.2d, v23.2d
+	WORD $0x6e6edf17 // fmul v23.2d, v24.2d, v14.2d
+	WORD $0x6e76df38 // fmul v24.2d, v25.2d, v22.2d
+	WORD $0x6e68df99 // fmul v25.2d, v28.2d, v8.2d
+	WORD $0x6e69df5c // fmul v28.2d, v26.2d, v9.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V26
+	WORD $0x4e7ad6fb // fadd v27.2d, v23.2d, v26.2d
+	WORD $0x4e7ad717 // fadd v23.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x4e7ad799 // fadd v25.2d, v28.2d, v26.2d
+	WORD $0x6e6edf7a // fmul v26.2d, v27.2d, v14.2d
+	WORD $0x6e76defb // fmul v27.2d, v23.2d, v22.2d
+	WORD $0x6e68df17 // fmul v23.2d, v24.2d, v8.2d
+	WORD $0x6e69df38 // fmul v24.2d, v25.2d, v9.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V25
+	WORD $0x4e79d75c // fadd v28.2d, v26.2d, v25.2d
+	WORD $0x4e79d77a // fadd v26.2d, v27.2d, v25.2d
+	WORD $0x4e79d6fb // fadd v27.2d, v23.2d, v25.2d
+	WORD $0x4e79d717 // fadd v23.2d, v24.2d, v25.2d
+	WORD $0x6e7cdd59 // fmul v25.2d, v10.2d, v28.2d
+	WORD $0x6e7adebc // fmul v28.2d, v21.2d, v26.2d
+	WORD $0x6e7bde9a // fmul v26.2d, v20.2d, v27.2d
+	WORD $0x6e77de3b // fmul v27.2d, v17.2d, v23.2d
+	WORD $0x4e79d5d7 // fadd v23.2d, v14.2d, v25.2d
+	WORD $0x4e7cd6d9 // fadd v25.2d, v22.2d, v28.2d
+	WORD $0x4e7ad51c // fadd v28.2d, v8.2d, v26.2d
+	WORD $0x4e7bd53a // fadd v26.2d, v9.2d, v27.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V27
+	WORD $0x4e77d769 // fadd v9.2d, v27.2d, v23.2d
+	WORD $0x4e79d777 // fadd v23.2d, v27.2d, v25.2d
+	WORD $0x4e7cd779 // fadd v25.2d, v27.2d, v28.2d
+	WORD $0x4e7ad77c // fadd v28.2d, v27.2d, v26.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V26
+	WORD $0x4e7ad65b // fadd v27.2d, v18.2d, v26.2d
+	WORD $0x4e7ad672 // fadd v18.2d, v19.2d, v26.2d
+	WORD $0x4e7ad4f3 // fadd v19.2d, v7.2d, v26.2d
+	WORD $0x4e7ad607 // fadd v7.2d, v16.2d, v26.2d
+	VSHL $52, V27.D2, V26.D2
+	VSHL $52, V18.D2, V27.D2
+	VSHL $52, V19.D2, V18.D2
+	VSHL $52, V7.D2, V19.D2
+	WORD $0x6e7add27 // fmul v7.2d, v9.2d, v26.2d
+	WORD $0x6e7bdefa // fmul v26.2d, v23.2d, v27.2d
+	WORD $0x6e72df3b // fmul v27.2d, v25.2d, v18.2d
+	WORD $0x6e73df92 // fmul v18.2d, v28.2d, v19.2d
+	VMOVI $0, V19.B16
+	WORD $0x6eefe40f // fcmgt v15.2d, v0.2d, v15.2d
+	VBSL V7.B16, V19.B16, V15.B16
+	WORD $0x6eebe40b // fcmgt v11.2d, v0.2d, v11.2d
+	VBSL V26.B16, V19.B16, V11.B16
+	WORD $0x6eece40c // fcmgt v12.2d, v0.2d, v12.2d
+	VBSL V27.B16, V19.B16, V12.B16
+	WORD $0x6eede40d // fcmgt v13.2d, v0.2d, v13.2d
+	VBSL V18.B16, V19.B16, V13.B16
+	FMOVQ 0(R1), F18
+	FMOVQ 16(R1), F19
+	FMOVQ 32(R1), F27
+	FMOVQ 48(R1), F26
+	WORD $0x4e6fd647 // fadd v7.2d, v18.2d, v15.2d
+	WORD $0x4e6bd672 // fadd v18.2d, v19.2d, v11.2d
+	WORD $0x4e6cd773 // fadd v19.2d, v27.2d, v12.2d
+	WORD $0x4e6dd75b // fadd v27.2d, v26.2d, v13.2d
+	FMOVQ F15, 0(R0)
+	FMOVQ F11, 16(R0)
+	FMOVQ F12, 32(R0)
+	FMOVQ F13, 48(R0)
+	FMOVQ F7, 0(R1)
+	FMOVQ F18, 16(R1)
+	FMOVQ F19, 32(R1)
+	FMOVQ F27, 48(R1)
+	ADD $0x00000040, R0
+	ADD $0x00000040, R1
+	ADD $0x00000040, R2
+	SUBS $0x08, R3
+	BGE whole13
+tail14:
+	ADD $0x08, R3
 	SUBS $0x02, R3
-	BLT tail12
-whole11:
-	FMOVQ 0(R0), F20
-	FMOVQ 0(R2), F21
-	WORD $0x4ef5d696 // fsub v22.2d, v20.2d, v21.2d
-	WORD $0x6ef6e415 // fcmgt v21.2d, v0.2d, v22.2d
-	VBSL V22.B16, V0.B16, V21.B16
-	WORD $0x6e61deb4 // fmul v20.2d, v21.2d, v1.2d
-	WORD $0x4e62d697 // fadd v23.2d, v20.2d, v2.2d
-	WORD $0x4ee2d6f4 // fsub v20.2d, v23.2d, v2.2d
-	WORD $0x6e63de97 // fmul v23.2d, v20.2d, v3.2d
-	WORD $0x4ef7d6b8 // fsub v24.2d, v21.2d, v23.2d
-	WORD $0x6e64de97 // fmul v23.2d, v20.2d, v4.2d
-	WORD $0x4ef7d715 // fsub v21.2d, v24.2d, v23.2d
-	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
-	WORD $0x6e75dcb8 // fmul v24.2d, v5.2d, v21.2d
-	WORD $0x4e66d719 // fadd v25.2d, v24.2d, v6.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e67d719 // fadd v25.2d, v24.2d, v7.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e68d719 // fadd v25.2d, v24.2d, v8.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e69d719 // fadd v25.2d, v24.2d, v9.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6ad719 // fadd v25.2d, v24.2d, v10.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6bd719 // fadd v25.2d, v24.2d, v11.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6cd719 // fadd v25.2d, v24.2d, v12.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6dd719 // fadd v25.2d, v24.2d, v13.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6ed719 // fadd v25.2d, v24.2d, v14.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6fd719 // fadd v25.2d, v24.2d, v15.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e70d719 // fadd v25.2d, v24.2d, v16.2d
-	WORD $0x6e79def8 // fmul v24.2d, v23.2d, v25.2d
-	WORD $0x4e78d6b9 // fadd v25.2d, v21.2d, v24.2d
-	WORD $0x4e79d638 // fadd v24.2d, v17.2d, v25.2d
-	WORD $0x4e72d699 // fadd v25.2d, v20.2d, v18.2d
-	VSHL $52, V25.D2, V20.D2
-	WORD $0x6e74df19 // fmul v25.2d, v24.2d, v20.2d
-	WORD $0x6ef6e416 // fcmgt v22.2d, v0.2d, v22.2d
-	VBSL V25.B16, V19.B16, V22.B16
-	FMOVQ 0(R1), F25
-	WORD $0x4e76d734 // fadd v20.2d, v25.2d, v22.2d
-	FMOVQ F22, 0(R0)
-	FMOVQ F20, 0(R1)
+	BLT tail16
+whole15:
+	FMOVQ 0(R0), F7
+	FMOVQ 0(R2), F8
+	WORD $0x4ee8d4e9 // fsub v9.2d, v7.2d, v8.2d
+	WORD $0x6ee9e408 // fcmgt v8.2d, v0.2d, v9.2d
+	VBSL V9.B16, V0.B16, V8.B16
+	WORD $0x6e61dd07 // fmul v7.2d, v8.2d, v1.2d
+	WORD $0x4e62d4ea // fadd v10.2d, v7.2d, v2.2d
+	WORD $0x4ee2d547 // fsub v7.2d, v10.2d, v2.2d
+	WORD $0x6e63dcea // fmul v10.2d, v7.2d, v3.2d
+	WORD $0x4eead50b // fsub v11.2d, v8.2d, v10.2d
+	WORD $0x6e64dcea // fmul v10.2d, v7.2d, v4.2d
+	WORD $0x4eead568 // fsub v8.2d, v11.2d, v10.2d
+	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
+	WORD $0x6e68dcab // fmul v11.2d, v5.2d, v8.2d
+	WORD $0x4e66d56c // fadd v12.2d, v11.2d, v6.2d
+	WORD $0x6e68dd8b // fmul v11.2d, v12.2d, v8.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V12
+	WORD $0x4e6cd56d // fadd v13.2d, v11.2d, v12.2d
+	WORD $0x6e68ddac // fmul v12.2d, v13.2d, v8.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V13
+	WORD $0x4e6dd58b // fadd v11.2d, v12.2d, v13.2d
+	WORD $0x6e68dd6d // fmul v13.2d, v11.2d, v8.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V11
+	WORD $0x4e6bd5ac // fadd v12.2d, v13.2d, v11.2d
+	WORD $0x6e68dd8b // fmul v11.2d, v12.2d, v8.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V12
+	WORD $0x4e6cd56d // fadd v13.2d, v11.2d, v12.2d
+	WORD $0x6e68ddac // fmul v12.2d, v13.2d, v8.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V13
+	WORD $0x4e6dd58b // fadd v11.2d, v12.2d, v13.2d
+	WORD $0x6e68dd6d // fmul v13.2d, v11.2d, v8.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V11
+	WORD $0x4e6bd5ac // fadd v12.2d, v13.2d, v11.2d
+	WORD $0x6e68dd8b // fmul v11.2d, v12.2d, v8.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V12
+	WORD $0x4e6cd56d // fadd v13.2d, v11.2d, v12.2d
+	WORD $0x6e68ddac // fmul v12.2d, v13.2d, v8.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V13
+	WORD $0x4e6dd58b // fadd v11.2d, v12.2d, v13.2d
+	WORD $0x6e68dd6d // fmul v13.2d, v11.2d, v8.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V11
+	WORD $0x4e6bd5ac // fadd v12.2d, v13.2d, v11.2d
+	WORD $0x6e68dd8b // fmul v11.2d, v12.2d, v8.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V12
+	WORD $0x4e6cd56d // fadd v13.2d, v11.2d, v12.2d
+	WORD $0x6e6ddd4c // fmul v12.2d, v10.2d, v13.2d
+	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V12
+	WORD $0x4e6dd588 // fadd v8.2d, v12.2d, v13.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V13
+	WORD $0x4e6dd4ec // fadd v12.2d, v7.2d, v13.2d
+	VSHL $52, V12.D2, V13.D2
+	WORD $0x6e6ddd0c // fmul v12.2d, v8.2d, v13.2d
+	VMOVI $0, V13.B16
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	VBSL V12.B16, V13.B16, V9.B16
+	FMOVQ 0(R1), F12
+	WORD $0x4e69d58d // fadd v13.2d, v12.2d, v9.2d
+	FMOVQ F9, 0(R0)
+	FMOVQ F13, 0(R1)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	ADD $0x00000010, R2
 	SUBS $0x02, R3
-	BGE whole11
-tail12:
+	BGE whole15
+tail16:
 	ADD $0x02, R3
-partial14:
+partial18:
 	MOVD R3, R4
 	AND $0x01, R4
 	TST R4, R4
-	BEQ done13
+	BEQ done17
 	SUBS R4, R3
 	ADD R3<<3, R0, R0
 	ADD R3<<3, R1, R1
@@ -9571,74 +11062,87 @@ partial14:
 	MOVD $-1, R3
 	LSL R4, R3
 	MVN R3, R3
-	FMOVD 0(R0), F20
-	TBZ $1, R3, lanes15
-	ADD $8, R0, R16
-	VLD1 (R16), V20.D[1]
-lanes15:
-	FMOVD 0(R2), F21
-	TBZ $1, R3, lanes16
-	ADD $8, R2, R16
-	VLD1 (R16), V21.D[1]
-lanes16:
-	WORD $0x4ef5d696 // fsub v22.2d, v20.2d, v21.2d
-	WORD $0x6ef6e415 // fcmgt v21.2d, v0.2d, v22.2d
-	VBSL V22.B16, V0.B16, V21.B16
-	WORD $0x6e61deb4 // fmul v20.2d, v21.2d, v1.2d
-	WORD $0x4e62d697 // fadd v23.2d, v20.2d, v2.2d
-	WORD $0x4ee2d6f4 // fsub v20.2d, v23.2d, v2.2d
-	WORD $0x6e63de97 // fmul v23.2d, v20.2d, v3.2d
-	WORD $0x4ef7d6b8 // fsub v24.2d, v21.2d, v23.2d
-	WORD $0x6e64de97 // fmul v23.2d, v20.2d, v4.2d
-	WORD $0x4ef7d715 // fsub v21.2d, v24.2d, v23.2d
-	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
-	WORD $0x6e75dcb8 // fmul v24.2d, v5.2d, v21.2d
-	WORD $0x4e66d719 // fadd v25.2d, v24.2d, v6.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e67d719 // fadd v25.2d, v24.2d, v7.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e68d719 // fadd v25.2d, v24.2d, v8.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e69d719 // fadd v25.2d, v24.2d, v9.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6ad719 // fadd v25.2d, v24.2d, v10.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6bd719 // fadd v25.2d, v24.2d, v11.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6cd719 // fadd v25.2d, v24.2d, v12.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6dd719 // fadd v25.2d, v24.2d, v13.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6ed719 // fadd v25.2d, v24.2d, v14.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6fd719 // fadd v25.2d, v24.2d, v15.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e70d719 // fadd v25.2d, v24.2d, v16.2d
-	WORD $0x6e79def8 // fmul v24.2d, v23.2d, v25.2d
-	WORD $0x4e78d6b9 // fadd v25.2d, v21.2d, v24.2d
-	WORD $0x4e79d638 // fadd v24.2d, v17.2d, v25.2d
-	WORD $0x4e72d699 // fadd v25.2d, v20.2d, v18.2d
-	VSHL $52, V25.D2, V20.D2
-	WORD $0x6e74df19 // fmul v25.2d, v24.2d, v20.2d
-	WORD $0x6ef6e416 // fcmgt v22.2d, v0.2d, v22.2d
-	VBSL V25.B16, V19.B16, V22.B16
-	FMOVD 0(R1), F25
-	TBZ $1, R3, lanes17
-	ADD $8, R1, R16
-	VLD1 (R16), V25.D[1]
-lanes17:
-	WORD $0x4e76d734 // fadd v20.2d, v25.2d, v22.2d
-	FMOVD F22, 0(R0)
-	TBZ $1, R3, lanes18
-	ADD $8, R0, R16
-	VST1 V22.D[1], (R16)
-lanes18:
-	FMOVD F20, 0(R1)
+	FMOVD 0(R0), F7
 	TBZ $1, R3, lanes19
-	ADD $8, R1, R16
-	VST1 V20.D[1], (R16)
+	ADD $8, R0, R16
+	VLD1 (R16), V7.D[1]
 lanes19:
-done13:
+	FMOVD 0(R2), F8
+	TBZ $1, R3, lanes20
+	ADD $8, R2, R16
+	VLD1 (R16), V8.D[1]
+lanes20:
+	WORD $0x4ee8d4e9 // fsub v9.2d, v7.2d, v8.2d
+	WORD $0x6ee9e408 // fcmgt v8.2d, v0.2d, v9.2d
+	VBSL V9.B16, V0.B16, V8.B16
+	WORD $0x6e61dd07 // fmul v7.2d, v8.2d, v1.2d
+	WORD $0x4e62d4ea // fadd v10.2d, v7.2d, v2.2d
+	WORD $0x4ee2d547 // fsub v7.2d, v10.2d, v2.2d
+	WORD $0x6e63dcea // fmul v10.2d, v7.2d, v3.2d
+	WORD $0x4eead50b // fsub v11.2d, v8.2d, v10.2d
+	WORD $0x6e64dcea // fmul v10.2d, v7.2d, v4.2d
+	WORD $0x4eead568 // fsub v8.2d, v11.2d, v10.2d
+	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
+	WORD $0x6e68dcab // fmul v11.2d, v5.2d, v8.2d
+	WORD $0x4e66d56c // fadd v12.2d, v11.2d, v6.2d
+	WORD $0x6e68dd8b // fmul v11.2d, v12.2d, v8.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V12
+	WORD $0x4e6cd56d // fadd v13.2d, v11.2d, v12.2d
+	WORD $0x6e68ddac // fmul v12.2d, v13.2d, v8.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V13
+	WORD $0x4e6dd58b // fadd v11.2d, v12.2d, v13.2d
+	WORD $0x6e68dd6d // fmul v13.2d, v11.2d, v8.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V11
+	WORD $0x4e6bd5ac // fadd v12.2d, v13.2d, v11.2d
+	WORD $0x6e68dd8b // fmul v11.2d, v12.2d, v8.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V12
+	WORD $0x4e6cd56d // fadd v13.2d, v11.2d, v12.2d
+	WORD $0x6e68ddac // fmul v12.2d, v13.2d, v8.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V13
+	WORD $0x4e6dd58b // fadd v11.2d, v12.2d, v13.2d
+	WORD $0x6e68dd6d // fmul v13.2d, v11.2d, v8.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V11
+	WORD $0x4e6bd5ac // fadd v12.2d, v13.2d, v11.2d
+	WORD $0x6e68dd8b // fmul v11.2d, v12.2d, v8.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V12
+	WORD $0x4e6cd56d // fadd v13.2d, v11.2d, v12.2d
+	WORD $0x6e68ddac // fmul v12.2d, v13.2d, v8.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V13
+	WORD $0x4e6dd58b // fadd v11.2d, v12.2d, v13.2d
+	WORD $0x6e68dd6d // fmul v13.2d, v11.2d, v8.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V11
+	WORD $0x4e6bd5ac // fadd v12.2d, v13.2d, v11.2d
+	WORD $0x6e68dd8b // fmul v11.2d, v12.2d, v8.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V12
+	WORD $0x4e6cd56d // fadd v13.2d, v11.2d, v12.2d
+	WORD $0x6e6ddd4c // fmul v12.2d, v10.2d, v13.2d
+	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V12
+	WORD $0x4e6dd588 // fadd v8.2d, v12.2d, v13.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V13
+	WORD $0x4e6dd4ec // fadd v12.2d, v7.2d, v13.2d
+	VSHL $52, V12.D2, V13.D2
+	WORD $0x6e6ddd0c // fmul v12.2d, v8.2d, v13.2d
+	VMOVI $0, V13.B16
+	WORD $0x6ee9e409 // fcmgt v9.2d, v0.2d, v9.2d
+	VBSL V12.B16, V13.B16, V9.B16
+	FMOVD 0(R1), F12
+	TBZ $1, R3, lanes21
+	ADD $8, R1, R16
+	VLD1 (R16), V12.D[1]
+lanes21:
+	WORD $0x4e69d58d // fadd v13.2d, v12.2d, v9.2d
+	FMOVD F9, 0(R0)
+	TBZ $1, R3, lanes22
+	ADD $8, R0, R16
+	VST1 V9.D[1], (R16)
+lanes22:
+	FMOVD F13, 0(R1)
+	TBZ $1, R3, lanes23
+	ADD $8, R1, R16
+	VST1 V13.D[1], (R16)
+lanes23:
+done17:
 	RET
 
 // func simdCrossEntropy(variant int, n int, lossData *byte, factorData *byte, scoreData *byte, bestData *byte, othersData *byte, weight float64) 
@@ -9667,115 +11171,314 @@ TEXT ·simdCrossEntropy(SB), NOSPLIT, $0-64
 	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V8
 	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V9
 	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V10
-	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V11
-	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V12
-	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V13
-	VMOVI $0, V14.B16
-	VMOVQ $0x4b0000004b000000, $0x4b0000004b000000, V15
-	VMOVQ $0x42fe000042fe0000, $0x42fe000042fe0000, V16
-	VMOVQ $0x3ed413cd3ed413cd, $0x3ed413cd3ed413cd, V17
-	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V18
-	VMOVQ $0x4000000040000000, $0x4000000040000000, V19
 	MOVD n+8(FP), R5
-	SUBS $0x04, R5
+	SUBS $0x08, R5
 	BLT tail3
 whole2:
-	FMOVQ 0(R4), F20
-	FMOVQ 0(R2), F21
-	FMOVQ 0(R3), F22
-	WORD $0x4eb6d6b7 // fsub v23.4s, v21.4s, v22.4s
-	WORD $0x6eb7e438 // fcmgt v24.4s, v1.4s, v23.4s
-	VBSL V23.B16, V1.B16, V24.B16
-	WORD $0x6e22df19 // fmul v25.4s, v24.4s, v2.4s
-	WORD $0x4e23d73a // fadd v26.4s, v25.4s, v3.4s
-	WORD $0x4ea3d759 // fsub v25.4s, v26.4s, v3.4s
-	WORD $0x6e24df3a // fmul v26.4s, v25.4s, v4.4s
-	WORD $0x4ebad71b // fsub v27.4s, v24.4s, v26.4s
-	WORD $0x6e25df3a // fmul v26.4s, v25.4s, v5.4s
-	WORD $0x4ebad778 // fsub v24.4s, v27.4s, v26.4s
-	WORD $0x6e38df1a // fmul v26.4s, v24.4s, v24.4s
-	WORD $0x6e38dcdb // fmul v27.4s, v6.4s, v24.4s
-	WORD $0x4e27d77c // fadd v28.4s, v27.4s, v7.4s
-	WORD $0x6e38df9b // fmul v27.4s, v28.4s, v24.4s
-	WORD $0x4e28d77c // fadd v28.4s, v27.4s, v8.4s
-	WORD $0x6e38df9b // fmul v27.4s, v28.4s, v24.4s
-	WORD $0x4e29d77c // fadd v28.4s, v27.4s, v9.4s
-	WORD $0x6e38df9b // fmul v27.4s, v28.4s, v24.4s
-	WORD $0x4e2ad77c // fadd v28.4s, v27.4s, v10.4s
-	WORD $0x6e38df9b // fmul v27.4s, v28.4s, v24.4s
-	WORD $0x4e2bd77c // fadd v28.4s, v27.4s, v11.4s
-	WORD $0x6e3cdf5b // fmul v27.4s, v26.4s, v28.4s
-	WORD $0x4e3bd71c // fadd v28.4s, v24.4s, v27.4s
-	WORD $0x4e3cd59b // fadd v27.4s, v12.4s, v28.4s
-	WORD $0x4e2dd73c // fadd v28.4s, v25.4s, v13.4s
+	FMOVQ 0(R4), F11
+	FMOVQ 16(R4), F12
+	FMOVQ 0(R2), F13
+	FMOVQ 16(R2), F14
+	FMOVQ 0(R3), F15
+	FMOVQ 16(R3), F16
+	WORD $0x4eafd5b1 // fsub v17.4s, v13.4s, v15.4s
+	WORD $0x4eb0d5d2 // fsub v18.4s, v14.4s, v16.4s
+	WORD $0x6eb1e433 // fcmgt v19.4s, v1.4s, v17.4s
+	VBSL V17.B16, V1.B16, V19.B16
+	WORD $0x6eb2e434 // fcmgt v20.4s, v1.4s, v18.4s
+	VBSL V18.B16, V1.B16, V20.B16
+	WORD $0x6e22de75 // fmul v21.4s, v19.4s, v2.4s
+	WORD $0x6e22de96 // fmul v22.4s, v20.4s, v2.4s
+	WORD $0x4e23d6b7 // fadd v23.4s, v21.4s, v3.4s
+	WORD $0x4e23d6d5 // fadd v21.4s, v22.4s, v3.4s
+	WORD $0x4ea3d6f6 // fsub v22.4s, v23.4s, v3.4s
+	WORD $0x4ea3d6b7 // fsub v23.4s, v21.4s, v3.4s
+	WORD $0x6e24ded5 // fmul v21.4s, v22.4s, v4.4s
+	WORD $0x6e24def8 // fmul v24.4s, v23.4s, v4.4s
+	WORD $0x4eb5d679 // fsub v25.4s, v19.4s, v21.4s
+	WORD $0x4eb8d695 // fsub v21.4s, v20.4s, v24.4s
+	WORD $0x6e25ded8 // fmul v24.4s, v22.4s, v5.4s
+	WORD $0x6e25def4 // fmul v20.4s, v23.4s, v5.4s
+	WORD $0x4eb8d733 // fsub v19.4s, v25.4s, v24.4s
+	WORD $0x4eb4d6b8 // fsub v24.4s, v21.4s, v20.4s
+	WORD $0x6e33de74 // fmul v20.4s, v19.4s, v19.4s
+	WORD $0x6e38df15 // fmul v21.4s, v24.4s, v24.4s
+	WORD $0x6e33dcd9 // fmul v25.4s, v6.4s, v19.4s
+	WORD $0x6e38dcda // fmul v26.4s, v6.4s, v24.4s
+	WORD $0x4e27d73b // fadd v27.4s, v25.4s, v7.4s
+	WORD $0x4e27d759 // fadd v25.4s, v26.4s, v7.4s
+	WORD $0x6e33df7a // fmul v26.4s, v27.4s, v19.4s
+	WORD $0x6e38df3b // fmul v27.4s, v25.4s, v24.4s
+	WORD $0x4e28d759 // fadd v25.4s, v26.4s, v8.4s
+	WORD $0x4e28d77a // fadd v26.4s, v27.4s, v8.4s
+	WORD $0x6e33df3b // fmul v27.4s, v25.4s, v19.4s
+	WORD $0x6e38df59 // fmul v25.4s, v26.4s, v24.4s
+	WORD $0x4e29d77a // fadd v26.4s, v27.4s, v9.4s
+	WORD $0x4e29d73b // fadd v27.4s, v25.4s, v9.4s
+	WORD $0x6e33df59 // fmul v25.4s, v26.4s, v19.4s
+	WORD $0x6e38df7a // fmul v26.4s, v27.4s, v24.4s
+	WORD $0x4e2ad73b // fadd v27.4s, v25.4s, v10.4s
+	WORD $0x4e2ad759 // fadd v25.4s, v26.4s, v10.4s
+	WORD $0x6e33df7a // fmul v26.4s, v27.4s, v19.4s
+	WORD $0x6e38df3b // fmul v27.4s, v25.4s, v24.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V25
+	WORD $0x4e39d75c // fadd v28.4s, v26.4s, v25.4s
+	WORD $0x4e39d77a // fadd v26.4s, v27.4s, v25.4s
+	WORD $0x6e3cde99 // fmul v25.4s, v20.4s, v28.4s
+	WORD $0x6e3adebc // fmul v28.4s, v21.4s, v26.4s
+	WORD $0x4e39d67a // fadd v26.4s, v19.4s, v25.4s
+	WORD $0x4e3cd719 // fadd v25.4s, v24.4s, v28.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V28
+	WORD $0x4e3ad798 // fadd v24.4s, v28.4s, v26.4s
+	WORD $0x4e39d79a // fadd v26.4s, v28.4s, v25.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V25
+	WORD $0x4e39d6dc // fadd v28.4s, v22.4s, v25.4s
+	WORD $0x4e39d6f6 // fadd v22.4s, v23.4s, v25.4s
 	VSHL $23, V28.S4, V25.S4
-	WORD $0x6e39df7c // fmul v28.4s, v27.4s, v25.4s
-	WORD $0x6eb7e437 // fcmgt v23.4s, v1.4s, v23.4s
-	VBSL V28.B16, V14.B16, V23.B16
-	WORD $0x4eacd6fc // fsub v28.4s, v23.4s, v12.4s
-	WORD $0x4e3cd697 // fadd v23.4s, v20.4s, v28.4s
-	WORD $0x4e37d59c // fadd v28.4s, v12.4s, v23.4s
-	VUSHR $23, V28.S4, V20.S4
-	VORR V15.B16, V20.B16, V20.B16
-	WORD $0x4eafd699 // fsub v25.4s, v20.4s, v15.4s
-	WORD $0x4eb0d734 // fsub v20.4s, v25.4s, v16.4s
-	WORD $0x4eb4d5d9 // fsub v25.4s, v14.4s, v20.4s
-	WORD $0x4e2dd73b // fadd v27.4s, v25.4s, v13.4s
-	VSHL $23, V27.S4, V25.S4
-	WORD $0x6e39df9b // fmul v27.4s, v28.4s, v25.4s
-	WORD $0x4eacd779 // fsub v25.4s, v27.4s, v12.4s
-	WORD $0x6eb4e59b // fcmgt v27.4s, v12.4s, v20.4s
-	VBSL V25.B16, V23.B16, V27.B16
-	WORD $0x6ebbe639 // fcmgt v25.4s, v17.4s, v27.4s
-	VBSL V18.B16, V14.B16, V25.B16
-	WORD $0x4eacd777 // fsub v23.4s, v27.4s, v12.4s
-	WORD $0x6ebbe638 // fcmgt v24.4s, v17.4s, v27.4s
-	VBSL V23.B16, V27.B16, V24.B16
-	VMOVQ $0x4040000040400000, $0x4040000040400000, V23
-	WORD $0x6ebbe63a // fcmgt v26.4s, v17.4s, v27.4s
-	VBSL V23.B16, V19.B16, V26.B16
-	WORD $0x4e3ad777 // fadd v23.4s, v27.4s, v26.4s
-	WORD $0x6e37ff1a // fdiv v26.4s, v24.4s, v23.4s
-	WORD $0x4ea0fb57 // fabs v23.4s, v26.4s
+	VSHL $23, V22.S4, V28.S4
+	WORD $0x6e39df16 // fmul v22.4s, v24.4s, v25.4s
+	WORD $0x6e3cdf59 // fmul v25.4s, v26.4s, v28.4s
+	VMOVI $0, V28.B16
+	WORD $0x6eb1e431 // fcmgt v17.4s, v1.4s, v17.4s
+	VBSL V22.B16, V28.B16, V17.B16
+	WORD $0x6eb2e432 // fcmgt v18.4s, v1.4s, v18.4s
+	VBSL V25.B16, V28.B16, V18.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V25
+	WORD $0x4eb9d63c // fsub v28.4s, v17.4s, v25.4s
+	WORD $0x4eb9d651 // fsub v17.4s, v18.4s, v25.4s
+	WORD $0x4e3cd579 // fadd v25.4s, v11.4s, v28.4s
+	WORD $0x4e31d59c // fadd v28.4s, v12.4s, v17.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V17
+	WORD $0x4e39d62c // fadd v12.4s, v17.4s, v25.4s
+	WORD $0x4e3cd62b // fadd v11.4s, v17.4s, v28.4s
+	VMOVQ $0x4b0000004b000000, $0x4b0000004b000000, V17
+	VUSHR $23, V12.S4, V18.S4
+	VORR V17.B16, V18.B16, V18.B16
+	VUSHR $23, V11.S4, V22.S4
+	VORR V17.B16, V22.B16, V22.B16
+	WORD $0x4eb1d65a // fsub v26.4s, v18.4s, v17.4s
+	WORD $0x4eb1d6d2 // fsub v18.4s, v22.4s, v17.4s
+	VMOVQ $0x42fe000042fe0000, $0x42fe000042fe0000, V17
+	WORD $0x4eb1d756 // fsub v22.4s, v26.4s, v17.4s
+	WORD $0x4eb1d65a // fsub v26.4s, v18.4s, v17.4s
+	VMOVI $0, V17.B16
+	WORD $0x4eb6d632 // fsub v18.4s, v17.4s, v22.4s
+	WORD $0x4ebad638 // fsub v24.4s, v17.4s, v26.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V17
+	WORD $0x4e31d657 // fadd v23.4s, v18.4s, v17.4s
+	WORD $0x4e31d712 // fadd v18.4s, v24.4s, v17.4s
+	VSHL $23, V23.S4, V17.S4
+	VSHL $23, V18.S4, V23.S4
+	WORD $0x6e31dd92 // fmul v18.4s, v12.4s, v17.4s
+	WORD $0x6e37dd71 // fmul v17.4s, v11.4s, v23.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V23
+	WORD $0x4eb7d658 // fsub v24.4s, v18.4s, v23.4s
+	WORD $0x4eb7d632 // fsub v18.4s, v17.4s, v23.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V23
+	WORD $0x6eb6e6f1 // fcmgt v17.4s, v23.4s, v22.4s
+	VBSL V24.B16, V25.B16, V17.B16
+	WORD $0x6ebae6f7 // fcmgt v23.4s, v23.4s, v26.4s
+	VBSL V18.B16, V28.B16, V23.B16
+	VMOVQ $0x3ed413cd3ed413cd, $0x3ed413cd3ed413cd, V18
+	VMOVI $0, V28.B16
+	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V24
+	WORD $0x6eb1e659 // fcmgt v25.4s, v18.4s, v17.4s
+	VBSL V24.B16, V28.B16, V25.B16
+	WORD $0x6eb7e653 // fcmgt v19.4s, v18.4s, v23.4s
+	VBSL V24.B16, V28.B16, V19.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V24
+	WORD $0x4eb8d63c // fsub v28.4s, v17.4s, v24.4s
+	WORD $0x4eb8d6f5 // fsub v21.4s, v23.4s, v24.4s
+	WORD $0x6eb1e658 // fcmgt v24.4s, v18.4s, v17.4s
+	VBSL V28.B16, V17.B16, V24.B16
+	WORD $0x6eb7e65c // fcmgt v28.4s, v18.4s, v23.4s
+	VBSL V21.B16, V23.B16, V28.B16
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V21
+	VMOVQ $0x4040000040400000, $0x4040000040400000, V20
+	WORD $0x6eb1e65b // fcmgt v27.4s, v18.4s, v17.4s
+	VBSL V20.B16, V21.B16, V27.B16
+	WORD $0x6eb7e652 // fcmgt v18.4s, v18.4s, v23.4s
+	VBSL V20.B16, V21.B16, V18.B16
+	WORD $0x4e3bd634 // fadd v20.4s, v17.4s, v27.4s
+	WORD $0x4e32d6fb // fadd v27.4s, v23.4s, v18.4s
+	WORD $0x6e34ff12 // fdiv v18.4s, v24.4s, v20.4s
+	WORD $0x6e3bff94 // fdiv v20.4s, v28.4s, v27.4s
+	WORD $0x4ea0fa5b // fabs v27.4s, v18.4s
+	WORD $0x4ea0fa9c // fabs v28.4s, v20.4s
 	VMOVQ $0x3080000030800000, $0x3080000030800000, V24
-	WORD $0x6eb7e71b // fcmgt v27.4s, v24.4s, v23.4s
-	VBSL V23.B16, V24.B16, V27.B16
+	WORD $0x6ebbe717 // fcmgt v23.4s, v24.4s, v27.4s
+	VBSL V27.B16, V24.B16, V23.B16
+	WORD $0x6ebce71b // fcmgt v27.4s, v24.4s, v28.4s
+	VBSL V28.B16, V24.B16, V27.B16
+	WORD $0x6e37defc // fmul v28.4s, v23.4s, v23.4s
 	WORD $0x6e3bdf77 // fmul v23.4s, v27.4s, v27.4s
 	VMOVQ $0x3e638e393e638e39, $0x3e638e393e638e39, V27
-	WORD $0x6e37df78 // fmul v24.4s, v27.4s, v23.4s
+	WORD $0x6e3cdf78 // fmul v24.4s, v27.4s, v28.4s
+	WORD $0x6e37df71 // fmul v17.4s, v27.4s, v23.4s
 	VMOVQ $0x3e9249253e924925, $0x3e9249253e924925, V27
-	WORD $0x4e3bd71d // fadd v29.4s, v24.4s, v27.4s
-	WORD $0x6e37dfbb // fmul v27.4s, v29.4s, v23.4s
-	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V29
-	WORD $0x4e3dd778 // fadd v24.4s, v27.4s, v29.4s
-	WORD $0x6e37df1d // fmul v29.4s, v24.4s, v23.4s
-	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V24
-	WORD $0x4e38d7bb // fadd v27.4s, v29.4s, v24.4s
-	WORD $0x6e37df78 // fmul v24.4s, v27.4s, v23.4s
-	WORD $0x4e33d717 // fadd v23.4s, v24.4s, v19.4s
-	WORD $0x6e37df58 // fmul v24.4s, v26.4s, v23.4s
-	WORD $0x4e38d737 // fadd v23.4s, v25.4s, v24.4s
-	WORD $0x6e32de98 // fmul v24.4s, v20.4s, v18.4s
-	WORD $0x4e38d6f4 // fadd v20.4s, v23.4s, v24.4s
-	WORD $0x4eb5d6d8 // fsub v24.4s, v22.4s, v21.4s
-	WORD $0x4e38d695 // fadd v21.4s, v20.4s, v24.4s
-	WORD $0x6e3cfc18 // fdiv v24.4s, v0.4s, v28.4s
-	FMOVQ F21, 0(R0)
-	FMOVQ F24, 0(R1)
+	WORD $0x4e3bd715 // fadd v21.4s, v24.4s, v27.4s
+	WORD $0x4e3bd638 // fadd v24.4s, v17.4s, v27.4s
+	WORD $0x6e3cdebb // fmul v27.4s, v21.4s, v28.4s
+	WORD $0x6e37df15 // fmul v21.4s, v24.4s, v23.4s
+	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V24
+	WORD $0x4e38d771 // fadd v17.4s, v27.4s, v24.4s
+	WORD $0x4e38d6bb // fadd v27.4s, v21.4s, v24.4s
+	WORD $0x6e3cde38 // fmul v24.4s, v17.4s, v28.4s
+	WORD $0x6e37df71 // fmul v17.4s, v27.4s, v23.4s
+	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V27
+	WORD $0x4e3bd715 // fadd v21.4s, v24.4s, v27.4s
+	WORD $0x4e3bd638 // fadd v24.4s, v17.4s, v27.4s
+	WORD $0x6e3cdebb // fmul v27.4s, v21.4s, v28.4s
+	WORD $0x6e37df1c // fmul v28.4s, v24.4s, v23.4s
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V23
+	WORD $0x4e37d778 // fadd v24.4s, v27.4s, v23.4s
+	WORD $0x4e37d79b // fadd v27.4s, v28.4s, v23.4s
+	WORD $0x6e38de57 // fmul v23.4s, v18.4s, v24.4s
+	WORD $0x6e3bde98 // fmul v24.4s, v20.4s, v27.4s
+	WORD $0x4e37d73b // fadd v27.4s, v25.4s, v23.4s
+	WORD $0x4e38d677 // fadd v23.4s, v19.4s, v24.4s
+	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V24
+	WORD $0x6e38ded3 // fmul v19.4s, v22.4s, v24.4s
+	WORD $0x6e38df56 // fmul v22.4s, v26.4s, v24.4s
+	WORD $0x4e33d778 // fadd v24.4s, v27.4s, v19.4s
+	WORD $0x4e36d6f3 // fadd v19.4s, v23.4s, v22.4s
+	WORD $0x4eadd5f6 // fsub v22.4s, v15.4s, v13.4s
+	WORD $0x4eaed60d // fsub v13.4s, v16.4s, v14.4s
+	WORD $0x4e36d70e // fadd v14.4s, v24.4s, v22.4s
+	WORD $0x4e2dd676 // fadd v22.4s, v19.4s, v13.4s
+	WORD $0x6e2cfc0d // fdiv v13.4s, v0.4s, v12.4s
+	WORD $0x6e2bfc0c // fdiv v12.4s, v0.4s, v11.4s
+	FMOVQ F14, 0(R0)
+	FMOVQ F22, 16(R0)
+	FMOVQ F13, 0(R1)
+	FMOVQ F12, 16(R1)
+	ADD $0x00000020, R0
+	ADD $0x00000020, R1
+	ADD $0x00000020, R2
+	ADD $0x00000020, R3
+	ADD $0x00000020, R4
+	SUBS $0x08, R5
+	BGE whole2
+tail3:
+	ADD $0x08, R5
+	SUBS $0x04, R5
+	BLT tail5
+whole4:
+	FMOVQ 0(R4), F11
+	FMOVQ 0(R2), F12
+	FMOVQ 0(R3), F13
+	WORD $0x4eadd58e // fsub v14.4s, v12.4s, v13.4s
+	WORD $0x6eaee42f // fcmgt v15.4s, v1.4s, v14.4s
+	VBSL V14.B16, V1.B16, V15.B16
+	WORD $0x6e22ddf0 // fmul v16.4s, v15.4s, v2.4s
+	WORD $0x4e23d611 // fadd v17.4s, v16.4s, v3.4s
+	WORD $0x4ea3d630 // fsub v16.4s, v17.4s, v3.4s
+	WORD $0x6e24de11 // fmul v17.4s, v16.4s, v4.4s
+	WORD $0x4eb1d5f2 // fsub v18.4s, v15.4s, v17.4s
+	WORD $0x6e25de11 // fmul v17.4s, v16.4s, v5.4s
+	WORD $0x4eb1d64f // fsub v15.4s, v18.4s, v17.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e2fdcd2 // fmul v18.4s, v6.4s, v15.4s
+	WORD $0x4e27d653 // fadd v19.4s, v18.4s, v7.4s
+	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
+	WORD $0x4e28d653 // fadd v19.4s, v18.4s, v8.4s
+	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
+	WORD $0x4e29d653 // fadd v19.4s, v18.4s, v9.4s
+	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
+	WORD $0x4e2ad653 // fadd v19.4s, v18.4s, v10.4s
+	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V19
+	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
+	WORD $0x6e34de33 // fmul v19.4s, v17.4s, v20.4s
+	WORD $0x4e33d5f4 // fadd v20.4s, v15.4s, v19.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V19
+	WORD $0x4e34d66f // fadd v15.4s, v19.4s, v20.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V20
+	WORD $0x4e34d613 // fadd v19.4s, v16.4s, v20.4s
+	VSHL $23, V19.S4, V20.S4
+	WORD $0x6e34ddf3 // fmul v19.4s, v15.4s, v20.4s
+	VMOVI $0, V20.B16
+	WORD $0x6eaee42e // fcmgt v14.4s, v1.4s, v14.4s
+	VBSL V19.B16, V20.B16, V14.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V19
+	WORD $0x4eb3d5d4 // fsub v20.4s, v14.4s, v19.4s
+	WORD $0x4e34d573 // fadd v19.4s, v11.4s, v20.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V20
+	WORD $0x4e33d68b // fadd v11.4s, v20.4s, v19.4s
+	VMOVQ $0x4b0000004b000000, $0x4b0000004b000000, V20
+	VUSHR $23, V11.S4, V14.S4
+	VORR V20.B16, V14.B16, V14.B16
+	WORD $0x4eb4d5cf // fsub v15.4s, v14.4s, v20.4s
+	VMOVQ $0x42fe000042fe0000, $0x42fe000042fe0000, V20
+	WORD $0x4eb4d5ee // fsub v14.4s, v15.4s, v20.4s
+	VMOVI $0, V20.B16
+	WORD $0x4eaed68f // fsub v15.4s, v20.4s, v14.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V20
+	WORD $0x4e34d5f0 // fadd v16.4s, v15.4s, v20.4s
+	VSHL $23, V16.S4, V20.S4
+	WORD $0x6e34dd70 // fmul v16.4s, v11.4s, v20.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V20
+	WORD $0x4eb4d60f // fsub v15.4s, v16.4s, v20.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V20
+	WORD $0x6eaee694 // fcmgt v20.4s, v20.4s, v14.4s
+	VBSL V15.B16, V19.B16, V20.B16
+	VMOVQ $0x3ed413cd3ed413cd, $0x3ed413cd3ed413cd, V15
+	VMOVI $0, V19.B16
+	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V16
+	WORD $0x6eb4e5f1 // fcmgt v17.4s, v15.4s, v20.4s
+	VBSL V16.B16, V19.B16, V17.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V16
+	WORD $0x4eb0d693 // fsub v19.4s, v20.4s, v16.4s
+	WORD $0x6eb4e5f0 // fcmgt v16.4s, v15.4s, v20.4s
+	VBSL V19.B16, V20.B16, V16.B16
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V19
+	VMOVQ $0x4040000040400000, $0x4040000040400000, V18
+	WORD $0x6eb4e5ef // fcmgt v15.4s, v15.4s, v20.4s
+	VBSL V18.B16, V19.B16, V15.B16
+	WORD $0x4e2fd692 // fadd v18.4s, v20.4s, v15.4s
+	WORD $0x6e32fe0f // fdiv v15.4s, v16.4s, v18.4s
+	WORD $0x4ea0f9f2 // fabs v18.4s, v15.4s
+	VMOVQ $0x3080000030800000, $0x3080000030800000, V16
+	WORD $0x6eb2e614 // fcmgt v20.4s, v16.4s, v18.4s
+	VBSL V18.B16, V16.B16, V20.B16
+	WORD $0x6e34de92 // fmul v18.4s, v20.4s, v20.4s
+	VMOVQ $0x3e638e393e638e39, $0x3e638e393e638e39, V20
+	WORD $0x6e32de90 // fmul v16.4s, v20.4s, v18.4s
+	VMOVQ $0x3e9249253e924925, $0x3e9249253e924925, V20
+	WORD $0x4e34d613 // fadd v19.4s, v16.4s, v20.4s
+	WORD $0x6e32de74 // fmul v20.4s, v19.4s, v18.4s
+	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V19
+	WORD $0x4e33d690 // fadd v16.4s, v20.4s, v19.4s
+	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
+	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V16
+	WORD $0x4e30d674 // fadd v20.4s, v19.4s, v16.4s
+	WORD $0x6e32de90 // fmul v16.4s, v20.4s, v18.4s
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V18
+	WORD $0x4e32d614 // fadd v20.4s, v16.4s, v18.4s
+	WORD $0x6e34ddf2 // fmul v18.4s, v15.4s, v20.4s
+	WORD $0x4e32d634 // fadd v20.4s, v17.4s, v18.4s
+	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V18
+	WORD $0x6e32ddd1 // fmul v17.4s, v14.4s, v18.4s
+	WORD $0x4e31d692 // fadd v18.4s, v20.4s, v17.4s
+	WORD $0x4eacd5b1 // fsub v17.4s, v13.4s, v12.4s
+	WORD $0x4e31d64c // fadd v12.4s, v18.4s, v17.4s
+	WORD $0x6e2bfc11 // fdiv v17.4s, v0.4s, v11.4s
+	FMOVQ F12, 0(R0)
+	FMOVQ F17, 0(R1)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	ADD $0x00000010, R2
 	ADD $0x00000010, R3
 	ADD $0x00000010, R4
 	SUBS $0x04, R5
-	BGE whole2
-tail3:
+	BGE whole4
+tail5:
 	ADD $0x04, R5
-partial5:
+partial7:
 	MOVD R5, R6
 	AND $0x03, R6
 	TST R6, R6
-	BEQ done4
+	BEQ done6
 	SUBS R6, R5
 	ADD R5<<2, R0, R0
 	ADD R5<<2, R1, R1
@@ -9785,139 +11488,158 @@ partial5:
 	MOVD $-1, R5
 	LSL R6, R5
 	MVN R5, R5
-	FMOVS 0(R4), F20
-	TBZ $1, R5, lanes6
-	ADD $4, R4, R16
-	VLD1 (R16), V20.S[1]
-	TBZ $2, R5, lanes6
-	ADD $8, R4, R16
-	VLD1 (R16), V20.S[2]
-	TBZ $3, R5, lanes6
-	ADD $12, R4, R16
-	VLD1 (R16), V20.S[3]
-lanes6:
-	FMOVS 0(R2), F21
-	TBZ $1, R5, lanes7
-	ADD $4, R2, R16
-	VLD1 (R16), V21.S[1]
-	TBZ $2, R5, lanes7
-	ADD $8, R2, R16
-	VLD1 (R16), V21.S[2]
-	TBZ $3, R5, lanes7
-	ADD $12, R2, R16
-	VLD1 (R16), V21.S[3]
-lanes7:
-	FMOVS 0(R3), F22
+	FMOVS 0(R4), F11
 	TBZ $1, R5, lanes8
-	ADD $4, R3, R16
-	VLD1 (R16), V22.S[1]
+	ADD $4, R4, R16
+	VLD1 (R16), V11.S[1]
 	TBZ $2, R5, lanes8
-	ADD $8, R3, R16
-	VLD1 (R16), V22.S[2]
+	ADD $8, R4, R16
+	VLD1 (R16), V11.S[2]
 	TBZ $3, R5, lanes8
-	ADD $12, R3, R16
-	VLD1 (R16), V22.S[3]
+	ADD $12, R4, R16
+	VLD1 (R16), V11.S[3]
 lanes8:
-	WORD $0x4eb6d6b7 // fsub v23.4s, v21.4s, v22.4s
-	WORD $0x6eb7e438 // fcmgt v24.4s, v1.4s, v23.4s
-	VBSL V23.B16, V1.B16, V24.B16
-	WORD $0x6e22df19 // fmul v25.4s, v24.4s, v2.4s
-	WORD $0x4e23d73a // fadd v26.4s, v25.4s, v3.4s
-	WORD $0x4ea3d759 // fsub v25.4s, v26.4s, v3.4s
-	WORD $0x6e24df3a // fmul v26.4s, v25.4s, v4.4s
-	WORD $0x4ebad71b // fsub v27.4s, v24.4s, v26.4s
-	WORD $0x6e25df3a // fmul v26.4s, v25.4s, v5.4s
-	WORD $0x4ebad778 // fsub v24.4s, v27.4s, v26.4s
-	WORD $0x6e38df1a // fmul v26.4s, v24.4s, v24.4s
-	WORD $0x6e38dcdb // fmul v27.4s, v6.4s, v24.4s
-	WORD $0x4e27d77c // fadd v28.4s, v27.4s, v7.4s
-	WORD $0x6e38df9b // fmul v27.4s, v28.4s, v24.4s
-	WORD $0x4e28d77c // fadd v28.4s, v27.4s, v8.4s
-	WORD $0x6e38df9b // fmul v27.4s, v28.4s, v24.4s
-	WORD $0x4e29d77c // fadd v28.4s, v27.4s, v9.4s
-	WORD $0x6e38df9b // fmul v27.4s, v28.4s, v24.4s
-	WORD $0x4e2ad77c // fadd v28.4s, v27.4s, v10.4s
-	WORD $0x6e38df9b // fmul v27.4s, v28.4s, v24.4s
-	WORD $0x4e2bd77c // fadd v28.4s, v27.4s, v11.4s
-	WORD $0x6e3cdf5b // fmul v27.4s, v26.4s, v28.4s
-	WORD $0x4e3bd71c // fadd v28.4s, v24.4s, v27.4s
-	WORD $0x4e3cd59b // fadd v27.4s, v12.4s, v28.4s
-	WORD $0x4e2dd73c // fadd v28.4s, v25.4s, v13.4s
-	VSHL $23, V28.S4, V25.S4
-	WORD $0x6e39df7c // fmul v28.4s, v27.4s, v25.4s
-	WORD $0x6eb7e437 // fcmgt v23.4s, v1.4s, v23.4s
-	VBSL V28.B16, V14.B16, V23.B16
-	WORD $0x4eacd6fc // fsub v28.4s, v23.4s, v12.4s
-	WORD $0x4e3cd697 // fadd v23.4s, v20.4s, v28.4s
-	WORD $0x4e37d59c // fadd v28.4s, v12.4s, v23.4s
-	VUSHR $23, V28.S4, V20.S4
-	VORR V15.B16, V20.B16, V20.B16
-	WORD $0x4eafd699 // fsub v25.4s, v20.4s, v15.4s
-	WORD $0x4eb0d734 // fsub v20.4s, v25.4s, v16.4s
-	WORD $0x4eb4d5d9 // fsub v25.4s, v14.4s, v20.4s
-	WORD $0x4e2dd73b // fadd v27.4s, v25.4s, v13.4s
-	VSHL $23, V27.S4, V25.S4
-	WORD $0x6e39df9b // fmul v27.4s, v28.4s, v25.4s
-	WORD $0x4eacd779 // fsub v25.4s, v27.4s, v12.4s
-	WORD $0x6eb4e59b // fcmgt v27.4s, v12.4s, v20.4s
-	VBSL V25.B16, V23.B16, V27.B16
-	WORD $0x6ebbe639 // fcmgt v25.4s, v17.4s, v27.4s
-	VBSL V18.B16, V14.B16, V25.B16
-	WORD $0x4eacd777 // fsub v23.4s, v27.4s, v12.4s
-	WORD $0x6ebbe638 // fcmgt v24.4s, v17.4s, v27.4s
-	VBSL V23.B16, V27.B16, V24.B16
-	VMOVQ $0x4040000040400000, $0x4040000040400000, V23
-	WORD $0x6ebbe63a // fcmgt v26.4s, v17.4s, v27.4s
-	VBSL V23.B16, V19.B16, V26.B16
-	WORD $0x4e3ad777 // fadd v23.4s, v27.4s, v26.4s
-	WORD $0x6e37ff1a // fdiv v26.4s, v24.4s, v23.4s
-	WORD $0x4ea0fb57 // fabs v23.4s, v26.4s
-	VMOVQ $0x3080000030800000, $0x3080000030800000, V24
-	WORD $0x6eb7e71b // fcmgt v27.4s, v24.4s, v23.4s
-	VBSL V23.B16, V24.B16, V27.B16
-	WORD $0x6e3bdf77 // fmul v23.4s, v27.4s, v27.4s
-	VMOVQ $0x3e638e393e638e39, $0x3e638e393e638e39, V27
-	WORD $0x6e37df78 // fmul v24.4s, v27.4s, v23.4s
-	VMOVQ $0x3e9249253e924925, $0x3e9249253e924925, V27
-	WORD $0x4e3bd71d // fadd v29.4s, v24.4s, v27.4s
-	WORD $0x6e37dfbb // fmul v27.4s, v29.4s, v23.4s
-	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V29
-	WORD $0x4e3dd778 // fadd v24.4s, v27.4s, v29.4s
-	WORD $0x6e37df1d // fmul v29.4s, v24.4s, v23.4s
-	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V24
-	WORD $0x4e38d7bb // fadd v27.4s, v29.4s, v24.4s
-	WORD $0x6e37df78 // fmul v24.4s, v27.4s, v23.4s
-	WORD $0x4e33d717 // fadd v23.4s, v24.4s, v19.4s
-	WORD $0x6e37df58 // fmul v24.4s, v26.4s, v23.4s
-	WORD $0x4e38d737 // fadd v23.4s, v25.4s, v24.4s
-	WORD $0x6e32de98 // fmul v24.4s, v20.4s, v18.4s
-	WORD $0x4e38d6f4 // fadd v20.4s, v23.4s, v24.4s
-	WORD $0x4eb5d6d8 // fsub v24.4s, v22.4s, v21.4s
-	WORD $0x4e38d695 // fadd v21.4s, v20.4s, v24.4s
-	WORD $0x6e3cfc18 // fdiv v24.4s, v0.4s, v28.4s
-	FMOVS F21, 0(R0)
+	FMOVS 0(R2), F12
 	TBZ $1, R5, lanes9
-	ADD $4, R0, R16
-	VST1 V21.S[1], (R16)
+	ADD $4, R2, R16
+	VLD1 (R16), V12.S[1]
 	TBZ $2, R5, lanes9
-	ADD $8, R0, R16
-	VST1 V21.S[2], (R16)
+	ADD $8, R2, R16
+	VLD1 (R16), V12.S[2]
 	TBZ $3, R5, lanes9
-	ADD $12, R0, R16
-	VST1 V21.S[3], (R16)
+	ADD $12, R2, R16
+	VLD1 (R16), V12.S[3]
 lanes9:
-	FMOVS F24, 0(R1)
+	FMOVS 0(R3), F13
 	TBZ $1, R5, lanes10
-	ADD $4, R1, R16
-	VST1 V24.S[1], (R16)
+	ADD $4, R3, R16
+	VLD1 (R16), V13.S[1]
 	TBZ $2, R5, lanes10
-	ADD $8, R1, R16
-	VST1 V24.S[2], (R16)
+	ADD $8, R3, R16
+	VLD1 (R16), V13.S[2]
 	TBZ $3, R5, lanes10
-	ADD $12, R1, R16
-	VST1 V24.S[3], (R16)
+	ADD $12, R3, R16
+	VLD1 (R16), V13.S[3]
 lanes10:
-done4:
+	WORD $0x4eadd58e // fsub v14.4s, v12.4s, v13.4s
+	WORD $0x6eaee42f // fcmgt v15.4s, v1.4s, v14.4s
+	VBSL V14.B16, V1.B16, V15.B16
+	WORD $0x6e22ddf0 // fmul v16.4s, v15.4s, v2.4s
+	WORD $0x4e23d611 // fadd v17.4s, v16.4s, v3.4s
+	WORD $0x4ea3d630 // fsub v16.4s, v17.4s, v3.4s
+	WORD $0x6e24de11 // fmul v17.4s, v16.4s, v4.4s
+	WORD $0x4eb1d5f2 // fsub v18.4s, v15.4s, v17.4s
+	WORD $0x6e25de11 // fmul v17.4s, v16.4s, v5.4s
+	WORD $0x4eb1d64f // fsub v15.4s, v18.4s, v17.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e2fdcd2 // fmul v18.4s, v6.4s, v15.4s
+	WORD $0x4e27d653 // fadd v19.4s, v18.4s, v7.4s
+	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
+	WORD $0x4e28d653 // fadd v19.4s, v18.4s, v8.4s
+	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
+	WORD $0x4e29d653 // fadd v19.4s, v18.4s, v9.4s
+	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
+	WORD $0x4e2ad653 // fadd v19.4s, v18.4s, v10.4s
+	WORD $0x6e2fde72 // fmul v18.4s, v19.4s, v15.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V19
+	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
+	WORD $0x6e34de33 // fmul v19.4s, v17.4s, v20.4s
+	WORD $0x4e33d5f4 // fadd v20.4s, v15.4s, v19.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V19
+	WORD $0x4e34d66f // fadd v15.4s, v19.4s, v20.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V20
+	WORD $0x4e34d613 // fadd v19.4s, v16.4s, v20.4s
+	VSHL $23, V19.S4, V20.S4
+	WORD $0x6e34ddf3 // fmul v19.4s, v15.4s, v20.4s
+	VMOVI $0, V20.B16
+	WORD $0x6eaee42e // fcmgt v14.4s, v1.4s, v14.4s
+	VBSL V19.B16, V20.B16, V14.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V19
+	WORD $0x4eb3d5d4 // fsub v20.4s, v14.4s, v19.4s
+	WORD $0x4e34d573 // fadd v19.4s, v11.4s, v20.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V20
+	WORD $0x4e33d68b // fadd v11.4s, v20.4s, v19.4s
+	VMOVQ $0x4b0000004b000000, $0x4b0000004b000000, V20
+	VUSHR $23, V11.S4, V14.S4
+	VORR V20.B16, V14.B16, V14.B16
+	WORD $0x4eb4d5cf // fsub v15.4s, v14.4s, v20.4s
+	VMOVQ $0x42fe000042fe0000, $0x42fe000042fe0000, V20
+	WORD $0x4eb4d5ee // fsub v14.4s, v15.4s, v20.4s
+	VMOVI $0, V20.B16
+	WORD $0x4eaed68f // fsub v15.4s, v20.4s, v14.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V20
+	WORD $0x4e34d5f0 // fadd v16.4s, v15.4s, v20.4s
+	VSHL $23, V16.S4, V20.S4
+	WORD $0x6e34dd70 // fmul v16.4s, v11.4s, v20.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V20
+	WORD $0x4eb4d60f // fsub v15.4s, v16.4s, v20.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V20
+	WORD $0x6eaee694 // fcmgt v20.4s, v20.4s, v14.4s
+	VBSL V15.B16, V19.B16, V20.B16
+	VMOVQ $0x3ed413cd3ed413cd, $0x3ed413cd3ed413cd, V15
+	VMOVI $0, V19.B16
+	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V16
+	WORD $0x6eb4e5f1 // fcmgt v17.4s, v15.4s, v20.4s
+	VBSL V16.B16, V19.B16, V17.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V16
+	WORD $0x4eb0d693 // fsub v19.4s, v20.4s, v16.4s
+	WORD $0x6eb4e5f0 // fcmgt v16.4s, v15.4s, v20.4s
+	VBSL V19.B16, V20.B16, V16.B16
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V19
+	VMOVQ $0x4040000040400000, $0x4040000040400000, V18
+	WORD $0x6eb4e5ef // fcmgt v15.4s, v15.4s, v20.4s
+	VBSL V18.B16, V19.B16, V15.B16
+	WORD $0x4e2fd692 // fadd v18.4s, v20.4s, v15.4s
+	WORD $0x6e32fe0f // fdiv v15.4s, v16.4s, v18.4s
+	WORD $0x4ea0f9f2 // fabs v18.4s, v15.4s
+	VMOVQ $0x3080000030800000, $0x3080000030800000, V16
+	WORD $0x6eb2e614 // fcmgt v20.4s, v16.4s, v18.4s
+	VBSL V18.B16, V16.B16, V20.B16
+	WORD $0x6e34de92 // fmul v18.4s, v20.4s, v20.4s
+	VMOVQ $0x3e638e393e638e39, $0x3e638e393e638e39, V20
+	WORD $0x6e32de90 // fmul v16.4s, v20.4s, v18.4s
+	VMOVQ $0x3e9249253e924925, $0x3e9249253e924925, V20
+	WORD $0x4e34d613 // fadd v19.4s, v16.4s, v20.4s
+	WORD $0x6e32de74 // fmul v20.4s, v19.4s, v18.4s
+	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V19
+	WORD $0x4e33d690 // fadd v16.4s, v20.4s, v19.4s
+	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
+	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V16
+	WORD $0x4e30d674 // fadd v20.4s, v19.4s, v16.4s
+	WORD $0x6e32de90 // fmul v16.4s, v20.4s, v18.4s
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V18
+	WORD $0x4e32d614 // fadd v20.4s, v16.4s, v18.4s
+	WORD $0x6e34ddf2 // fmul v18.4s, v15.4s, v20.4s
+	WORD $0x4e32d634 // fadd v20.4s, v17.4s, v18.4s
+	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V18
+	WORD $0x6e32ddd1 // fmul v17.4s, v14.4s, v18.4s
+	WORD $0x4e31d692 // fadd v18.4s, v20.4s, v17.4s
+	WORD $0x4eacd5b1 // fsub v17.4s, v13.4s, v12.4s
+	WORD $0x4e31d64c // fadd v12.4s, v18.4s, v17.4s
+	WORD $0x6e2bfc11 // fdiv v17.4s, v0.4s, v11.4s
+	FMOVS F12, 0(R0)
+	TBZ $1, R5, lanes11
+	ADD $4, R0, R16
+	VST1 V12.S[1], (R16)
+	TBZ $2, R5, lanes11
+	ADD $8, R0, R16
+	VST1 V12.S[2], (R16)
+	TBZ $3, R5, lanes11
+	ADD $12, R0, R16
+	VST1 V12.S[3], (R16)
+lanes11:
+	FMOVS F17, 0(R1)
+	TBZ $1, R5, lanes12
+	ADD $4, R1, R16
+	VST1 V17.S[1], (R16)
+	TBZ $2, R5, lanes12
+	ADD $8, R1, R16
+	VST1 V17.S[2], (R16)
+	TBZ $3, R5, lanes12
+	ADD $12, R1, R16
+	VST1 V17.S[3], (R16)
+lanes12:
+done6:
 	RET
 case1:
 
@@ -9939,152 +11661,402 @@ case1:
 	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V8
 	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V9
 	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V10
-	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V11
-	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V12
-	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V13
-	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V14
-	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V15
-	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V16
-	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V17
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
-	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V19
 	MOVD n+8(FP), R5
-	SUBS $0x02, R5
-	BLT tail12
-whole11:
-	FMOVQ 0(R4), F20
-	FMOVQ 0(R2), F21
-	FMOVQ 0(R3), F22
-	WORD $0x4ef6d6b7 // fsub v23.2d, v21.2d, v22.2d
-	WORD $0x6ef7e438 // fcmgt v24.2d, v1.2d, v23.2d
-	VBSL V23.B16, V1.B16, V24.B16
-	WORD $0x6e62df19 // fmul v25.2d, v24.2d, v2.2d
-	WORD $0x4e63d73a // fadd v26.2d, v25.2d, v3.2d
-	WORD $0x4ee3d759 // fsub v25.2d, v26.2d, v3.2d
-	WORD $0x6e64df3a // fmul v26.2d, v25.2d, v4.2d
-	WORD $0x4efad71b // fsub v27.2d, v24.2d, v26.2d
-	WORD $0x6e65df3a // fmul v26.2d, v25.2d, v5.2d
-	WORD $0x4efad778 // fsub v24.2d, v27.2d, v26.2d
-	WORD $0x6e78df1a // fmul v26.2d, v24.2d, v24.2d
-	WORD $0x6e78dcdb // fmul v27.2d, v6.2d, v24.2d
-	WORD $0x4e67d77c // fadd v28.2d, v27.2d, v7.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e68d77c // fadd v28.2d, v27.2d, v8.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e69d77c // fadd v28.2d, v27.2d, v9.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e6ad77c // fadd v28.2d, v27.2d, v10.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e6bd77c // fadd v28.2d, v27.2d, v11.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e6cd77c // fadd v28.2d, v27.2d, v12.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e6dd77c // fadd v28.2d, v27.2d, v13.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e6ed77c // fadd v28.2d, v27.2d, v14.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e6fd77c // fadd v28.2d, v27.2d, v15.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e70d77c // fadd v28.2d, v27.2d, v16.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e71d77c // fadd v28.2d, v27.2d, v17.2d
-	WORD $0x6e7cdf5b // fmul v27.2d, v26.2d, v28.2d
-	WORD $0x4e7bd71c // fadd v28.2d, v24.2d, v27.2d
-	WORD $0x4e7cd65b // fadd v27.2d, v18.2d, v28.2d
-	WORD $0x4e73d73c // fadd v28.2d, v25.2d, v19.2d
+	SUBS $0x04, R5
+	BLT tail14
+whole13:
+	FMOVQ 0(R4), F11
+	FMOVQ 16(R4), F12
+	FMOVQ 0(R2), F13
+	FMOVQ 16(R2), F14
+	FMOVQ 0(R3), F15
+	FMOVQ 16(R3), F16
+	WORD $0x4eefd5b1 // fsub v17.2d, v13.2d, v15.2d
+	WORD $0x4ef0d5d2 // fsub v18.2d, v14.2d, v16.2d
+	WORD $0x6ef1e433 // fcmgt v19.2d, v1.2d, v17.2d
+	VBSL V17.B16, V1.B16, V19.B16
+	WORD $0x6ef2e434 // fcmgt v20.2d, v1.2d, v18.2d
+	VBSL V18.B16, V1.B16, V20.B16
+	WORD $0x6e62de75 // fmul v21.2d, v19.2d, v2.2d
+	WORD $0x6e62de96 // fmul v22.2d, v20.2d, v2.2d
+	WORD $0x4e63d6b7 // fadd v23.2d, v21.2d, v3.2d
+	WORD $0x4e63d6d5 // fadd v21.2d, v22.2d, v3.2d
+	WORD $0x4ee3d6f6 // fsub v22.2d, v23.2d, v3.2d
+	WORD $0x4ee3d6b7 // fsub v23.2d, v21.2d, v3.2d
+	WORD $0x6e64ded5 // fmul v21.2d, v22.2d, v4.2d
+	WORD $0x6e64def8 // fmul v24.2d, v23.2d, v4.2d
+	WORD $0x4ef5d679 // fsub v25.2d, v19.2d, v21.2d
+	WORD $0x4ef8d695 // fsub v21.2d, v20.2d, v24.2d
+	WORD $0x6e65ded8 // fmul v24.2d, v22.2d, v5.2d
+	WORD $0x6e65def4 // fmul v20.2d, v23.2d, v5.2d
+	WORD $0x4ef8d733 // fsub v19.2d, v25.2d, v24.2d
+	WORD $0x4ef4d6b8 // fsub v24.2d, v21.2d, v20.2d
+	WORD $0x6e73de74 // fmul v20.2d, v19.2d, v19.2d
+	WORD $0x6e78df15 // fmul v21.2d, v24.2d, v24.2d
+	WORD $0x6e73dcd9 // fmul v25.2d, v6.2d, v19.2d
+	WORD $0x6e78dcda // fmul v26.2d, v6.2d, v24.2d
+	WORD $0x4e67d73b // fadd v27.2d, v25.2d, v7.2d
+	WORD $0x4e67d759 // fadd v25.2d, v26.2d, v7.2d
+	WORD $0x6e73df7a // fmul v26.2d, v27.2d, v19.2d
+	WORD $0x6e78df3b // fmul v27.2d, v25.2d, v24.2d
+	WORD $0x4e68d759 // fadd v25.2d, v26.2d, v8.2d
+	WORD $0x4e68d77a // fadd v26.2d, v27.2d, v8.2d
+	WORD $0x6e73df3b // fmul v27.2d, v25.2d, v19.2d
+	WORD $0x6e78df59 // fmul v25.2d, v26.2d, v24.2d
+	WORD $0x4e69d77a // fadd v26.2d, v27.2d, v9.2d
+	WORD $0x4e69d73b // fadd v27.2d, v25.2d, v9.2d
+	WORD $0x6e73df59 // fmul v25.2d, v26.2d, v19.2d
+	WORD $0x6e78df7a // fmul v26.2d, v27.2d, v24.2d
+	WORD $0x4e6ad73b // fadd v27.2d, v25.2d, v10.2d
+	WORD $0x4e6ad759 // fadd v25.2d, v26.2d, v10.2d
+	WORD $0x6e73df7a // fmul v26.2d, v27.2d, v19.2d
+	WORD $0x6e78df3b // fmul v27.2d, v25.2d, v24.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V25
+	WORD $0x4e79d75c // fadd v28.2d, v26.2d, v25.2d
+	WORD $0x4e79d77a // fadd v26.2d, v27.2d, v25.2d
+	WORD $0x6e73df99 // fmul v25.2d, v28.2d, v19.2d
+	WORD $0x6e78df5c // fmul v28.2d, v26.2d, v24.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V26
+	WORD $0x4e7ad73b // fadd v27.2d, v25.2d, v26.2d
+	WORD $0x4e7ad799 // fadd v25.2d, v28.2d, v26.2d
+	WORD $0x6e73df7a // fmul v26.2d, v27.2d, v19.2d
+	WORD $0x6e78df3b // fmul v27.2d, v25.2d, v24.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V25
+	WORD $0x4e79d75c // fadd v28.2d, v26.2d, v25.2d
+	WORD $0x4e79d77a // fadd v26.2d, v27.2d, v25.2d
+	WORD $0x6e73df99 // fmul v25.2d, v28.2d, v19.2d
+	WORD $0x6e78df5c // fmul v28.2d, v26.2d, v24.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V26
+	WORD $0x4e7ad73b // fadd v27.2d, v25.2d, v26.2d
+	WORD $0x4e7ad799 // fadd v25.2d, v28.2d, v26.2d
+	WORD $0x6e73df7a // fmul v26.2d, v27.2d, v19.2d
+	WORD $0x6e78df3b // fmul v27.2d, v25.2d, v24.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V25
+	WORD $0x4e79d75c // fadd v28.2d, v26.2d, v25.2d
+	WORD $0x4e79d77a // fadd v26.2d, v27.2d, v25.2d
+	WORD $0x6e73df99 // fmul v25.2d, v28.2d, v19.2d
+	WORD $0x6e78df5c // fmul v28.2d, v26.2d, v24.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V26
+	WORD $0x4e7ad73b // fadd v27.2d, v25.2d, v26.2d
+	WORD $0x4e7ad799 // fadd v25.2d, v28.2d, v26.2d
+	WORD $0x6e73df7a // fmul v26.2d, v27.2d, v19.2d
+	WORD $0x6e78df3b // fmul v27.2d, v25.2d, v24.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V25
+	WORD $0x4e79d75c // fadd v28.2d, v26.2d, v25.2d
+	WORD $0x4e79d77a // fadd v26.2d, v27.2d, v25.2d
+	WORD $0x6e7cde99 // fmul v25.2d, v20.2d, v28.2d
+	WORD $0x6e7adebc // fmul v28.2d, v21.2d, v26.2d
+	WORD $0x4e79d67a // fadd v26.2d, v19.2d, v25.2d
+	WORD $0x4e7cd719 // fadd v25.2d, v24.2d, v28.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V28
+	WORD $0x4e7ad798 // fadd v24.2d, v28.2d, v26.2d
+	WORD $0x4e79d79a // fadd v26.2d, v28.2d, v25.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V25
+	WORD $0x4e79d6dc // fadd v28.2d, v22.2d, v25.2d
+	WORD $0x4e79d6f6 // fadd v22.2d, v23.2d, v25.2d
 	VSHL $52, V28.D2, V25.D2
-	WORD $0x6e79df7c // fmul v28.2d, v27.2d, v25.2d
-	VMOVI $0, V25.B16
-	WORD $0x6ef7e437 // fcmgt v23.2d, v1.2d, v23.2d
-	VBSL V28.B16, V25.B16, V23.B16
-	WORD $0x4ef2d6fc // fsub v28.2d, v23.2d, v18.2d
-	WORD $0x4e7cd697 // fadd v23.2d, v20.2d, v28.2d
-	WORD $0x4e77d65c // fadd v28.2d, v18.2d, v23.2d
-	VMOVQ $0x4330000000000000, $0x4330000000000000, V20
-	VUSHR $52, V28.D2, V25.D2
-	VORR V20.B16, V25.B16, V25.B16
-	WORD $0x4ef4d73b // fsub v27.2d, v25.2d, v20.2d
-	VMOVQ $0x408ff80000000000, $0x408ff80000000000, V20
-	WORD $0x4ef4d779 // fsub v25.2d, v27.2d, v20.2d
-	VMOVI $0, V20.B16
-	WORD $0x4ef9d69b // fsub v27.2d, v20.2d, v25.2d
-	WORD $0x4e73d774 // fadd v20.2d, v27.2d, v19.2d
-	VSHL $52, V20.D2, V27.D2
-	WORD $0x6e7bdf94 // fmul v20.2d, v28.2d, v27.2d
-	WORD $0x4ef2d69b // fsub v27.2d, v20.2d, v18.2d
-	WORD $0x6ef9e654 // fcmgt v20.2d, v18.2d, v25.2d
-	VBSL V27.B16, V23.B16, V20.B16
-	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V27
-	VMOVI $0, V23.B16
+	VSHL $52, V22.D2, V28.D2
+	WORD $0x6e79df16 // fmul v22.2d, v24.2d, v25.2d
+	WORD $0x6e7cdf59 // fmul v25.2d, v26.2d, v28.2d
+	VMOVI $0, V28.B16
+	WORD $0x6ef1e431 // fcmgt v17.2d, v1.2d, v17.2d
+	VBSL V22.B16, V28.B16, V17.B16
+	WORD $0x6ef2e432 // fcmgt v18.2d, v1.2d, v18.2d
+	VBSL V25.B16, V28.B16, V18.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V25
+	WORD $0x4ef9d63c // fsub v28.2d, v17.2d, v25.2d
+	WORD $0x4ef9d651 // fsub v17.2d, v18.2d, v25.2d
+	WORD $0x4e7cd579 // fadd v25.2d, v11.2d, v28.2d
+	WORD $0x4e71d59c // fadd v28.2d, v12.2d, v17.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V17
+	WORD $0x4e79d62c // fadd v12.2d, v17.2d, v25.2d
+	WORD $0x4e7cd62b // fadd v11.2d, v17.2d, v28.2d
+	VMOVQ $0x4330000000000000, $0x4330000000000000, V17
+	VUSHR $52, V12.D2, V18.D2
+	VORR V17.B16, V18.B16, V18.B16
+	VUSHR $52, V11.D2, V22.D2
+	VORR V17.B16, V22.B16, V22.B16
+	WORD $0x4ef1d65a // fsub v26.2d, v18.2d, v17.2d
+	WORD $0x4ef1d6d2 // fsub v18.2d, v22.2d, v17.2d
+	VMOVQ $0x408ff80000000000, $0x408ff80000000000, V17
+	WORD $0x4ef1d756 // fsub v22.2d, v26.2d, v17.2d
+	WORD $0x4ef1d65a // fsub v26.2d, v18.2d, v17.2d
+	VMOVI $0, V17.B16
+	WORD $0x4ef6d632 // fsub v18.2d, v17.2d, v22.2d
+	WORD $0x4efad638 // fsub v24.2d, v17.2d, v26.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V17
+	WORD $0x4e71d657 // fadd v23.2d, v18.2d, v17.2d
+	WORD $0x4e71d712 // fadd v18.2d, v24.2d, v17.2d
+	VSHL $52, V23.D2, V17.D2
+	VSHL $52, V18.D2, V23.D2
+	WORD $0x6e71dd92 // fmul v18.2d, v12.2d, v17.2d
+	WORD $0x6e77dd71 // fmul v17.2d, v11.2d, v23.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V23
+	WORD $0x4ef7d658 // fsub v24.2d, v18.2d, v23.2d
+	WORD $0x4ef7d632 // fsub v18.2d, v17.2d, v23.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V23
+	WORD $0x6ef6e6f1 // fcmgt v17.2d, v23.2d, v22.2d
+	VBSL V24.B16, V25.B16, V17.B16
+	WORD $0x6efae6f7 // fcmgt v23.2d, v23.2d, v26.2d
+	VBSL V18.B16, V28.B16, V23.B16
+	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V18
+	VMOVI $0, V28.B16
 	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V24
-	WORD $0x6ef4e77a // fcmgt v26.2d, v27.2d, v20.2d
-	VBSL V24.B16, V23.B16, V26.B16
-	WORD $0x4ef2d698 // fsub v24.2d, v20.2d, v18.2d
-	WORD $0x6ef4e777 // fcmgt v23.2d, v27.2d, v20.2d
-	VBSL V24.B16, V20.B16, V23.B16
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V24
-	VMOVQ $0x4008000000000000, $0x4008000000000000, V29
-	WORD $0x6ef4e77b // fcmgt v27.2d, v27.2d, v20.2d
-	VBSL V29.B16, V24.B16, V27.B16
-	WORD $0x4e7bd69d // fadd v29.2d, v20.2d, v27.2d
-	WORD $0x6e7dfefb // fdiv v27.2d, v23.2d, v29.2d
-	WORD $0x4ee0fb7d // fabs v29.2d, v27.2d
-	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V23
-	WORD $0x6efde6f4 // fcmgt v20.2d, v23.2d, v29.2d
-	VBSL V29.B16, V23.B16, V20.B16
-	WORD $0x6e74de9d // fmul v29.2d, v20.2d, v20.2d
-	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V20
-	WORD $0x6e7dde97 // fmul v23.2d, v20.2d, v29.2d
-	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V20
-	WORD $0x4e74d6f8 // fadd v24.2d, v23.2d, v20.2d
-	WORD $0x6e7ddf14 // fmul v20.2d, v24.2d, v29.2d
+	WORD $0x6ef1e659 // fcmgt v25.2d, v18.2d, v17.2d
+	VBSL V24.B16, V28.B16, V25.B16
+	WORD $0x6ef7e653 // fcmgt v19.2d, v18.2d, v23.2d
+	VBSL V24.B16, V28.B16, V19.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V24
+	WORD $0x4ef8d63c // fsub v28.2d, v17.2d, v24.2d
+	WORD $0x4ef8d6f5 // fsub v21.2d, v23.2d, v24.2d
+	WORD $0x6ef1e658 // fcmgt v24.2d, v18.2d, v17.2d
+	VBSL V28.B16, V17.B16, V24.B16
+	WORD $0x6ef7e65c // fcmgt v28.2d, v18.2d, v23.2d
+	VBSL V21.B16, V23.B16, V28.B16
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V21
+	VMOVQ $0x4008000000000000, $0x4008000000000000, V20
+	WORD $0x6ef1e65b // fcmgt v27.2d, v18.2d, v17.2d
+	VBSL V20.B16, V21.B16, V27.B16
+	WORD $0x6ef7e652 // fcmgt v18.2d, v18.2d, v23.2d
+	VBSL V20.B16, V21.B16, V18.B16
+	WORD $0x4e7bd634 // fadd v20.2d, v17.2d, v27.2d
+	WORD $0x4e72d6fb // fadd v27.2d, v23.2d, v18.2d
+	WORD $0x6e74ff12 // fdiv v18.2d, v24.2d, v20.2d
+	WORD $0x6e7bff94 // fdiv v20.2d, v28.2d, v27.2d
+	WORD $0x4ee0fa5b // fabs v27.2d, v18.2d
+	WORD $0x4ee0fa9c // fabs v28.2d, v20.2d
+	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V24
+	WORD $0x6efbe717 // fcmgt v23.2d, v24.2d, v27.2d
+	VBSL V27.B16, V24.B16, V23.B16
+	WORD $0x6efce71b // fcmgt v27.2d, v24.2d, v28.2d
+	VBSL V28.B16, V24.B16, V27.B16
+	WORD $0x6e77defc // fmul v28.2d, v23.2d, v23.2d
+	WORD $0x6e7bdf77 // fmul v23.2d, v27.2d, v27.2d
+	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V27
+	WORD $0x6e7cdf78 // fmul v24.2d, v27.2d, v28.2d
+	WORD $0x6e77df71 // fmul v17.2d, v27.2d, v23.2d
+	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V27
+	WORD $0x4e7bd715 // fadd v21.2d, v24.2d, v27.2d
+	WORD $0x4e7bd638 // fadd v24.2d, v17.2d, v27.2d
+	WORD $0x6e7cdebb // fmul v27.2d, v21.2d, v28.2d
+	WORD $0x6e77df15 // fmul v21.2d, v24.2d, v23.2d
 	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V24
-	WORD $0x4e78d697 // fadd v23.2d, v20.2d, v24.2d
-	WORD $0x6e7ddef8 // fmul v24.2d, v23.2d, v29.2d
-	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V23
-	WORD $0x4e77d714 // fadd v20.2d, v24.2d, v23.2d
-	WORD $0x6e7dde97 // fmul v23.2d, v20.2d, v29.2d
-	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V20
-	WORD $0x4e74d6f8 // fadd v24.2d, v23.2d, v20.2d
-	WORD $0x6e7ddf14 // fmul v20.2d, v24.2d, v29.2d
-	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V24
-	WORD $0x4e78d697 // fadd v23.2d, v20.2d, v24.2d
-	WORD $0x6e7ddef8 // fmul v24.2d, v23.2d, v29.2d
-	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V23
-	WORD $0x4e77d714 // fadd v20.2d, v24.2d, v23.2d
-	WORD $0x6e7dde97 // fmul v23.2d, v20.2d, v29.2d
-	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V20
-	WORD $0x4e74d6f8 // fadd v24.2d, v23.2d, v20.2d
-	WORD $0x6e7ddf14 // fmul v20.2d, v24.2d, v29.2d
+	WORD $0x4e78d771 // fadd v17.2d, v27.2d, v24.2d
+	WORD $0x4e78d6bb // fadd v27.2d, v21.2d, v24.2d
+	WORD $0x6e7cde38 // fmul v24.2d, v17.2d, v28.2d
+	WORD $0x6e77df71 // fmul v17.2d, v27.2d, v23.2d
+	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V27
+	WORD $0x4e7bd715 // fadd v21.2d, v24.2d, v27.2d
+	WORD $0x4e7bd638 // fadd v24.2d, v17.2d, v27.2d
+	WORD $0x6e7cdebb // fmul v27.2d, v21.2d, v28.2d
+	WORD $0x6e77df15 // fmul v21.2d, v24.2d, v23.2d
+	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V24
+	WORD $0x4e78d771 // fadd v17.2d, v27.2d, v24.2d
+	WORD $0x4e78d6bb // fadd v27.2d, v21.2d, v24.2d
+	WORD $0x6e7cde38 // fmul v24.2d, v17.2d, v28.2d
+	WORD $0x6e77df71 // fmul v17.2d, v27.2d, v23.2d
+	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V27
+	WORD $0x4e7bd715 // fadd v21.2d, v24.2d, v27.2d
+	WORD $0x4e7bd638 // fadd v24.2d, v17.2d, v27.2d
+	WORD $0x6e7cdebb // fmul v27.2d, v21.2d, v28.2d
+	WORD $0x6e77df15 // fmul v21.2d, v24.2d, v23.2d
+	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V24
+	WORD $0x4e78d771 // fadd v17.2d, v27.2d, v24.2d
+	WORD $0x4e78d6bb // fadd v27.2d, v21.2d, v24.2d
+	WORD $0x6e7cde38 // fmul v24.2d, v17.2d, v28.2d
+	WORD $0x6e77df71 // fmul v17.2d, v27.2d, v23.2d
+	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V27
+	WORD $0x4e7bd715 // fadd v21.2d, v24.2d, v27.2d
+	WORD $0x4e7bd638 // fadd v24.2d, v17.2d, v27.2d
+	WORD $0x6e7cdebb // fmul v27.2d, v21.2d, v28.2d
+	WORD $0x6e77df15 // fmul v21.2d, v24.2d, v23.2d
 	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V24
-	WORD $0x4e78d697 // fadd v23.2d, v20.2d, v24.2d
-	WORD $0x6e7ddef8 // fmul v24.2d, v23.2d, v29.2d
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V29
-	WORD $0x4e7dd717 // fadd v23.2d, v24.2d, v29.2d
-	WORD $0x6e77df7d // fmul v29.2d, v27.2d, v23.2d
-	WORD $0x4e7dd757 // fadd v23.2d, v26.2d, v29.2d
-	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V29
-	WORD $0x6e7ddf3a // fmul v26.2d, v25.2d, v29.2d
-	WORD $0x4e7ad6fd // fadd v29.2d, v23.2d, v26.2d
-	WORD $0x4ef5d6da // fsub v26.2d, v22.2d, v21.2d
-	WORD $0x4e7ad7b5 // fadd v21.2d, v29.2d, v26.2d
-	WORD $0x6e7cfc1a // fdiv v26.2d, v0.2d, v28.2d
-	FMOVQ F21, 0(R0)
-	FMOVQ F26, 0(R1)
+	WORD $0x4e78d771 // fadd v17.2d, v27.2d, v24.2d
+	WORD $0x4e78d6bb // fadd v27.2d, v21.2d, v24.2d
+	WORD $0x6e7cde38 // fmul v24.2d, v17.2d, v28.2d
+	WORD $0x6e77df7c // fmul v28.2d, v27.2d, v23.2d
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V23
+	WORD $0x4e77d71b // fadd v27.2d, v24.2d, v23.2d
+	WORD $0x4e77d798 // fadd v24.2d, v28.2d, v23.2d
+	WORD $0x6e7bde57 // fmul v23.2d, v18.2d, v27.2d
+	WORD $0x6e78de9b // fmul v27.2d, v20.2d, v24.2d
+	WORD $0x4e77d738 // fadd v24.2d, v25.2d, v23.2d
+	WORD $0x4e7bd677 // fadd v23.2d, v19.2d, v27.2d
+	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V27
+	WORD $0x6e7bded3 // fmul v19.2d, v22.2d, v27.2d
+	WORD $0x6e7bdf56 // fmul v22.2d, v26.2d, v27.2d
+	WORD $0x4e73d71b // fadd v27.2d, v24.2d, v19.2d
+	WORD $0x4e76d6f3 // fadd v19.2d, v23.2d, v22.2d
+	WORD $0x4eedd5f6 // fsub v22.2d, v15.2d, v13.2d
+	WORD $0x4eeed60d // fsub v13.2d, v16.2d, v14.2d
+	WORD $0x4e76d76e // fadd v14.2d, v27.2d, v22.2d
+	WORD $0x4e6dd676 // fadd v22.2d, v19.2d, v13.2d
+	WORD $0x6e6cfc0d // fdiv v13.2d, v0.2d, v12.2d
+	WORD $0x6e6bfc0c // fdiv v12.2d, v0.2d, v11.2d
+	FMOVQ F14, 0(R0)
+	FMOVQ F22, 16(R0)
+	FMOVQ F13, 0(R1)
+	FMOVQ F12, 16(R1)
+	ADD $0x00000020, R0
+	ADD $0x00000020, R1
+	ADD $0x00000020, R2
+	ADD $0x00000020, R3
+	ADD $0x00000020, R4
+	SUBS $0x04, R5
+	BGE whole13
+tail14:
+	ADD $0x04, R5
+	SUBS $0x02, R5
+	BLT tail16
+whole15:
+	FMOVQ 0(R4), F11
+	FMOVQ 0(R2), F12
+	FMOVQ 0(R3), F13
+	WORD $0x4eedd58e // fsub v14.2d, v12.2d, v13.2d
+	WORD $0x6eeee42f // fcmgt v15.2d, v1.2d, v14.2d
+	VBSL V14.B16, V1.B16, V15.B16
+	WORD $0x6e62ddf0 // fmul v16.2d, v15.2d, v2.2d
+	WORD $0x4e63d611 // fadd v17.2d, v16.2d, v3.2d
+	WORD $0x4ee3d630 // fsub v16.2d, v17.2d, v3.2d
+	WORD $0x6e64de11 // fmul v17.2d, v16.2d, v4.2d
+	WORD $0x4ef1d5f2 // fsub v18.2d, v15.2d, v17.2d
+	WORD $0x6e65de11 // fmul v17.2d, v16.2d, v5.2d
+	WORD $0x4ef1d64f // fsub v15.2d, v18.2d, v17.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e6fdcd2 // fmul v18.2d, v6.2d, v15.2d
+	WORD $0x4e67d653 // fadd v19.2d, v18.2d, v7.2d
+	WORD $0x6e6fde72 // fmul v18.2d, v19.2d, v15.2d
+	WORD $0x4e68d653 // fadd v19.2d, v18.2d, v8.2d
+	WORD $0x6e6fde72 // fmul v18.2d, v19.2d, v15.2d
+	WORD $0x4e69d653 // fadd v19.2d, v18.2d, v9.2d
+	WORD $0x6e6fde72 // fmul v18.2d, v19.2d, v15.2d
+	WORD $0x4e6ad653 // fadd v19.2d, v18.2d, v10.2d
+	WORD $0x6e6fde72 // fmul v18.2d, v19.2d, v15.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V19
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x6e6fde93 // fmul v19.2d, v20.2d, v15.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V20
+	WORD $0x4e74d672 // fadd v18.2d, v19.2d, v20.2d
+	WORD $0x6e6fde54 // fmul v20.2d, v18.2d, v15.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V18
+	WORD $0x4e72d693 // fadd v19.2d, v20.2d, v18.2d
+	WORD $0x6e6fde72 // fmul v18.2d, v19.2d, v15.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V19
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x6e6fde93 // fmul v19.2d, v20.2d, v15.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V20
+	WORD $0x4e74d672 // fadd v18.2d, v19.2d, v20.2d
+	WORD $0x6e6fde54 // fmul v20.2d, v18.2d, v15.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V18
+	WORD $0x4e72d693 // fadd v19.2d, v20.2d, v18.2d
+	WORD $0x6e6fde72 // fmul v18.2d, v19.2d, v15.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V19
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x6e74de33 // fmul v19.2d, v17.2d, v20.2d
+	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V19
+	WORD $0x4e74d66f // fadd v15.2d, v19.2d, v20.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V20
+	WORD $0x4e74d613 // fadd v19.2d, v16.2d, v20.2d
+	VSHL $52, V19.D2, V20.D2
+	WORD $0x6e74ddf3 // fmul v19.2d, v15.2d, v20.2d
+	VMOVI $0, V20.B16
+	WORD $0x6eeee42e // fcmgt v14.2d, v1.2d, v14.2d
+	VBSL V19.B16, V20.B16, V14.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V19
+	WORD $0x4ef3d5d4 // fsub v20.2d, v14.2d, v19.2d
+	WORD $0x4e74d573 // fadd v19.2d, v11.2d, v20.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V20
+	WORD $0x4e73d68b // fadd v11.2d, v20.2d, v19.2d
+	VMOVQ $0x4330000000000000, $0x4330000000000000, V20
+	VUSHR $52, V11.D2, V14.D2
+	VORR V20.B16, V14.B16, V14.B16
+	WORD $0x4ef4d5cf // fsub v15.2d, v14.2d, v20.2d
+	VMOVQ $0x408ff80000000000, $0x408ff80000000000, V20
+	WORD $0x4ef4d5ee // fsub v14.2d, v15.2d, v20.2d
+	VMOVI $0, V20.B16
+	WORD $0x4eeed68f // fsub v15.2d, v20.2d, v14.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V20
+	WORD $0x4e74d5f0 // fadd v16.2d, v15.2d, v20.2d
+	VSHL $52, V16.D2, V20.D2
+	WORD $0x6e74dd70 // fmul v16.2d, v11.2d, v20.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V20
+	WORD $0x4ef4d60f // fsub v15.2d, v16.2d, v20.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V20
+	WORD $0x6eeee694 // fcmgt v20.2d, v20.2d, v14.2d
+	VBSL V15.B16, V19.B16, V20.B16
+	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V15
+	VMOVI $0, V19.B16
+	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V16
+	WORD $0x6ef4e5f1 // fcmgt v17.2d, v15.2d, v20.2d
+	VBSL V16.B16, V19.B16, V17.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V16
+	WORD $0x4ef0d693 // fsub v19.2d, v20.2d, v16.2d
+	WORD $0x6ef4e5f0 // fcmgt v16.2d, v15.2d, v20.2d
+	VBSL V19.B16, V20.B16, V16.B16
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V19
+	VMOVQ $0x4008000000000000, $0x4008000000000000, V18
+	WORD $0x6ef4e5ef // fcmgt v15.2d, v15.2d, v20.2d
+	VBSL V18.B16, V19.B16, V15.B16
+	WORD $0x4e6fd692 // fadd v18.2d, v20.2d, v15.2d
+	WORD $0x6e72fe0f // fdiv v15.2d, v16.2d, v18.2d
+	WORD $0x4ee0f9f2 // fabs v18.2d, v15.2d
+	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V16
+	WORD $0x6ef2e614 // fcmgt v20.2d, v16.2d, v18.2d
+	VBSL V18.B16, V16.B16, V20.B16
+	WORD $0x6e74de92 // fmul v18.2d, v20.2d, v20.2d
+	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V20
+	WORD $0x6e72de90 // fmul v16.2d, v20.2d, v18.2d
+	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V20
+	WORD $0x4e74d613 // fadd v19.2d, v16.2d, v20.2d
+	WORD $0x6e72de74 // fmul v20.2d, v19.2d, v18.2d
+	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V19
+	WORD $0x4e73d690 // fadd v16.2d, v20.2d, v19.2d
+	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
+	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V16
+	WORD $0x4e70d674 // fadd v20.2d, v19.2d, v16.2d
+	WORD $0x6e72de90 // fmul v16.2d, v20.2d, v18.2d
+	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V20
+	WORD $0x4e74d613 // fadd v19.2d, v16.2d, v20.2d
+	WORD $0x6e72de74 // fmul v20.2d, v19.2d, v18.2d
+	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V19
+	WORD $0x4e73d690 // fadd v16.2d, v20.2d, v19.2d
+	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
+	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V16
+	WORD $0x4e70d674 // fadd v20.2d, v19.2d, v16.2d
+	WORD $0x6e72de90 // fmul v16.2d, v20.2d, v18.2d
+	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V20
+	WORD $0x4e74d613 // fadd v19.2d, v16.2d, v20.2d
+	WORD $0x6e72de74 // fmul v20.2d, v19.2d, v18.2d
+	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V19
+	WORD $0x4e73d690 // fadd v16.2d, v20.2d, v19.2d
+	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V18
+	WORD $0x4e72d670 // fadd v16.2d, v19.2d, v18.2d
+	WORD $0x6e70ddf2 // fmul v18.2d, v15.2d, v16.2d
+	WORD $0x4e72d630 // fadd v16.2d, v17.2d, v18.2d
+	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V18
+	WORD $0x6e72ddd1 // fmul v17.2d, v14.2d, v18.2d
+	WORD $0x4e71d612 // fadd v18.2d, v16.2d, v17.2d
+	WORD $0x4eecd5b1 // fsub v17.2d, v13.2d, v12.2d
+	WORD $0x4e71d64c // fadd v12.2d, v18.2d, v17.2d
+	WORD $0x6e6bfc11 // fdiv v17.2d, v0.2d, v11.2d
+	FMOVQ F12, 0(R0)
+	FMOVQ F17, 0(R1)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	ADD $0x00000010, R2
 	ADD $0x00000010, R3
 	ADD $0x00000010, R4
 	SUBS $0x02, R5
-	BGE whole11
-tail12:
+	BGE whole15
+tail16:
 	ADD $0x02, R5
-partial14:
+partial18:
 	MOVD R5, R6
 	AND $0x01, R6
 	TST R6, R6
-	BEQ done13
+	BEQ done17
 	SUBS R6, R5
 	ADD R5<<3, R0, R0
 	ADD R5<<3, R1, R1
@@ -10094,146 +12066,161 @@ partial14:
 	MOVD $-1, R5
 	LSL R6, R5
 	MVN R5, R5
-	FMOVD 0(R4), F20
-	TBZ $1, R5, lanes15
-	ADD $8, R4, R16
-	VLD1 (R16), V20.D[1]
-lanes15:
-	FMOVD 0(R2), F21
-	TBZ $1, R5, lanes16
-	ADD $8, R2, R16
-	VLD1 (R16), V21.D[1]
-lanes16:
-	FMOVD 0(R3), F22
-	TBZ $1, R5, lanes17
-	ADD $8, R3, R16
-	VLD1 (R16), V22.D[1]
-lanes17:
-	WORD $0x4ef6d6b7 // fsub v23.2d, v21.2d, v22.2d
-	WORD $0x6ef7e438 // fcmgt v24.2d, v1.2d, v23.2d
-	VBSL V23.B16, V1.B16, V24.B16
-	WORD $0x6e62df19 // fmul v25.2d, v24.2d, v2.2d
-	WORD $0x4e63d73a // fadd v26.2d, v25.2d, v3.2d
-	WORD $0x4ee3d759 // fsub v25.2d, v26.2d, v3.2d
-	WORD $0x6e64df3a // fmul v26.2d, v25.2d, v4.2d
-	WORD $0x4efad71b // fsub v27.2d, v24.2d, v26.2d
-	WORD $0x6e65df3a // fmul v26.2d, v25.2d, v5.2d
-	WORD $0x4efad778 // fsub v24.2d, v27.2d, v26.2d
-	WORD $0x6e78df1a // fmul v26.2d, v24.2d, v24.2d
-	WORD $0x6e78dcdb // fmul v27.2d, v6.2d, v24.2d
-	WORD $0x4e67d77c // fadd v28.2d, v27.2d, v7.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e68d77c // fadd v28.2d, v27.2d, v8.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e69d77c // fadd v28.2d, v27.2d, v9.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e6ad77c // fadd v28.2d, v27.2d, v10.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e6bd77c // fadd v28.2d, v27.2d, v11.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e6cd77c // fadd v28.2d, v27.2d, v12.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e6dd77c // fadd v28.2d, v27.2d, v13.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e6ed77c // fadd v28.2d, v27.2d, v14.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e6fd77c // fadd v28.2d, v27.2d, v15.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e70d77c // fadd v28.2d, v27.2d, v16.2d
-	WORD $0x6e78df9b // fmul v27.2d, v28.2d, v24.2d
-	WORD $0x4e71d77c // fadd v28.2d, v27.2d, v17.2d
-	WORD $0x6e7cdf5b // fmul v27.2d, v26.2d, v28.2d
-	WORD $0x4e7bd71c // fadd v28.2d, v24.2d, v27.2d
-	WORD $0x4e7cd65b // fadd v27.2d, v18.2d, v28.2d
-	WORD $0x4e73d73c // fadd v28.2d, v25.2d, v19.2d
-	VSHL $52, V28.D2, V25.D2
-	WORD $0x6e79df7c // fmul v28.2d, v27.2d, v25.2d
-	VMOVI $0, V25.B16
-	WORD $0x6ef7e437 // fcmgt v23.2d, v1.2d, v23.2d
-	VBSL V28.B16, V25.B16, V23.B16
-	WORD $0x4ef2d6fc // fsub v28.2d, v23.2d, v18.2d
-	WORD $0x4e7cd697 // fadd v23.2d, v20.2d, v28.2d
-	WORD $0x4e77d65c // fadd v28.2d, v18.2d, v23.2d
-	VMOVQ $0x4330000000000000, $0x4330000000000000, V20
-	VUSHR $52, V28.D2, V25.D2
-	VORR V20.B16, V25.B16, V25.B16
-	WORD $0x4ef4d73b // fsub v27.2d, v25.2d, v20.2d
-	VMOVQ $0x408ff80000000000, $0x408ff80000000000, V20
-	WORD $0x4ef4d779 // fsub v25.2d, v27.2d, v20.2d
-	VMOVI $0, V20.B16
-	WORD $0x4ef9d69b // fsub v27.2d, v20.2d, v25.2d
-	WORD $0x4e73d774 // fadd v20.2d, v27.2d, v19.2d
-	VSHL $52, V20.D2, V27.D2
-	WORD $0x6e7bdf94 // fmul v20.2d, v28.2d, v27.2d
-	WORD $0x4ef2d69b // fsub v27.2d, v20.2d, v18.2d
-	WORD $0x6ef9e654 // fcmgt v20.2d, v18.2d, v25.2d
-	VBSL V27.B16, V23.B16, V20.B16
-	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V27
-	VMOVI $0, V23.B16
-	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V24
-	WORD $0x6ef4e77a // fcmgt v26.2d, v27.2d, v20.2d
-	VBSL V24.B16, V23.B16, V26.B16
-	WORD $0x4ef2d698 // fsub v24.2d, v20.2d, v18.2d
-	WORD $0x6ef4e777 // fcmgt v23.2d, v27.2d, v20.2d
-	VBSL V24.B16, V20.B16, V23.B16
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V24
-	VMOVQ $0x4008000000000000, $0x4008000000000000, V29
-	WORD $0x6ef4e77b // fcmgt v27.2d, v27.2d, v20.2d
-	VBSL V29.B16, V24.B16, V27.B16
-	WORD $0x4e7bd69d // fadd v29.2d, v20.2d, v27.2d
-	WORD $0x6e7dfefb // fdiv v27.2d, v23.2d, v29.2d
-	WORD $0x4ee0fb7d // fabs v29.2d, v27.2d
-	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V23
-	WORD $0x6efde6f4 // fcmgt v20.2d, v23.2d, v29.2d
-	VBSL V29.B16, V23.B16, V20.B16
-	WORD $0x6e74de9d // fmul v29.2d, v20.2d, v20.2d
-	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V20
-	WORD $0x6e7dde97 // fmul v23.2d, v20.2d, v29.2d
-	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V20
-	WORD $0x4e74d6f8 // fadd v24.2d, v23.2d, v20.2d
-	WORD $0x6e7ddf14 // fmul v20.2d, v24.2d, v29.2d
-	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V24
-	WORD $0x4e78d697 // fadd v23.2d, v20.2d, v24.2d
-	WORD $0x6e7ddef8 // fmul v24.2d, v23.2d, v29.2d
-	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V23
-	WORD $0x4e77d714 // fadd v20.2d, v24.2d, v23.2d
-	WORD $0x6e7dde97 // fmul v23.2d, v20.2d, v29.2d
-	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V20
-	WORD $0x4e74d6f8 // fadd v24.2d, v23.2d, v20.2d
-	WORD $0x6e7ddf14 // fmul v20.2d, v24.2d, v29.2d
-	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V24
-	WORD $0x4e78d697 // fadd v23.2d, v20.2d, v24.2d
-	WORD $0x6e7ddef8 // fmul v24.2d, v23.2d, v29.2d
-	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V23
-	WORD $0x4e77d714 // fadd v20.2d, v24.2d, v23.2d
-	WORD $0x6e7dde97 // fmul v23.2d, v20.2d, v29.2d
-	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V20
-	WORD $0x4e74d6f8 // fadd v24.2d, v23.2d, v20.2d
-	WORD $0x6e7ddf14 // fmul v20.2d, v24.2d, v29.2d
-	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V24
-	WORD $0x4e78d697 // fadd v23.2d, v20.2d, v24.2d
-	WORD $0x6e7ddef8 // fmul v24.2d, v23.2d, v29.2d
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V29
-	WORD $0x4e7dd717 // fadd v23.2d, v24.2d, v29.2d
-	WORD $0x6e77df7d // fmul v29.2d, v27.2d, v23.2d
-	WORD $0x4e7dd757 // fadd v23.2d, v26.2d, v29.2d
-	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V29
-	WORD $0x6e7ddf3a // fmul v26.2d, v25.2d, v29.2d
-	WORD $0x4e7ad6fd // fadd v29.2d, v23.2d, v26.2d
-	WORD $0x4ef5d6da // fsub v26.2d, v22.2d, v21.2d
-	WORD $0x4e7ad7b5 // fadd v21.2d, v29.2d, v26.2d
-	WORD $0x6e7cfc1a // fdiv v26.2d, v0.2d, v28.2d
-	FMOVD F21, 0(R0)
-	TBZ $1, R5, lanes18
-	ADD $8, R0, R16
-	VST1 V21.D[1], (R16)
-lanes18:
-	FMOVD F26, 0(R1)
+	FMOVD 0(R4), F11
 	TBZ $1, R5, lanes19
-	ADD $8, R1, R16
-	VST1 V26.D[1], (R16)
+	ADD $8, R4, R16
+	VLD1 (R16), V11.D[1]
 lanes19:
-done13:
+	FMOVD 0(R2), F12
+	TBZ $1, R5, lanes20
+	ADD $8, R2, R16
+	VLD1 (R16), V12.D[1]
+lanes20:
+	FMOVD 0(R3), F13
+	TBZ $1, R5, lanes21
+	ADD $8, R3, R16
+	VLD1 (R16), V13.D[1]
+lanes21:
+	WORD $0x4eedd58e // fsub v14.2d, v12.2d, v13.2d
+	WORD $0x6eeee42f // fcmgt v15.2d, v1.2d, v14.2d
+	VBSL V14.B16, V1.B16, V15.B16
+	WORD $0x6e62ddf0 // fmul v16.2d, v15.2d, v2.2d
+	WORD $0x4e63d611 // fadd v17.2d, v16.2d, v3.2d
+	WORD $0x4ee3d630 // fsub v16.2d, v17.2d, v3.2d
+	WORD $0x6e64de11 // fmul v17.2d, v16.2d, v4.2d
+	WORD $0x4ef1d5f2 // fsub v18.2d, v15.2d, v17.2d
+	WORD $0x6e65de11 // fmul v17.2d, v16.2d, v5.2d
+	WORD $0x4ef1d64f // fsub v15.2d, v18.2d, v17.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e6fdcd2 // fmul v18.2d, v6.2d, v15.2d
+	WORD $0x4e67d653 // fadd v19.2d, v18.2d, v7.2d
+	WORD $0x6e6fde72 // fmul v18.2d, v19.2d, v15.2d
+	WORD $0x4e68d653 // fadd v19.2d, v18.2d, v8.2d
+	WORD $0x6e6fde72 // fmul v18.2d, v19.2d, v15.2d
+	WORD $0x4e69d653 // fadd v19.2d, v18.2d, v9.2d
+	WORD $0x6e6fde72 // fmul v18.2d, v19.2d, v15.2d
+	WORD $0x4e6ad653 // fadd v19.2d, v18.2d, v10.2d
+	WORD $0x6e6fde72 // fmul v18.2d, v19.2d, v15.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V19
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x6e6fde93 // fmul v19.2d, v20.2d, v15.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V20
+	WORD $0x4e74d672 // fadd v18.2d, v19.2d, v20.2d
+	WORD $0x6e6fde54 // fmul v20.2d, v18.2d, v15.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V18
+	WORD $0x4e72d693 // fadd v19.2d, v20.2d, v18.2d
+	WORD $0x6e6fde72 // fmul v18.2d, v19.2d, v15.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V19
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x6e6fde93 // fmul v19.2d, v20.2d, v15.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V20
+	WORD $0x4e74d672 // fadd v18.2d, v19.2d, v20.2d
+	WORD $0x6e6fde54 // fmul v20.2d, v18.2d, v15.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V18
+	WORD $0x4e72d693 // fadd v19.2d, v20.2d, v18.2d
+	WORD $0x6e6fde72 // fmul v18.2d, v19.2d, v15.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V19
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x6e74de33 // fmul v19.2d, v17.2d, v20.2d
+	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V19
+	WORD $0x4e74d66f // fadd v15.2d, v19.2d, v20.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V20
+	WORD $0x4e74d613 // fadd v19.2d, v16.2d, v20.2d
+	VSHL $52, V19.D2, V20.D2
+	WORD $0x6e74ddf3 // fmul v19.2d, v15.2d, v20.2d
+	VMOVI $0, V20.B16
+	WORD $0x6eeee42e // fcmgt v14.2d, v1.2d, v14.2d
+	VBSL V19.B16, V20.B16, V14.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V19
+	WORD $0x4ef3d5d4 // fsub v20.2d, v14.2d, v19.2d
+	WORD $0x4e74d573 // fadd v19.2d, v11.2d, v20.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V20
+	WORD $0x4e73d68b // fadd v11.2d, v20.2d, v19.2d
+	VMOVQ $0x4330000000000000, $0x4330000000000000, V20
+	VUSHR $52, V11.D2, V14.D2
+	VORR V20.B16, V14.B16, V14.B16
+	WORD $0x4ef4d5cf // fsub v15.2d, v14.2d, v20.2d
+	VMOVQ $0x408ff80000000000, $0x408ff80000000000, V20
+	WORD $0x4ef4d5ee // fsub v14.2d, v15.2d, v20.2d
+	VMOVI $0, V20.B16
+	WORD $0x4eeed68f // fsub v15.2d, v20.2d, v14.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V20
+	WORD $0x4e74d5f0 // fadd v16.2d, v15.2d, v20.2d
+	VSHL $52, V16.D2, V20.D2
+	WORD $0x6e74dd70 // fmul v16.2d, v11.2d, v20.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V20
+	WORD $0x4ef4d60f // fsub v15.2d, v16.2d, v20.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V20
+	WORD $0x6eeee694 // fcmgt v20.2d, v20.2d, v14.2d
+	VBSL V15.B16, V19.B16, V20.B16
+	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V15
+	VMOVI $0, V19.B16
+	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V16
+	WORD $0x6ef4e5f1 // fcmgt v17.2d, v15.2d, v20.2d
+	VBSL V16.B16, V19.B16, V17.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V16
+	WORD $0x4ef0d693 // fsub v19.2d, v20.2d, v16.2d
+	WORD $0x6ef4e5f0 // fcmgt v16.2d, v15.2d, v20.2d
+	VBSL V19.B16, V20.B16, V16.B16
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V19
+	VMOVQ $0x4008000000000000, $0x4008000000000000, V18
+	WORD $0x6ef4e5ef // fcmgt v15.2d, v15.2d, v20.2d
+	VBSL V18.B16, V19.B16, V15.B16
+	WORD $0x4e6fd692 // fadd v18.2d, v20.2d, v15.2d
+	WORD $0x6e72fe0f // fdiv v15.2d, v16.2d, v18.2d
+	WORD $0x4ee0f9f2 // fabs v18.2d, v15.2d
+	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V16
+	WORD $0x6ef2e614 // fcmgt v20.2d, v16.2d, v18.2d
+	VBSL V18.B16, V16.B16, V20.B16
+	WORD $0x6e74de92 // fmul v18.2d, v20.2d, v20.2d
+	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V20
+	WORD $0x6e72de90 // fmul v16.2d, v20.2d, v18.2d
+	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V20
+	WORD $0x4e74d613 // fadd v19.2d, v16.2d, v20.2d
+	WORD $0x6e72de74 // fmul v20.2d, v19.2d, v18.2d
+	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V19
+	WORD $0x4e73d690 // fadd v16.2d, v20.2d, v19.2d
+	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
+	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V16
+	WORD $0x4e70d674 // fadd v20.2d, v19.2d, v16.2d
+	WORD $0x6e72de90 // fmul v16.2d, v20.2d, v18.2d
+	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V20
+	WORD $0x4e74d613 // fadd v19.2d, v16.2d, v20.2d
+	WORD $0x6e72de74 // fmul v20.2d, v19.2d, v18.2d
+	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V19
+	WORD $0x4e73d690 // fadd v16.2d, v20.2d, v19.2d
+	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
+	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V16
+	WORD $0x4e70d674 // fadd v20.2d, v19.2d, v16.2d
+	WORD $0x6e72de90 // fmul v16.2d, v20.2d, v18.2d
+	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V20
+	WORD $0x4e74d613 // fadd v19.2d, v16.2d, v20.2d
+	WORD $0x6e72de74 // fmul v20.2d, v19.2d, v18.2d
+	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V19
+	WORD $0x4e73d690 // fadd v16.2d, v20.2d, v19.2d
+	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V18
+	WORD $0x4e72d670 // fadd v16.2d, v19.2d, v18.2d
+	WORD $0x6e70ddf2 // fmul v18.2d, v15.2d, v16.2d
+	WORD $0x4e72d630 // fadd v16.2d, v17.2d, v18.2d
+	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V18
+	WORD $0x6e72ddd1 // fmul v17.2d, v14.2d, v18.2d
+	WORD $0x4e71d612 // fadd v18.2d, v16.2d, v17.2d
+	WORD $0x4eecd5b1 // fsub v17.2d, v13.2d, v12.2d
+	WORD $0x4e71d64c // fadd v12.2d, v18.2d, v17.2d
+	WORD $0x6e6bfc11 // fdiv v17.2d, v0.2d, v11.2d
+	FMOVD F12, 0(R0)
+	TBZ $1, R5, lanes22
+	ADD $8, R0, R16
+	VST1 V12.D[1], (R16)
+lanes22:
+	FMOVD F17, 0(R1)
+	TBZ $1, R5, lanes23
+	ADD $8, R1, R16
+	VST1 V17.D[1], (R16)
+lanes23:
+done17:
 	RET
 
 // func simdReLU(variant int, n int, zData *byte) 
@@ -10613,126 +12600,297 @@ TEXT ·simdTanh(SB), NOSPLIT, $0-24
 	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V5
 	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V6
 	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V7
-	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V8
-	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V9
-	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V10
-	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V11
-	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V12
-	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V13
-	VMOVI $0, V14.B16
-	VMOVQ $0x4000000040000000, $0x4000000040000000, V15
 	MOVD n+8(FP), R1
-	SUBS $0x04, R1
+	SUBS $0x10, R1
 	BLT tail3
 whole2:
-	FMOVQ 0(R0), F16
-	WORD $0x4ea0fa11 // fabs v17.4s, v16.4s
-	WORD $0x6e31dc12 // fmul v18.4s, v0.4s, v17.4s
-	WORD $0x6eb2e431 // fcmgt v17.4s, v1.4s, v18.4s
-	VBSL V18.B16, V1.B16, V17.B16
-	WORD $0x6e22de32 // fmul v18.4s, v17.4s, v2.4s
-	WORD $0x4e23d653 // fadd v19.4s, v18.4s, v3.4s
-	WORD $0x4ea3d672 // fsub v18.4s, v19.4s, v3.4s
-	WORD $0x6e24de53 // fmul v19.4s, v18.4s, v4.4s
-	WORD $0x4eb3d634 // fsub v20.4s, v17.4s, v19.4s
-	WORD $0x6e25de53 // fmul v19.4s, v18.4s, v5.4s
-	WORD $0x4eb3d691 // fsub v17.4s, v20.4s, v19.4s
-	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
-	WORD $0x6e31dcd4 // fmul v20.4s, v6.4s, v17.4s
-	WORD $0x4e27d695 // fadd v21.4s, v20.4s, v7.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e28d695 // fadd v21.4s, v20.4s, v8.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e29d695 // fadd v21.4s, v20.4s, v9.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e2ad695 // fadd v21.4s, v20.4s, v10.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e2bd695 // fadd v21.4s, v20.4s, v11.4s
-	WORD $0x6e35de74 // fmul v20.4s, v19.4s, v21.4s
-	WORD $0x4e34d635 // fadd v21.4s, v17.4s, v20.4s
-	WORD $0x4e2cd654 // fadd v20.4s, v18.4s, v12.4s
-	VSHL $23, V20.S4, V18.S4
-	WORD $0x6e32deb4 // fmul v20.4s, v21.4s, v18.4s
-	WORD $0x4eadd655 // fsub v21.4s, v18.4s, v13.4s
-	WORD $0x4e35d692 // fadd v18.4s, v20.4s, v21.4s
-	WORD $0x4eb2d5d5 // fsub v21.4s, v14.4s, v18.4s
-	WORD $0x6eb0e5d0 // fcmgt v16.4s, v14.4s, v16.4s
-	VBSL V21.B16, V18.B16, V16.B16
-	WORD $0x4e32d5f5 // fadd v21.4s, v15.4s, v18.4s
-	WORD $0x6e35fe12 // fdiv v18.4s, v16.4s, v21.4s
-	FMOVQ F18, 0(R0)
-	ADD $0x00000010, R0
-	SUBS $0x04, R1
+	FMOVQ 0(R0), F8
+	FMOVQ 16(R0), F9
+	FMOVQ 32(R0), F10
+	FMOVQ 48(R0), F11
+	WORD $0x4ea0f90c // fabs v12.4s, v8.4s
+	WORD $0x4ea0f92d // fabs v13.4s, v9.4s
+	WORD $0x4ea0f94e // fabs v14.4s, v10.4s
+	WORD $0x4ea0f96f // fabs v15.4s, v11.4s
+	WORD $0x6e2cdc10 // fmul v16.4s, v0.4s, v12.4s
+	WORD $0x6e2ddc0c // fmul v12.4s, v0.4s, v13.4s
+	WORD $0x6e2edc0d // fmul v13.4s, v0.4s, v14.4s
+	WORD $0x6e2fdc0e // fmul v14.4s, v0.4s, v15.4s
+	WORD $0x6eb0e42f // fcmgt v15.4s, v1.4s, v16.4s
+	VBSL V16.B16, V1.B16, V15.B16
+	WORD $0x6eace430 // fcmgt v16.4s, v1.4s, v12.4s
+	VBSL V12.B16, V1.B16, V16.B16
+	WORD $0x6eade42c // fcmgt v12.4s, v1.4s, v13.4s
+	VBSL V13.B16, V1.B16, V12.B16
+	WORD $0x6eaee42d // fcmgt v13.4s, v1.4s, v14.4s
+	VBSL V14.B16, V1.B16, V13.B16
+	WORD $0x6e22ddee // fmul v14.4s, v15.4s, v2.4s
+	WORD $0x6e22de11 // fmul v17.4s, v16.4s, v2.4s
+	WORD $0x6e22dd92 // fmul v18.4s, v12.4s, v2.4s
+	WORD $0x6e22ddb3 // fmul v19.4s, v13.4s, v2.4s
+	WORD $0x4e23d5d4 // fadd v20.4s, v14.4s, v3.4s
+	WORD $0x4e23d62e // fadd v14.4s, v17.4s, v3.4s
+	WORD $0x4e23d651 // fadd v17.4s, v18.4s, v3.4s
+	WORD $0x4e23d672 // fadd v18.4s, v19.4s, v3.4s
+	WORD $0x4ea3d693 // fsub v19.4s, v20.4s, v3.4s
+	WORD $0x4ea3d5d4 // fsub v20.4s, v14.4s, v3.4s
+	WORD $0x4ea3d62e // fsub v14.4s, v17.4s, v3.4s
+	WORD $0x4ea3d651 // fsub v17.4s, v18.4s, v3.4s
+	WORD $0x6e24de72 // fmul v18.4s, v19.4s, v4.4s
+	WORD $0x6e24de95 // fmul v21.4s, v20.4s, v4.4s
+	WORD $0x6e24ddd6 // fmul v22.4s, v14.4s, v4.4s
+	WORD $0x6e24de37 // fmul v23.4s, v17.4s, v4.4s
+	WORD $0x4eb2d5f8 // fsub v24.4s, v15.4s, v18.4s
+	WORD $0x4eb5d612 // fsub v18.4s, v16.4s, v21.4s
+	WORD $0x4eb6d595 // fsub v21.4s, v12.4s, v22.4s
+	WORD $0x4eb7d5b6 // fsub v22.4s, v13.4s, v23.4s
+	WORD $0x6e25de77 // fmul v23.4s, v19.4s, v5.4s
+	WORD $0x6e25de8d // fmul v13.4s, v20.4s, v5.4s
+	WORD $0x6e25ddcc // fmul v12.4s, v14.4s, v5.4s
+	WORD $0x6e25de30 // fmul v16.4s, v17.4s, v5.4s
+	WORD $0x4eb7d70f // fsub v15.4s, v24.4s, v23.4s
+	WORD $0x4eadd657 // fsub v23.4s, v18.4s, v13.4s
+	WORD $0x4eacd6ad // fsub v13.4s, v21.4s, v12.4s
+	WORD $0x4eb0d6cc // fsub v12.4s, v22.4s, v16.4s
+	WORD $0x6e2fddf0 // fmul v16.4s, v15.4s, v15.4s
+	WORD $0x6e37def6 // fmul v22.4s, v23.4s, v23.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2cdd92 // fmul v18.4s, v12.4s, v12.4s
+	WORD $0x6e2fdcd8 // fmul v24.4s, v6.4s, v15.4s
+	WORD $0x6e37dcd9 // fmul v25.4s, v6.4s, v23.4s
+	WORD $0x6e2ddcda // fmul v26.4s, v6.4s, v13.4s
+	WORD $0x6e2cdcdb // fmul v27.4s, v6.4s, v12.4s
+	WORD $0x4e27d71c // fadd v28.4s, v24.4s, v7.4s
+	WORD $0x4e27d738 // fadd v24.4s, v25.4s, v7.4s
+	WORD $0x4e27d759 // fadd v25.4s, v26.4s, v7.4s
+	WORD $0x4e27d77a // fadd v26.4s, v27.4s, v7.4s
+	WORD $0x6e2fdf9b // fmul v27.4s, v28.4s, v15.4s
+	WORD $0x6e37df1c // fmul v28.4s, v24.4s, v23.4s
+	WORD $0x6e2ddf38 // fmul v24.4s, v25.4s, v13.4s
+	WORD $0x6e2cdf59 // fmul v25.4s, v26.4s, v12.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V26
+	WORD $0x4e3ad77d // fadd v29.4s, v27.4s, v26.4s
+	WORD $0x4e3ad79b // fadd v27.4s, v28.4s, v26.4s
+	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
+	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
+	WORD $0x6e2fdfba // fmul v26.4s, v29.4s, v15.4s
+	WORD $0x6e37df7d // fmul v29.4s, v27.4s, v23.4s
+	WORD $0x6e2ddf9b // fmul v27.4s, v28.4s, v13.4s
+	WORD $0x6e2cdf1c // fmul v28.4s, v24.4s, v12.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V24
+	WORD $0x4e38d759 // fadd v25.4s, v26.4s, v24.4s
+	WORD $0x4e38d7ba // fadd v26.4s, v29.4s, v24.4s
+	WORD $0x4e38d77d // fadd v29.4s, v27.4s, v24.4s
+	WORD $0x4e38d79b // fadd v27.4s, v28.4s, v24.4s
+	WORD $0x6e2fdf38 // fmul v24.4s, v25.4s, v15.4s
+	WORD $0x6e37df59 // fmul v25.4s, v26.4s, v23.4s
+	WORD $0x6e2ddfba // fmul v26.4s, v29.4s, v13.4s
+	WORD $0x6e2cdf7d // fmul v29.4s, v27.4s, v12.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V27
+	WORD $0x4e3bd71c // fadd v28.4s, v24.4s, v27.4s
+	WORD $0x4e3bd738 // fadd v24.4s, v25.4s, v27.4s
+	WORD $0x4e3bd759 // fadd v25.4s, v26.4s, v27.4s
+	WORD $0x4e3bd7ba // fadd v26.4s, v29.4s, v27.4s
+	WORD $0x6e2fdf9b // fmul v27.4s, v28.4s, v15.4s
+	WORD $0x6e37df1c // fmul v28.4s, v24.4s, v23.4s
+	WORD $0x6e2ddf38 // fmul v24.4s, v25.4s, v13.4s
+	WORD $0x6e2cdf59 // fmul v25.4s, v26.4s, v12.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V26
+	WORD $0x4e3ad77d // fadd v29.4s, v27.4s, v26.4s
+	WORD $0x4e3ad79b // fadd v27.4s, v28.4s, v26.4s
+	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
+	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
+	WORD $0x6e3dde1a // fmul v26.4s, v16.4s, v29.4s
+	WORD $0x6e3bdedd // fmul v29.4s, v22.4s, v27.4s
+	WORD $0x6e3cdebb // fmul v27.4s, v21.4s, v28.4s
+	WORD $0x6e38de5c // fmul v28.4s, v18.4s, v24.4s
+	WORD $0x4e3ad5f8 // fadd v24.4s, v15.4s, v26.4s
+	WORD $0x4e3dd6fa // fadd v26.4s, v23.4s, v29.4s
+	WORD $0x4e3bd5bd // fadd v29.4s, v13.4s, v27.4s
+	WORD $0x4e3cd59b // fadd v27.4s, v12.4s, v28.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V28
+	WORD $0x4e3cd66c // fadd v12.4s, v19.4s, v28.4s
+	WORD $0x4e3cd693 // fadd v19.4s, v20.4s, v28.4s
+	WORD $0x4e3cd5d4 // fadd v20.4s, v14.4s, v28.4s
+	WORD $0x4e3cd62e // fadd v14.4s, v17.4s, v28.4s
+	VSHL $23, V12.S4, V28.S4
+	VSHL $23, V19.S4, V12.S4
+	VSHL $23, V20.S4, V19.S4
+	VSHL $23, V14.S4, V20.S4
+	WORD $0x6e3cdf0e // fmul v14.4s, v24.4s, v28.4s
+	WORD $0x6e2cdf58 // fmul v24.4s, v26.4s, v12.4s
+	WORD $0x6e33dfba // fmul v26.4s, v29.4s, v19.4s
+	WORD $0x6e34df7d // fmul v29.4s, v27.4s, v20.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V27
+	WORD $0x4ebbd791 // fsub v17.4s, v28.4s, v27.4s
+	WORD $0x4ebbd59c // fsub v28.4s, v12.4s, v27.4s
+	WORD $0x4ebbd66c // fsub v12.4s, v19.4s, v27.4s
+	WORD $0x4ebbd693 // fsub v19.4s, v20.4s, v27.4s
+	WORD $0x4e31d5db // fadd v27.4s, v14.4s, v17.4s
+	WORD $0x4e3cd711 // fadd v17.4s, v24.4s, v28.4s
+	WORD $0x4e2cd75c // fadd v28.4s, v26.4s, v12.4s
+	WORD $0x4e33d7ac // fadd v12.4s, v29.4s, v19.4s
+	VMOVI $0, V19.B16
+	WORD $0x4ebbd67d // fsub v29.4s, v19.4s, v27.4s
+	WORD $0x4eb1d67a // fsub v26.4s, v19.4s, v17.4s
+	WORD $0x4ebcd678 // fsub v24.4s, v19.4s, v28.4s
+	WORD $0x4eacd66e // fsub v14.4s, v19.4s, v12.4s
+	VMOVI $0, V19.B16
+	WORD $0x6ea8e668 // fcmgt v8.4s, v19.4s, v8.4s
+	VBSL V29.B16, V27.B16, V8.B16
+	WORD $0x6ea9e669 // fcmgt v9.4s, v19.4s, v9.4s
+	VBSL V26.B16, V17.B16, V9.B16
+	WORD $0x6eaae66a // fcmgt v10.4s, v19.4s, v10.4s
+	VBSL V24.B16, V28.B16, V10.B16
+	WORD $0x6eabe673 // fcmgt v19.4s, v19.4s, v11.4s
+	VBSL V14.B16, V12.B16, V19.B16
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V14
+	WORD $0x4e3bd5cb // fadd v11.4s, v14.4s, v27.4s
+	WORD $0x4e31d5db // fadd v27.4s, v14.4s, v17.4s
+	WORD $0x4e3cd5d1 // fadd v17.4s, v14.4s, v28.4s
+	WORD $0x4e2cd5dc // fadd v28.4s, v14.4s, v12.4s
+	WORD $0x6e2bfd0c // fdiv v12.4s, v8.4s, v11.4s
+	WORD $0x6e3bfd2b // fdiv v11.4s, v9.4s, v27.4s
+	WORD $0x6e31fd5b // fdiv v27.4s, v10.4s, v17.4s
+	WORD $0x6e3cfe71 // fdiv v17.4s, v19.4s, v28.4s
+	FMOVQ F12, 0(R0)
+	FMOVQ F11, 16(R0)
+	FMOVQ F27, 32(R0)
+	FMOVQ F17, 48(R0)
+	ADD $0x00000040, R0
+	SUBS $0x10, R1
 	BGE whole2
 tail3:
+	ADD $0x10, R1
+	SUBS $0x04, R1
+	BLT tail5
+whole4:
+	FMOVQ 0(R0), F8
+	WORD $0x4ea0f909 // fabs v9.4s, v8.4s
+	WORD $0x6e29dc0a // fmul v10.4s, v0.4s, v9.4s
+	WORD $0x6eaae429 // fcmgt v9.4s, v1.4s, v10.4s
+	VBSL V10.B16, V1.B16, V9.B16
+	WORD $0x6e22dd2a // fmul v10.4s, v9.4s, v2.4s
+	WORD $0x4e23d54b // fadd v11.4s, v10.4s, v3.4s
+	WORD $0x4ea3d56a // fsub v10.4s, v11.4s, v3.4s
+	WORD $0x6e24dd4b // fmul v11.4s, v10.4s, v4.4s
+	WORD $0x4eabd52c // fsub v12.4s, v9.4s, v11.4s
+	WORD $0x6e25dd4b // fmul v11.4s, v10.4s, v5.4s
+	WORD $0x4eabd589 // fsub v9.4s, v12.4s, v11.4s
+	WORD $0x6e29dd2b // fmul v11.4s, v9.4s, v9.4s
+	WORD $0x6e29dccc // fmul v12.4s, v6.4s, v9.4s
+	WORD $0x4e27d58d // fadd v13.4s, v12.4s, v7.4s
+	WORD $0x6e29ddac // fmul v12.4s, v13.4s, v9.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V13
+	WORD $0x4e2dd58e // fadd v14.4s, v12.4s, v13.4s
+	WORD $0x6e29ddcd // fmul v13.4s, v14.4s, v9.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V14
+	WORD $0x4e2ed5ac // fadd v12.4s, v13.4s, v14.4s
+	WORD $0x6e29dd8e // fmul v14.4s, v12.4s, v9.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V12
+	WORD $0x4e2cd5cd // fadd v13.4s, v14.4s, v12.4s
+	WORD $0x6e29ddac // fmul v12.4s, v13.4s, v9.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V13
+	WORD $0x4e2dd58e // fadd v14.4s, v12.4s, v13.4s
+	WORD $0x6e2edd6d // fmul v13.4s, v11.4s, v14.4s
+	WORD $0x4e2dd52e // fadd v14.4s, v9.4s, v13.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V13
+	WORD $0x4e2dd549 // fadd v9.4s, v10.4s, v13.4s
+	VSHL $23, V9.S4, V13.S4
+	WORD $0x6e2dddc9 // fmul v9.4s, v14.4s, v13.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V14
+	WORD $0x4eaed5aa // fsub v10.4s, v13.4s, v14.4s
+	WORD $0x4e2ad52e // fadd v14.4s, v9.4s, v10.4s
+	VMOVI $0, V10.B16
+	WORD $0x4eaed549 // fsub v9.4s, v10.4s, v14.4s
+	VMOVI $0, V10.B16
+	WORD $0x6ea8e54a // fcmgt v10.4s, v10.4s, v8.4s
+	VBSL V9.B16, V14.B16, V10.B16
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V9
+	WORD $0x4e2ed528 // fadd v8.4s, v9.4s, v14.4s
+	WORD $0x6e28fd4e // fdiv v14.4s, v10.4s, v8.4s
+	FMOVQ F14, 0(R0)
+	ADD $0x00000010, R0
+	SUBS $0x04, R1
+	BGE whole4
+tail5:
 	ADD $0x04, R1
-partial5:
+partial7:
 	MOVD R1, R2
 	AND $0x03, R2
 	TST R2, R2
-	BEQ done4
+	BEQ done6
 	SUBS R2, R1
 	ADD R1<<2, R0, R0
 	MOVD $-1, R1
 	LSL R2, R1
 	MVN R1, R1
-	FMOVS 0(R0), F16
-	TBZ $1, R1, lanes6
+	FMOVS 0(R0), F8
+	TBZ $1, R1, lanes8
 	ADD $4, R0, R16
-	VLD1 (R16), V16.S[1]
-	TBZ $2, R1, lanes6
+	VLD1 (R16), V8.S[1]
+	TBZ $2, R1, lanes8
 	ADD $8, R0, R16
-	VLD1 (R16), V16.S[2]
-	TBZ $3, R1, lanes6
+	VLD1 (R16), V8.S[2]
+	TBZ $3, R1, lanes8
 	ADD $12, R0, R16
-	VLD1 (R16), V16.S[3]
-lanes6:
-	WORD $0x4ea0fa11 // fabs v17.4s, v16.4s
-	WORD $0x6e31dc12 // fmul v18.4s, v0.4s, v17.4s
-	WORD $0x6eb2e431 // fcmgt v17.4s, v1.4s, v18.4s
-	VBSL V18.B16, V1.B16, V17.B16
-	WORD $0x6e22de32 // fmul v18.4s, v17.4s, v2.4s
-	WORD $0x4e23d653 // fadd v19.4s, v18.4s, v3.4s
-	WORD $0x4ea3d672 // fsub v18.4s, v19.4s, v3.4s
-	WORD $0x6e24de53 // fmul v19.4s, v18.4s, v4.4s
-	WORD $0x4eb3d634 // fsub v20.4s, v17.4s, v19.4s
-	WORD $0x6e25de53 // fmul v19.4s, v18.4s, v5.4s
-	WORD $0x4eb3d691 // fsub v17.4s, v20.4s, v19.4s
-	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
-	WORD $0x6e31dcd4 // fmul v20.4s, v6.4s, v17.4s
-	WORD $0x4e27d695 // fadd v21.4s, v20.4s, v7.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e28d695 // fadd v21.4s, v20.4s, v8.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e29d695 // fadd v21.4s, v20.4s, v9.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e2ad695 // fadd v21.4s, v20.4s, v10.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e2bd695 // fadd v21.4s, v20.4s, v11.4s
-	WORD $0x6e35de74 // fmul v20.4s, v19.4s, v21.4s
-	WORD $0x4e34d635 // fadd v21.4s, v17.4s, v20.4s
-	WORD $0x4e2cd654 // fadd v20.4s, v18.4s, v12.4s
-	VSHL $23, V20.S4, V18.S4
-	WORD $0x6e32deb4 // fmul v20.4s, v21.4s, v18.4s
-	WORD $0x4eadd655 // fsub v21.4s, v18.4s, v13.4s
-	WORD $0x4e35d692 // fadd v18.4s, v20.4s, v21.4s
-	WORD $0x4eb2d5d5 // fsub v21.4s, v14.4s, v18.4s
-	WORD $0x6eb0e5d0 // fcmgt v16.4s, v14.4s, v16.4s
-	VBSL V21.B16, V18.B16, V16.B16
-	WORD $0x4e32d5f5 // fadd v21.4s, v15.4s, v18.4s
-	WORD $0x6e35fe12 // fdiv v18.4s, v16.4s, v21.4s
-	FMOVS F18, 0(R0)
-	TBZ $1, R1, lanes7
+	VLD1 (R16), V8.S[3]
+lanes8:
+	WORD $0x4ea0f909 // fabs v9.4s, v8.4s
+	WORD $0x6e29dc0a // fmul v10.4s, v0.4s, v9.4s
+	WORD $0x6eaae429 // fcmgt v9.4s, v1.4s, v10.4s
+	VBSL V10.B16, V1.B16, V9.B16
+	WORD $0x6e22dd2a // fmul v10.4s, v9.4s, v2.4s
+	WORD $0x4e23d54b // fadd v11.4s, v10.4s, v3.4s
+	WORD $0x4ea3d56a // fsub v10.4s, v11.4s, v3.4s
+	WORD $0x6e24dd4b // fmul v11.4s, v10.4s, v4.4s
+	WORD $0x4eabd52c // fsub v12.4s, v9.4s, v11.4s
+	WORD $0x6e25dd4b // fmul v11.4s, v10.4s, v5.4s
+	WORD $0x4eabd589 // fsub v9.4s, v12.4s, v11.4s
+	WORD $0x6e29dd2b // fmul v11.4s, v9.4s, v9.4s
+	WORD $0x6e29dccc // fmul v12.4s, v6.4s, v9.4s
+	WORD $0x4e27d58d // fadd v13.4s, v12.4s, v7.4s
+	WORD $0x6e29ddac // fmul v12.4s, v13.4s, v9.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V13
+	WORD $0x4e2dd58e // fadd v14.4s, v12.4s, v13.4s
+	WORD $0x6e29ddcd // fmul v13.4s, v14.4s, v9.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V14
+	WORD $0x4e2ed5ac // fadd v12.4s, v13.4s, v14.4s
+	WORD $0x6e29dd8e // fmul v14.4s, v12.4s, v9.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V12
+	WORD $0x4e2cd5cd // fadd v13.4s, v14.4s, v12.4s
+	WORD $0x6e29ddac // fmul v12.4s, v13.4s, v9.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V13
+	WORD $0x4e2dd58e // fadd v14.4s, v12.4s, v13.4s
+	WORD $0x6e2edd6d // fmul v13.4s, v11.4s, v14.4s
+	WORD $0x4e2dd52e // fadd v14.4s, v9.4s, v13.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V13
+	WORD $0x4e2dd549 // fadd v9.4s, v10.4s, v13.4s
+	VSHL $23, V9.S4, V13.S4
+	WORD $0x6e2dddc9 // fmul v9.4s, v14.4s, v13.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V14
+	WORD $0x4eaed5aa // fsub v10.4s, v13.4s, v14.4s
+	WORD $0x4e2ad52e // fadd v14.4s, v9.4s, v10.4s
+	VMOVI $0, V10.B16
+	WORD $0x4eaed549 // fsub v9.4s, v10.4s, v14.4s
+	VMOVI $0, V10.B16
+	WORD $0x6ea8e54a // fcmgt v10.4s, v10.4s, v8.4s
+	VBSL V9.B16, V14.B16, V10.B16
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V9
+	WORD $0x4e2ed528 // fadd v8.4s, v9.4s, v14.4s
+	WORD $0x6e28fd4e // fdiv v14.4s, v10.4s, v8.4s
+	FMOVS F14, 0(R0)
+	TBZ $1, R1, lanes9
 	ADD $4, R0, R16
-	VST1 V18.S[1], (R16)
-	TBZ $2, R1, lanes7
+	VST1 V14.S[1], (R16)
+	TBZ $2, R1, lanes9
 	ADD $8, R0, R16
-	VST1 V18.S[2], (R16)
-	TBZ $3, R1, lanes7
+	VST1 V14.S[2], (R16)
+	TBZ $3, R1, lanes9
 	ADD $12, R0, R16
-	VST1 V18.S[3], (R16)
-lanes7:
-done4:
+	VST1 V14.S[3], (R16)
+lanes9:
+done6:
 	RET
 case1:
 
@@ -10746,148 +12904,375 @@ case1:
 	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V5
 	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V6
 	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V7
-	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V8
-	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V9
-	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V10
-	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V11
-	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V12
-	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V13
-	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V14
-	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V15
-	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V16
-	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V17
-	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V18
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V19
 	MOVD n+8(FP), R1
+	SUBS $0x08, R1
+	BLT tail11
+whole10:
+	FMOVQ 0(R0), F8
+	FMOVQ 16(R0), F9
+	FMOVQ 32(R0), F10
+	FMOVQ 48(R0), F11
+	WORD $0x4ee0f90c // fabs v12.2d, v8.2d
+	WORD $0x4ee0f92d // fabs v13.2d, v9.2d
+	WORD $0x4ee0f94e // fabs v14.2d, v10.2d
+	WORD $0x4ee0f96f // fabs v15.2d, v11.2d
+	WORD $0x6e6cdc10 // fmul v16.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc0c // fmul v12.2d, v0.2d, v13.2d
+	WORD $0x6e6edc0d // fmul v13.2d, v0.2d, v14.2d
+	WORD $0x6e6fdc0e // fmul v14.2d, v0.2d, v15.2d
+	WORD $0x6ef0e42f // fcmgt v15.2d, v1.2d, v16.2d
+	VBSL V16.B16, V1.B16, V15.B16
+	WORD $0x6eece430 // fcmgt v16.2d, v1.2d, v12.2d
+	VBSL V12.B16, V1.B16, V16.B16
+	WORD $0x6eede42c // fcmgt v12.2d, v1.2d, v13.2d
+	VBSL V13.B16, V1.B16, V12.B16
+	WORD $0x6eeee42d // fcmgt v13.2d, v1.2d, v14.2d
+	VBSL V14.B16, V1.B16, V13.B16
+	WORD $0x6e62ddee // fmul v14.2d, v15.2d, v2.2d
+	WORD $0x6e62de11 // fmul v17.2d, v16.2d, v2.2d
+	WORD $0x6e62dd92 // fmul v18.2d, v12.2d, v2.2d
+	WORD $0x6e62ddb3 // fmul v19.2d, v13.2d, v2.2d
+	WORD $0x4e63d5d4 // fadd v20.2d, v14.2d, v3.2d
+	WORD $0x4e63d62e // fadd v14.2d, v17.2d, v3.2d
+	WORD $0x4e63d651 // fadd v17.2d, v18.2d, v3.2d
+	WORD $0x4e63d672 // fadd v18.2d, v19.2d, v3.2d
+	WORD $0x4ee3d693 // fsub v19.2d, v20.2d, v3.2d
+	WORD $0x4ee3d5d4 // fsub v20.2d, v14.2d, v3.2d
+	WORD $0x4ee3d62e // fsub v14.2d, v17.2d, v3.2d
+	WORD $0x4ee3d651 // fsub v17.2d, v18.2d, v3.2d
+	WORD $0x6e64de72 // fmul v18.2d, v19.2d, v4.2d
+	WORD $0x6e64de95 // fmul v21.2d, v20.2d, v4.2d
+	WORD $0x6e64ddd6 // fmul v22.2d, v14.2d, v4.2d
+	WORD $0x6e64de37 // fmul v23.2d, v17.2d, v4.2d
+	WORD $0x4ef2d5f8 // fsub v24.2d, v15.2d, v18.2d
+	WORD $0x4ef5d612 // fsub v18.2d, v16.2d, v21.2d
+	WORD $0x4ef6d595 // fsub v21.2d, v12.2d, v22.2d
+	WORD $0x4ef7d5b6 // fsub v22.2d, v13.2d, v23.2d
+	WORD $0x6e65de77 // fmul v23.2d, v19.2d, v5.2d
+	WORD $0x6e65de8d // fmul v13.2d, v20.2d, v5.2d
+	WORD $0x6e65ddcc // fmul v12.2d, v14.2d, v5.2d
+	WORD $0x6e65de30 // fmul v16.2d, v17.2d, v5.2d
+	WORD $0x4ef7d70f // fsub v15.2d, v24.2d, v23.2d
+	WORD $0x4eedd657 // fsub v23.2d, v18.2d, v13.2d
+	WORD $0x4eecd6ad // fsub v13.2d, v21.2d, v12.2d
+	WORD $0x4ef0d6cc // fsub v12.2d, v22.2d, v16.2d
+	WORD $0x6e6fddf0 // fmul v16.2d, v15.2d, v15.2d
+	WORD $0x6e77def6 // fmul v22.2d, v23.2d, v23.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6cdd92 // fmul v18.2d, v12.2d, v12.2d
+	WORD $0x6e6fdcd8 // fmul v24.2d, v6.2d, v15.2d
+	WORD $0x6e77dcd9 // fmul v25.2d, v6.2d, v23.2d
+	WORD $0x6e6ddcda // fmul v26.2d, v6.2d, v13.2d
+	WORD $0x6e6cdcdb // fmul v27.2d, v6.2d, v12.2d
+	WORD $0x4e67d71c // fadd v28.2d, v24.2d, v7.2d
+	WORD $0x4e67d738 // fadd v24.2d, v25.2d, v7.2d
+	WORD $0x4e67d759 // fadd v25.2d, v26.2d, v7.2d
+	WORD $0x4e67d77a // fadd v26.2d, v27.2d, v7.2d
+	WORD $0x6e6fdf9b // fmul v27.2d, v28.2d, v15.2d
+	WORD $0x6e77df1c // fmul v28.2d, v24.2d, v23.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V26
+	WORD $0x4e7ad77d // fadd v29.2d, v27.2d, v26.2d
+	WORD $0x4e7ad79b // fadd v27.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e6fdfba // fmul v26.2d, v29.2d, v15.2d
+	WORD $0x6e77df7d // fmul v29.2d, v27.2d, v23.2d
+	WORD $0x6e6ddf9b // fmul v27.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d7ba // fadd v26.2d, v29.2d, v24.2d
+	WORD $0x4e78d77d // fadd v29.2d, v27.2d, v24.2d
+	WORD $0x4e78d79b // fadd v27.2d, v28.2d, v24.2d
+	WORD $0x6e6fdf38 // fmul v24.2d, v25.2d, v15.2d
+	WORD $0x6e77df59 // fmul v25.2d, v26.2d, v23.2d
+	WORD $0x6e6ddfba // fmul v26.2d, v29.2d, v13.2d
+	WORD $0x6e6cdf7d // fmul v29.2d, v27.2d, v12.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V27
+	WORD $0x4e7bd71c // fadd v28.2d, v24.2d, v27.2d
+	WORD $0x4e7bd738 // fadd v24.2d, v25.2d, v27.2d
+	WORD $0x4e7bd759 // fadd v25.2d, v26.2d, v27.2d
+	WORD $0x4e7bd7ba // fadd v26.2d, v29.2d, v27.2d
+	WORD $0x6e6fdf9b // fmul v27.2d, v28.2d, v15.2d
+	WORD $0x6e77df1c // fmul v28.2d, v24.2d, v23.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V26
+	WORD $0x4e7ad77d // fadd v29.2d, v27.2d, v26.2d
+	WORD $0x4e7ad79b // fadd v27.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e6fdfba // fmul v26.2d, v29.2d, v15.2d
+	WORD $0x6e77df7d // fmul v29.2d, v27.2d, v23.2d
+	WORD $0x6e6ddf9b // fmul v27.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d7ba // fadd v26.2d, v29.2d, v24.2d
+	WORD $0x4e78d77d // fadd v29.2d, v27.2d, v24.2d
+	WORD $0x4e78d79b // fadd v27.2d, v28.2d, v24.2d
+	WORD $0x6e6fdf38 // fmul v24.2d, v25.2d, v15.2d
+	WORD $0x6e77df59 // fmul v25.2d, v26.2d, v23.2d
+	WORD $0x6e6ddfba // fmul v26.2d, v29.2d, v13.2d
+	WORD $0x6e6cdf7d // fmul v29.2d, v27.2d, v12.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V27
+	WORD $0x4e7bd71c // fadd v28.2d, v24.2d, v27.2d
+	WORD $0x4e7bd738 // fadd v24.2d, v25.2d, v27.2d
+	WORD $0x4e7bd759 // fadd v25.2d, v26.2d, v27.2d
+	WORD $0x4e7bd7ba // fadd v26.2d, v29.2d, v27.2d
+	WORD $0x6e6fdf9b // fmul v27.2d, v28.2d, v15.2d
+	WORD $0x6e77df1c // fmul v28.2d, v24.2d, v23.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V26
+	WORD $0x4e7ad77d // fadd v29.2d, v27.2d, v26.2d
+	WORD $0x4e7ad79b // fadd v27.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e6fdfba // fmul v26.2d, v29.2d, v15.2d
+	WORD $0x6e77df7d // fmul v29.2d, v27.2d, v23.2d
+	WORD $0x6e6ddf9b // fmul v27.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d7ba // fadd v26.2d, v29.2d, v24.2d
+	WORD $0x4e78d77d // fadd v29.2d, v27.2d, v24.2d
+	WORD $0x4e78d79b // fadd v27.2d, v28.2d, v24.2d
+	WORD $0x6e6fdf38 // fmul v24.2d, v25.2d, v15.2d
+	WORD $0x6e77df59 // fmul v25.2d, v26.2d, v23.2d
+	WORD $0x6e6ddfba // fmul v26.2d, v29.2d, v13.2d
+	WORD $0x6e6cdf7d // fmul v29.2d, v27.2d, v12.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V27
+	WORD $0x4e7bd71c // fadd v28.2d, v24.2d, v27.2d
+	WORD $0x4e7bd738 // fadd v24.2d, v25.2d, v27.2d
+	WORD $0x4e7bd759 // fadd v25.2d, v26.2d, v27.2d
+	WORD $0x4e7bd7ba // fadd v26.2d, v29.2d, v27.2d
+	WORD $0x6e6fdf9b // fmul v27.2d, v28.2d, v15.2d
+	WORD $0x6e77df1c // fmul v28.2d, v24.2d, v23.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V26
+	WORD $0x4e7ad77d // fadd v29.2d, v27.2d, v26.2d
+	WORD $0x4e7ad79b // fadd v27.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e7dde1a // fmul v26.2d, v16.2d, v29.2d
+	WORD $0x6e7bdedd // fmul v29.2d, v22.2d, v27.2d
+	WORD $0x6e7cdebb // fmul v27.2d, v21.2d, v28.2d
+	WORD $0x6e78de5c // fmul v28.2d, v18.2d, v24.2d
+	WORD $0x4e7ad5f8 // fadd v24.2d, v15.2d, v26.2d
+	WORD $0x4e7dd6fa // fadd v26.2d, v23.2d, v29.2d
+	WORD $0x4e7bd5bd // fadd v29.2d, v13.2d, v27.2d
+	WORD $0x4e7cd59b // fadd v27.2d, v12.2d, v28.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V28
+	WORD $0x4e7cd66c // fadd v12.2d, v19.2d, v28.2d
+	WORD $0x4e7cd693 // fadd v19.2d, v20.2d, v28.2d
+	WORD $0x4e7cd5d4 // fadd v20.2d, v14.2d, v28.2d
+	WORD $0x4e7cd62e // fadd v14.2d, v17.2d, v28.2d
+	VSHL $52, V12.D2, V28.D2
+	VSHL $52, V19.D2, V12.D2
+	VSHL $52, V20.D2, V19.D2
+	VSHL $52, V14.D2, V20.D2
+	WORD $0x6e7cdf0e // fmul v14.2d, v24.2d, v28.2d
+	WORD $0x6e6cdf58 // fmul v24.2d, v26.2d, v12.2d
+	WORD $0x6e73dfba // fmul v26.2d, v29.2d, v19.2d
+	WORD $0x6e74df7d // fmul v29.2d, v27.2d, v20.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V27
+	WORD $0x4efbd791 // fsub v17.2d, v28.2d, v27.2d
+	WORD $0x4efbd59c // fsub v28.2d, v12.2d, v27.2d
+	WORD $0x4efbd66c // fsub v12.2d, v19.2d, v27.2d
+	WORD $0x4efbd693 // fsub v19.2d, v20.2d, v27.2d
+	WORD $0x4e71d5db // fadd v27.2d, v14.2d, v17.2d
+	WORD $0x4e7cd711 // fadd v17.2d, v24.2d, v28.2d
+	WORD $0x4e6cd75c // fadd v28.2d, v26.2d, v12.2d
+	WORD $0x4e73d7ac // fadd v12.2d, v29.2d, v19.2d
+	VMOVI $0, V19.B16
+	WORD $0x4efbd67d // fsub v29.2d, v19.2d, v27.2d
+	WORD $0x4ef1d67a // fsub v26.2d, v19.2d, v17.2d
+	WORD $0x4efcd678 // fsub v24.2d, v19.2d, v28.2d
+	WORD $0x4eecd66e // fsub v14.2d, v19.2d, v12.2d
+	VMOVI $0, V19.B16
+	WORD $0x6ee8e668 // fcmgt v8.2d, v19.2d, v8.2d
+	VBSL V29.B16, V27.B16, V8.B16
+	WORD $0x6ee9e669 // fcmgt v9.2d, v19.2d, v9.2d
+	VBSL V26.B16, V17.B16, V9.B16
+	WORD $0x6eeae66a // fcmgt v10.2d, v19.2d, v10.2d
+	VBSL V24.B16, V28.B16, V10.B16
+	WORD $0x6eebe673 // fcmgt v19.2d, v19.2d, v11.2d
+	VBSL V14.B16, V12.B16, V19.B16
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V14
+	WORD $0x4e7bd5cb // fadd v11.2d, v14.2d, v27.2d
+	WORD $0x4e71d5db // fadd v27.2d, v14.2d, v17.2d
+	WORD $0x4e7cd5d1 // fadd v17.2d, v14.2d, v28.2d
+	WORD $0x4e6cd5dc // fadd v28.2d, v14.2d, v12.2d
+	WORD $0x6e6bfd0c // fdiv v12.2d, v8.2d, v11.2d
+	WORD $0x6e7bfd2b // fdiv v11.2d, v9.2d, v27.2d
+	WORD $0x6e71fd5b // fdiv v27.2d, v10.2d, v17.2d
+	WORD $0x6e7cfe71 // fdiv v17.2d, v19.2d, v28.2d
+	FMOVQ F12, 0(R0)
+	FMOVQ F11, 16(R0)
+	FMOVQ F27, 32(R0)
+	FMOVQ F17, 48(R0)
+	ADD $0x00000040, R0
+	SUBS $0x08, R1
+	BGE whole10
+tail11:
+	ADD $0x08, R1
 	SUBS $0x02, R1
-	BLT tail9
-whole8:
-	FMOVQ 0(R0), F20
-	WORD $0x4ee0fa95 // fabs v21.2d, v20.2d
-	WORD $0x6e75dc16 // fmul v22.2d, v0.2d, v21.2d
-	WORD $0x6ef6e435 // fcmgt v21.2d, v1.2d, v22.2d
-	VBSL V22.B16, V1.B16, V21.B16
-	WORD $0x6e62deb6 // fmul v22.2d, v21.2d, v2.2d
-	WORD $0x4e63d6d7 // fadd v23.2d, v22.2d, v3.2d
-	WORD $0x4ee3d6f6 // fsub v22.2d, v23.2d, v3.2d
-	WORD $0x6e64ded7 // fmul v23.2d, v22.2d, v4.2d
-	WORD $0x4ef7d6b8 // fsub v24.2d, v21.2d, v23.2d
-	WORD $0x6e65ded7 // fmul v23.2d, v22.2d, v5.2d
-	WORD $0x4ef7d715 // fsub v21.2d, v24.2d, v23.2d
-	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
-	WORD $0x6e75dcd8 // fmul v24.2d, v6.2d, v21.2d
-	WORD $0x4e67d719 // fadd v25.2d, v24.2d, v7.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e68d719 // fadd v25.2d, v24.2d, v8.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e69d719 // fadd v25.2d, v24.2d, v9.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6ad719 // fadd v25.2d, v24.2d, v10.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6bd719 // fadd v25.2d, v24.2d, v11.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6cd719 // fadd v25.2d, v24.2d, v12.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6dd719 // fadd v25.2d, v24.2d, v13.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6ed719 // fadd v25.2d, v24.2d, v14.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6fd719 // fadd v25.2d, v24.2d, v15.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e70d719 // fadd v25.2d, v24.2d, v16.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e71d719 // fadd v25.2d, v24.2d, v17.2d
-	WORD $0x6e79def8 // fmul v24.2d, v23.2d, v25.2d
-	WORD $0x4e78d6b9 // fadd v25.2d, v21.2d, v24.2d
-	WORD $0x4e72d6d8 // fadd v24.2d, v22.2d, v18.2d
-	VSHL $52, V24.D2, V22.D2
-	WORD $0x6e76df38 // fmul v24.2d, v25.2d, v22.2d
-	WORD $0x4ef3d6d9 // fsub v25.2d, v22.2d, v19.2d
-	WORD $0x4e79d716 // fadd v22.2d, v24.2d, v25.2d
-	VMOVI $0, V25.B16
-	WORD $0x4ef6d738 // fsub v24.2d, v25.2d, v22.2d
-	VMOVI $0, V25.B16
-	WORD $0x6ef4e739 // fcmgt v25.2d, v25.2d, v20.2d
-	VBSL V24.B16, V22.B16, V25.B16
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V24
-	WORD $0x4e76d714 // fadd v20.2d, v24.2d, v22.2d
-	WORD $0x6e74ff36 // fdiv v22.2d, v25.2d, v20.2d
-	FMOVQ F22, 0(R0)
+	BLT tail13
+whole12:
+	FMOVQ 0(R0), F8
+	WORD $0x4ee0f909 // fabs v9.2d, v8.2d
+	WORD $0x6e69dc0a // fmul v10.2d, v0.2d, v9.2d
+	WORD $0x6eeae429 // fcmgt v9.2d, v1.2d, v10.2d
+	VBSL V10.B16, V1.B16, V9.B16
+	WORD $0x6e62dd2a // fmul v10.2d, v9.2d, v2.2d
+	WORD $0x4e63d54b // fadd v11.2d, v10.2d, v3.2d
+	WORD $0x4ee3d56a // fsub v10.2d, v11.2d, v3.2d
+	WORD $0x6e64dd4b // fmul v11.2d, v10.2d, v4.2d
+	WORD $0x4eebd52c // fsub v12.2d, v9.2d, v11.2d
+	WORD $0x6e65dd4b // fmul v11.2d, v10.2d, v5.2d
+	WORD $0x4eebd589 // fsub v9.2d, v12.2d, v11.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	WORD $0x6e69dccc // fmul v12.2d, v6.2d, v9.2d
+	WORD $0x4e67d58d // fadd v13.2d, v12.2d, v7.2d
+	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V13
+	WORD $0x4e6dd58e // fadd v14.2d, v12.2d, v13.2d
+	WORD $0x6e69ddcd // fmul v13.2d, v14.2d, v9.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V14
+	WORD $0x4e6ed5ac // fadd v12.2d, v13.2d, v14.2d
+	WORD $0x6e69dd8e // fmul v14.2d, v12.2d, v9.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V12
+	WORD $0x4e6cd5cd // fadd v13.2d, v14.2d, v12.2d
+	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V13
+	WORD $0x4e6dd58e // fadd v14.2d, v12.2d, v13.2d
+	WORD $0x6e69ddcd // fmul v13.2d, v14.2d, v9.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V14
+	WORD $0x4e6ed5ac // fadd v12.2d, v13.2d, v14.2d
+	WORD $0x6e69dd8e // fmul v14.2d, v12.2d, v9.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V12
+	WORD $0x4e6cd5cd // fadd v13.2d, v14.2d, v12.2d
+	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V13
+	WORD $0x4e6dd58e // fadd v14.2d, v12.2d, v13.2d
+	WORD $0x6e69ddcd // fmul v13.2d, v14.2d, v9.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V14
+	WORD $0x4e6ed5ac // fadd v12.2d, v13.2d, v14.2d
+	WORD $0x6e69dd8e // fmul v14.2d, v12.2d, v9.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V12
+	WORD $0x4e6cd5cd // fadd v13.2d, v14.2d, v12.2d
+	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V13
+	WORD $0x4e6dd58e // fadd v14.2d, v12.2d, v13.2d
+	WORD $0x6e6edd6d // fmul v13.2d, v11.2d, v14.2d
+	WORD $0x4e6dd52e // fadd v14.2d, v9.2d, v13.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V13
+	WORD $0x4e6dd549 // fadd v9.2d, v10.2d, v13.2d
+	VSHL $52, V9.D2, V13.D2
+	WORD $0x6e6dddc9 // fmul v9.2d, v14.2d, v13.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V14
+	WORD $0x4eeed5aa // fsub v10.2d, v13.2d, v14.2d
+	WORD $0x4e6ad52e // fadd v14.2d, v9.2d, v10.2d
+	VMOVI $0, V10.B16
+	WORD $0x4eeed549 // fsub v9.2d, v10.2d, v14.2d
+	VMOVI $0, V10.B16
+	WORD $0x6ee8e54a // fcmgt v10.2d, v10.2d, v8.2d
+	VBSL V9.B16, V14.B16, V10.B16
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V9
+	WORD $0x4e6ed528 // fadd v8.2d, v9.2d, v14.2d
+	WORD $0x6e68fd4e // fdiv v14.2d, v10.2d, v8.2d
+	FMOVQ F14, 0(R0)
 	ADD $0x00000010, R0
 	SUBS $0x02, R1
-	BGE whole8
-tail9:
+	BGE whole12
+tail13:
 	ADD $0x02, R1
-partial11:
+partial15:
 	MOVD R1, R2
 	AND $0x01, R2
 	TST R2, R2
-	BEQ done10
+	BEQ done14
 	SUBS R2, R1
 	ADD R1<<3, R0, R0
 	MOVD $-1, R1
 	LSL R2, R1
 	MVN R1, R1
-	FMOVD 0(R0), F20
-	TBZ $1, R1, lanes12
+	FMOVD 0(R0), F8
+	TBZ $1, R1, lanes16
 	ADD $8, R0, R16
-	VLD1 (R16), V20.D[1]
-lanes12:
-	WORD $0x4ee0fa95 // fabs v21.2d, v20.2d
-	WORD $0x6e75dc16 // fmul v22.2d, v0.2d, v21.2d
-	WORD $0x6ef6e435 // fcmgt v21.2d, v1.2d, v22.2d
-	VBSL V22.B16, V1.B16, V21.B16
-	WORD $0x6e62deb6 // fmul v22.2d, v21.2d, v2.2d
-	WORD $0x4e63d6d7 // fadd v23.2d, v22.2d, v3.2d
-	WORD $0x4ee3d6f6 // fsub v22.2d, v23.2d, v3.2d
-	WORD $0x6e64ded7 // fmul v23.2d, v22.2d, v4.2d
-	WORD $0x4ef7d6b8 // fsub v24.2d, v21.2d, v23.2d
-	WORD $0x6e65ded7 // fmul v23.2d, v22.2d, v5.2d
-	WORD $0x4ef7d715 // fsub v21.2d, v24.2d, v23.2d
-	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
-	WORD $0x6e75dcd8 // fmul v24.2d, v6.2d, v21.2d
-	WORD $0x4e67d719 // fadd v25.2d, v24.2d, v7.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e68d719 // fadd v25.2d, v24.2d, v8.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e69d719 // fadd v25.2d, v24.2d, v9.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6ad719 // fadd v25.2d, v24.2d, v10.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6bd719 // fadd v25.2d, v24.2d, v11.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6cd719 // fadd v25.2d, v24.2d, v12.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6dd719 // fadd v25.2d, v24.2d, v13.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6ed719 // fadd v25.2d, v24.2d, v14.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6fd719 // fadd v25.2d, v24.2d, v15.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e70d719 // fadd v25.2d, v24.2d, v16.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e71d719 // fadd v25.2d, v24.2d, v17.2d
-	WORD $0x6e79def8 // fmul v24.2d, v23.2d, v25.2d
-	WORD $0x4e78d6b9 // fadd v25.2d, v21.2d, v24.2d
-	WORD $0x4e72d6d8 // fadd v24.2d, v22.2d, v18.2d
-	VSHL $52, V24.D2, V22.D2
-	WORD $0x6e76df38 // fmul v24.2d, v25.2d, v22.2d
-	WORD $0x4ef3d6d9 // fsub v25.2d, v22.2d, v19.2d
-	WORD $0x4e79d716 // fadd v22.2d, v24.2d, v25.2d
-	VMOVI $0, V25.B16
-	WORD $0x4ef6d738 // fsub v24.2d, v25.2d, v22.2d
-	VMOVI $0, V25.B16
-	WORD $0x6ef4e739 // fcmgt v25.2d, v25.2d, v20.2d
-	VBSL V24.B16, V22.B16, V25.B16
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V24
-	WORD $0x4e76d714 // fadd v20.2d, v24.2d, v22.2d
-	WORD $0x6e74ff36 // fdiv v22.2d, v25.2d, v20.2d
-	FMOVD F22, 0(R0)
-	TBZ $1, R1, lanes13
+	VLD1 (R16), V8.D[1]
+lanes16:
+	WORD $0x4ee0f909 // fabs v9.2d, v8.2d
+	WORD $0x6e69dc0a // fmul v10.2d, v0.2d, v9.2d
+	WORD $0x6eeae429 // fcmgt v9.2d, v1.2d, v10.2d
+	VBSL V10.B16, V1.B16, V9.B16
+	WORD $0x6e62dd2a // fmul v10.2d, v9.2d, v2.2d
+	WORD $0x4e63d54b // fadd v11.2d, v10.2d, v3.2d
+	WORD $0x4ee3d56a // fsub v10.2d, v11.2d, v3.2d
+	WORD $0x6e64dd4b // fmul v11.2d, v10.2d, v4.2d
+	WORD $0x4eebd52c // fsub v12.2d, v9.2d, v11.2d
+	WORD $0x6e65dd4b // fmul v11.2d, v10.2d, v5.2d
+	WORD $0x4eebd589 // fsub v9.2d, v12.2d, v11.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	WORD $0x6e69dccc // fmul v12.2d, v6.2d, v9.2d
+	WORD $0x4e67d58d // fadd v13.2d, v12.2d, v7.2d
+	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V13
+	WORD $0x4e6dd58e // fadd v14.2d, v12.2d, v13.2d
+	WORD $0x6e69ddcd // fmul v13.2d, v14.2d, v9.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V14
+	WORD $0x4e6ed5ac // fadd v12.2d, v13.2d, v14.2d
+	WORD $0x6e69dd8e // fmul v14.2d, v12.2d, v9.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V12
+	WORD $0x4e6cd5cd // fadd v13.2d, v14.2d, v12.2d
+	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V13
+	WORD $0x4e6dd58e // fadd v14.2d, v12.2d, v13.2d
+	WORD $0x6e69ddcd // fmul v13.2d, v14.2d, v9.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V14
+	WORD $0x4e6ed5ac // fadd v12.2d, v13.2d, v14.2d
+	WORD $0x6e69dd8e // fmul v14.2d, v12.2d, v9.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V12
+	WORD $0x4e6cd5cd // fadd v13.2d, v14.2d, v12.2d
+	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V13
+	WORD $0x4e6dd58e // fadd v14.2d, v12.2d, v13.2d
+	WORD $0x6e69ddcd // fmul v13.2d, v14.2d, v9.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V14
+	WORD $0x4e6ed5ac // fadd v12.2d, v13.2d, v14.2d
+	WORD $0x6e69dd8e // fmul v14.2d, v12.2d, v9.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V12
+	WORD $0x4e6cd5cd // fadd v13.2d, v14.2d, v12.2d
+	WORD $0x6e69ddac // fmul v12.2d, v13.2d, v9.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V13
+	WORD $0x4e6dd58e // fadd v14.2d, v12.2d, v13.2d
+	WORD $0x6e6edd6d // fmul v13.2d, v11.2d, v14.2d
+	WORD $0x4e6dd52e // fadd v14.2d, v9.2d, v13.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V13
+	WORD $0x4e6dd549 // fadd v9.2d, v10.2d, v13.2d
+	VSHL $52, V9.D2, V13.D2
+	WORD $0x6e6dddc9 // fmul v9.2d, v14.2d, v13.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V14
+	WORD $0x4eeed5aa // fsub v10.2d, v13.2d, v14.2d
+	WORD $0x4e6ad52e // fadd v14.2d, v9.2d, v10.2d
+	VMOVI $0, V10.B16
+	WORD $0x4eeed549 // fsub v9.2d, v10.2d, v14.2d
+	VMOVI $0, V10.B16
+	WORD $0x6ee8e54a // fcmgt v10.2d, v10.2d, v8.2d
+	VBSL V9.B16, V14.B16, V10.B16
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V9
+	WORD $0x4e6ed528 // fadd v8.2d, v9.2d, v14.2d
+	WORD $0x6e68fd4e // fdiv v14.2d, v10.2d, v8.2d
+	FMOVD F14, 0(R0)
+	TBZ $1, R1, lanes17
 	ADD $8, R0, R16
-	VST1 V22.D[1], (R16)
-lanes13:
-done10:
+	VST1 V14.D[1], (R16)
+lanes17:
+done14:
 	RET
 
 // func simdTanhBack(variant int, n int, dData *byte, aData *byte) 
@@ -11116,129 +13501,312 @@ TEXT ·simdSigmoid(SB), NOSPLIT, $0-24
 	VMOVI $0, V0.B16
 	VMOVQ $0xc2480000c2480000, $0xc2480000c2480000, V1
 	VMOVQ $0x3fb8aa3b3fb8aa3b, $0x3fb8aa3b3fb8aa3b, V2
-	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V3
-	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V4
-	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V5
-	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V6
-	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V7
-	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V8
-	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V9
-	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V10
-	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V11
-	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V12
-	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V13
 	MOVD n+8(FP), R1
-	SUBS $0x04, R1
+	SUBS $0x10, R1
 	BLT tail3
 whole2:
-	FMOVQ 0(R0), F14
-	WORD $0x4ea0f9cf // fabs v15.4s, v14.4s
-	WORD $0x4eafd410 // fsub v16.4s, v0.4s, v15.4s
-	WORD $0x6eb0e42f // fcmgt v15.4s, v1.4s, v16.4s
-	VBSL V16.B16, V1.B16, V15.B16
-	WORD $0x6e22ddf1 // fmul v17.4s, v15.4s, v2.4s
-	WORD $0x4e23d632 // fadd v18.4s, v17.4s, v3.4s
-	WORD $0x4ea3d651 // fsub v17.4s, v18.4s, v3.4s
-	WORD $0x6e24de32 // fmul v18.4s, v17.4s, v4.4s
-	WORD $0x4eb2d5f3 // fsub v19.4s, v15.4s, v18.4s
-	WORD $0x6e25de32 // fmul v18.4s, v17.4s, v5.4s
-	WORD $0x4eb2d66f // fsub v15.4s, v19.4s, v18.4s
-	WORD $0x6e2fddf2 // fmul v18.4s, v15.4s, v15.4s
-	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
-	WORD $0x4e27d674 // fadd v20.4s, v19.4s, v7.4s
-	WORD $0x6e2fde93 // fmul v19.4s, v20.4s, v15.4s
-	WORD $0x4e28d674 // fadd v20.4s, v19.4s, v8.4s
-	WORD $0x6e2fde93 // fmul v19.4s, v20.4s, v15.4s
-	WORD $0x4e29d674 // fadd v20.4s, v19.4s, v9.4s
-	WORD $0x6e2fde93 // fmul v19.4s, v20.4s, v15.4s
-	WORD $0x4e2ad674 // fadd v20.4s, v19.4s, v10.4s
-	WORD $0x6e2fde93 // fmul v19.4s, v20.4s, v15.4s
-	WORD $0x4e2bd674 // fadd v20.4s, v19.4s, v11.4s
-	WORD $0x6e34de53 // fmul v19.4s, v18.4s, v20.4s
+	FMOVQ 0(R0), F3
+	FMOVQ 16(R0), F4
+	FMOVQ 32(R0), F5
+	FMOVQ 48(R0), F6
+	WORD $0x4ea0f867 // fabs v7.4s, v3.4s
+	WORD $0x4ea0f888 // fabs v8.4s, v4.4s
+	WORD $0x4ea0f8a9 // fabs v9.4s, v5.4s
+	WORD $0x4ea0f8ca // fabs v10.4s, v6.4s
+	WORD $0x4ea7d40b // fsub v11.4s, v0.4s, v7.4s
+	WORD $0x4ea8d407 // fsub v7.4s, v0.4s, v8.4s
+	WORD $0x4ea9d408 // fsub v8.4s, v0.4s, v9.4s
+	WORD $0x4eaad409 // fsub v9.4s, v0.4s, v10.4s
+	WORD $0x6eabe42a // fcmgt v10.4s, v1.4s, v11.4s
+	VBSL V11.B16, V1.B16, V10.B16
+	WORD $0x6ea7e42c // fcmgt v12.4s, v1.4s, v7.4s
+	VBSL V7.B16, V1.B16, V12.B16
+	WORD $0x6ea8e42d // fcmgt v13.4s, v1.4s, v8.4s
+	VBSL V8.B16, V1.B16, V13.B16
+	WORD $0x6ea9e42e // fcmgt v14.4s, v1.4s, v9.4s
+	VBSL V9.B16, V1.B16, V14.B16
+	WORD $0x6e22dd4f // fmul v15.4s, v10.4s, v2.4s
+	WORD $0x6e22dd90 // fmul v16.4s, v12.4s, v2.4s
+	WORD $0x6e22ddb1 // fmul v17.4s, v13.4s, v2.4s
+	WORD $0x6e22ddd2 // fmul v18.4s, v14.4s, v2.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V19
 	WORD $0x4e33d5f4 // fadd v20.4s, v15.4s, v19.4s
-	WORD $0x4e34d593 // fadd v19.4s, v12.4s, v20.4s
-	WORD $0x4e2dd634 // fadd v20.4s, v17.4s, v13.4s
-	VSHL $23, V20.S4, V17.S4
-	WORD $0x6e31de74 // fmul v20.4s, v19.4s, v17.4s
-	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
-	VBSL V20.B16, V0.B16, V16.B16
-	WORD $0x6eaee40e // fcmgt v14.4s, v0.4s, v14.4s
-	VBSL V12.B16, V16.B16, V14.B16
-	WORD $0x4e30d594 // fadd v20.4s, v12.4s, v16.4s
-	WORD $0x6e34fdd0 // fdiv v16.4s, v14.4s, v20.4s
-	FMOVQ F16, 0(R0)
-	ADD $0x00000010, R0
-	SUBS $0x04, R1
+	WORD $0x4e33d60f // fadd v15.4s, v16.4s, v19.4s
+	WORD $0x4e33d630 // fadd v16.4s, v17.4s, v19.4s
+	WORD $0x4e33d651 // fadd v17.4s, v18.4s, v19.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V19
+	WORD $0x4eb3d692 // fsub v18.4s, v20.4s, v19.4s
+	WORD $0x4eb3d5f4 // fsub v20.4s, v15.4s, v19.4s
+	WORD $0x4eb3d60f // fsub v15.4s, v16.4s, v19.4s
+	WORD $0x4eb3d630 // fsub v16.4s, v17.4s, v19.4s
+	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V19
+	WORD $0x6e33de51 // fmul v17.4s, v18.4s, v19.4s
+	WORD $0x6e33de95 // fmul v21.4s, v20.4s, v19.4s
+	WORD $0x6e33ddf6 // fmul v22.4s, v15.4s, v19.4s
+	WORD $0x6e33de17 // fmul v23.4s, v16.4s, v19.4s
+	WORD $0x4eb1d553 // fsub v19.4s, v10.4s, v17.4s
+	WORD $0x4eb5d591 // fsub v17.4s, v12.4s, v21.4s
+	WORD $0x4eb6d5b5 // fsub v21.4s, v13.4s, v22.4s
+	WORD $0x4eb7d5d6 // fsub v22.4s, v14.4s, v23.4s
+	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V23
+	WORD $0x6e37de4e // fmul v14.4s, v18.4s, v23.4s
+	WORD $0x6e37de8d // fmul v13.4s, v20.4s, v23.4s
+	WORD $0x6e37ddec // fmul v12.4s, v15.4s, v23.4s
+	WORD $0x6e37de0a // fmul v10.4s, v16.4s, v23.4s
+	WORD $0x4eaed677 // fsub v23.4s, v19.4s, v14.4s
+	WORD $0x4eadd62e // fsub v14.4s, v17.4s, v13.4s
+	WORD $0x4eacd6ad // fsub v13.4s, v21.4s, v12.4s
+	WORD $0x4eaad6cc // fsub v12.4s, v22.4s, v10.4s
+	WORD $0x6e37deea // fmul v10.4s, v23.4s, v23.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2cdd91 // fmul v17.4s, v12.4s, v12.4s
+	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V19
+	WORD $0x6e37de78 // fmul v24.4s, v19.4s, v23.4s
+	WORD $0x6e2ede79 // fmul v25.4s, v19.4s, v14.4s
+	WORD $0x6e2dde7a // fmul v26.4s, v19.4s, v13.4s
+	WORD $0x6e2cde7b // fmul v27.4s, v19.4s, v12.4s
+	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V19
+	WORD $0x4e33d71c // fadd v28.4s, v24.4s, v19.4s
+	WORD $0x4e33d738 // fadd v24.4s, v25.4s, v19.4s
+	WORD $0x4e33d759 // fadd v25.4s, v26.4s, v19.4s
+	WORD $0x4e33d77a // fadd v26.4s, v27.4s, v19.4s
+	WORD $0x6e37df93 // fmul v19.4s, v28.4s, v23.4s
+	WORD $0x6e2edf1c // fmul v28.4s, v24.4s, v14.4s
+	WORD $0x6e2ddf38 // fmul v24.4s, v25.4s, v13.4s
+	WORD $0x6e2cdf59 // fmul v25.4s, v26.4s, v12.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V26
+	WORD $0x4e3ad67b // fadd v27.4s, v19.4s, v26.4s
+	WORD $0x4e3ad793 // fadd v19.4s, v28.4s, v26.4s
+	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
+	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
+	WORD $0x6e37df7a // fmul v26.4s, v27.4s, v23.4s
+	WORD $0x6e2ede7b // fmul v27.4s, v19.4s, v14.4s
+	WORD $0x6e2ddf93 // fmul v19.4s, v28.4s, v13.4s
+	WORD $0x6e2cdf1c // fmul v28.4s, v24.4s, v12.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V24
+	WORD $0x4e38d759 // fadd v25.4s, v26.4s, v24.4s
+	WORD $0x4e38d77a // fadd v26.4s, v27.4s, v24.4s
+	WORD $0x4e38d67b // fadd v27.4s, v19.4s, v24.4s
+	WORD $0x4e38d793 // fadd v19.4s, v28.4s, v24.4s
+	WORD $0x6e37df38 // fmul v24.4s, v25.4s, v23.4s
+	WORD $0x6e2edf59 // fmul v25.4s, v26.4s, v14.4s
+	WORD $0x6e2ddf7a // fmul v26.4s, v27.4s, v13.4s
+	WORD $0x6e2cde7b // fmul v27.4s, v19.4s, v12.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V19
+	WORD $0x4e33d71c // fadd v28.4s, v24.4s, v19.4s
+	WORD $0x4e33d738 // fadd v24.4s, v25.4s, v19.4s
+	WORD $0x4e33d759 // fadd v25.4s, v26.4s, v19.4s
+	WORD $0x4e33d77a // fadd v26.4s, v27.4s, v19.4s
+	WORD $0x6e37df93 // fmul v19.4s, v28.4s, v23.4s
+	WORD $0x6e2edf1c // fmul v28.4s, v24.4s, v14.4s
+	WORD $0x6e2ddf38 // fmul v24.4s, v25.4s, v13.4s
+	WORD $0x6e2cdf59 // fmul v25.4s, v26.4s, v12.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V26
+	WORD $0x4e3ad67b // fadd v27.4s, v19.4s, v26.4s
+	WORD $0x4e3ad793 // fadd v19.4s, v28.4s, v26.4s
+	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
+	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
+	WORD $0x6e3bdd5a // fmul v26.4s, v10.4s, v27.4s
+	WORD $0x6e33dedb // fmul v27.4s, v22.4s, v19.4s
+	WORD $0x6e3cdeb3 // fmul v19.4s, v21.4s, v28.4s
+	WORD $0x6e38de3c // fmul v28.4s, v17.4s, v24.4s
+	WORD $0x4e3ad6f8 // fadd v24.4s, v23.4s, v26.4s
+	WORD $0x4e3bd5da // fadd v26.4s, v14.4s, v27.4s
+	WORD $0x4e33d5bb // fadd v27.4s, v13.4s, v19.4s
+	WORD $0x4e3cd593 // fadd v19.4s, v12.4s, v28.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V28
+	WORD $0x4e38d78c // fadd v12.4s, v28.4s, v24.4s
+	WORD $0x4e3ad798 // fadd v24.4s, v28.4s, v26.4s
+	WORD $0x4e3bd79a // fadd v26.4s, v28.4s, v27.4s
+	WORD $0x4e33d79b // fadd v27.4s, v28.4s, v19.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V19
+	WORD $0x4e33d65c // fadd v28.4s, v18.4s, v19.4s
+	WORD $0x4e33d692 // fadd v18.4s, v20.4s, v19.4s
+	WORD $0x4e33d5f4 // fadd v20.4s, v15.4s, v19.4s
+	WORD $0x4e33d60f // fadd v15.4s, v16.4s, v19.4s
+	VSHL $23, V28.S4, V19.S4
+	VSHL $23, V18.S4, V28.S4
+	VSHL $23, V20.S4, V18.S4
+	VSHL $23, V15.S4, V20.S4
+	WORD $0x6e33dd8f // fmul v15.4s, v12.4s, v19.4s
+	WORD $0x6e3cdf13 // fmul v19.4s, v24.4s, v28.4s
+	WORD $0x6e32df5c // fmul v28.4s, v26.4s, v18.4s
+	WORD $0x6e34df72 // fmul v18.4s, v27.4s, v20.4s
+	WORD $0x6eabe42b // fcmgt v11.4s, v1.4s, v11.4s
+	VBSL V15.B16, V0.B16, V11.B16
+	WORD $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
+	VBSL V19.B16, V0.B16, V7.B16
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	VBSL V28.B16, V0.B16, V8.B16
+	WORD $0x6ea9e429 // fcmgt v9.4s, v1.4s, v9.4s
+	VBSL V18.B16, V0.B16, V9.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V18
+	WORD $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	VBSL V18.B16, V11.B16, V3.B16
+	WORD $0x6ea4e404 // fcmgt v4.4s, v0.4s, v4.4s
+	VBSL V18.B16, V7.B16, V4.B16
+	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
+	VBSL V18.B16, V8.B16, V5.B16
+	WORD $0x6ea6e406 // fcmgt v6.4s, v0.4s, v6.4s
+	VBSL V18.B16, V9.B16, V6.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V18
+	WORD $0x4e2bd65c // fadd v28.4s, v18.4s, v11.4s
+	WORD $0x4e27d64b // fadd v11.4s, v18.4s, v7.4s
+	WORD $0x4e28d647 // fadd v7.4s, v18.4s, v8.4s
+	WORD $0x4e29d648 // fadd v8.4s, v18.4s, v9.4s
+	WORD $0x6e3cfc69 // fdiv v9.4s, v3.4s, v28.4s
+	WORD $0x6e2bfc9c // fdiv v28.4s, v4.4s, v11.4s
+	WORD $0x6e27fcab // fdiv v11.4s, v5.4s, v7.4s
+	WORD $0x6e28fcc7 // fdiv v7.4s, v6.4s, v8.4s
+	FMOVQ F9, 0(R0)
+	FMOVQ F28, 16(R0)
+	FMOVQ F11, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD $0x00000040, R0
+	SUBS $0x10, R1
 	BGE whole2
 tail3:
+	ADD $0x10, R1
+	SUBS $0x04, R1
+	BLT tail5
+whole4:
+	FMOVQ 0(R0), F3
+	WORD $0x4ea0f864 // fabs v4.4s, v3.4s
+	WORD $0x4ea4d405 // fsub v5.4s, v0.4s, v4.4s
+	WORD $0x6ea5e424 // fcmgt v4.4s, v1.4s, v5.4s
+	VBSL V5.B16, V1.B16, V4.B16
+	WORD $0x6e22dc86 // fmul v6.4s, v4.4s, v2.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V7
+	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V7
+	WORD $0x4ea7d506 // fsub v6.4s, v8.4s, v7.4s
+	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V7
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0x4ea8d487 // fsub v7.4s, v4.4s, v8.4s
+	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V8
+	WORD $0x6e28dcc4 // fmul v4.4s, v6.4s, v8.4s
+	WORD $0x4ea4d4e8 // fsub v8.4s, v7.4s, v4.4s
+	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
+	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V7
+	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V7
+	WORD $0x4e27d52a // fadd v10.4s, v9.4s, v7.4s
+	WORD $0x6e28dd47 // fmul v7.4s, v10.4s, v8.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V10
+	WORD $0x4e2ad4e9 // fadd v9.4s, v7.4s, v10.4s
+	WORD $0x6e28dd2a // fmul v10.4s, v9.4s, v8.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V9
+	WORD $0x4e29d547 // fadd v7.4s, v10.4s, v9.4s
+	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V7
+	WORD $0x4e27d52a // fadd v10.4s, v9.4s, v7.4s
+	WORD $0x6e28dd47 // fmul v7.4s, v10.4s, v8.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V10
+	WORD $0x4e2ad4e9 // fadd v9.4s, v7.4s, v10.4s
+	WORD $0x6e29dc8a // fmul v10.4s, v4.4s, v9.4s
+	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V10
+	WORD $0x4e29d548 // fadd v8.4s, v10.4s, v9.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V9
+	WORD $0x4e29d4ca // fadd v10.4s, v6.4s, v9.4s
+	VSHL $23, V10.S4, V9.S4
+	WORD $0x6e29dd0a // fmul v10.4s, v8.4s, v9.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	VBSL V10.B16, V0.B16, V5.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V10
+	WORD $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	VBSL V10.B16, V5.B16, V3.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V10
+	WORD $0x4e25d549 // fadd v9.4s, v10.4s, v5.4s
+	WORD $0x6e29fc65 // fdiv v5.4s, v3.4s, v9.4s
+	FMOVQ F5, 0(R0)
+	ADD $0x00000010, R0
+	SUBS $0x04, R1
+	BGE whole4
+tail5:
 	ADD $0x04, R1
-partial5:
+partial7:
 	MOVD R1, R2
 	AND $0x03, R2
 	TST R2, R2
-	BEQ done4
+	BEQ done6
 	SUBS R2, R1
 	ADD R1<<2, R0, R0
 	MOVD $-1, R1
 	LSL R2, R1
 	MVN R1, R1
-	FMOVS 0(R0), F14
-	TBZ $1, R1, lanes6
+	FMOVS 0(R0), F3
+	TBZ $1, R1, lanes8
 	ADD $4, R0, R16
-	VLD1 (R16), V14.S[1]
-	TBZ $2, R1, lanes6
+	VLD1 (R16), V3.S[1]
+	TBZ $2, R1, lanes8
 	ADD $8, R0, R16
-	VLD1 (R16), V14.S[2]
-	TBZ $3, R1, lanes6
+	VLD1 (R16), V3.S[2]
+	TBZ $3, R1, lanes8
 	ADD $12, R0, R16
-	VLD1 (R16), V14.S[3]
-lanes6:
-	WORD $0x4ea0f9cf // fabs v15.4s, v14.4s
-	WORD $0x4eafd410 // fsub v16.4s, v0.4s, v15.4s
-	WORD $0x6eb0e42f // fcmgt v15.4s, v1.4s, v16.4s
-	VBSL V16.B16, V1.B16, V15.B16
-	WORD $0x6e22ddf1 // fmul v17.4s, v15.4s, v2.4s
-	WORD $0x4e23d632 // fadd v18.4s, v17.4s, v3.4s
-	WORD $0x4ea3d651 // fsub v17.4s, v18.4s, v3.4s
-	WORD $0x6e24de32 // fmul v18.4s, v17.4s, v4.4s
-	WORD $0x4eb2d5f3 // fsub v19.4s, v15.4s, v18.4s
-	WORD $0x6e25de32 // fmul v18.4s, v17.4s, v5.4s
-	WORD $0x4eb2d66f // fsub v15.4s, v19.4s, v18.4s
-	WORD $0x6e2fddf2 // fmul v18.4s, v15.4s, v15.4s
-	WORD $0x6e2fdcd3 // fmul v19.4s, v6.4s, v15.4s
-	WORD $0x4e27d674 // fadd v20.4s, v19.4s, v7.4s
-	WORD $0x6e2fde93 // fmul v19.4s, v20.4s, v15.4s
-	WORD $0x4e28d674 // fadd v20.4s, v19.4s, v8.4s
-	WORD $0x6e2fde93 // fmul v19.4s, v20.4s, v15.4s
-	WORD $0x4e29d674 // fadd v20.4s, v19.4s, v9.4s
-	WORD $0x6e2fde93 // fmul v19.4s, v20.4s, v15.4s
-	WORD $0x4e2ad674 // fadd v20.4s, v19.4s, v10.4s
-	WORD $0x6e2fde93 // fmul v19.4s, v20.4s, v15.4s
-	WORD $0x4e2bd674 // fadd v20.4s, v19.4s, v11.4s
-	WORD $0x6e34de53 // fmul v19.4s, v18.4s, v20.4s
-	WORD $0x4e33d5f4 // fadd v20.4s, v15.4s, v19.4s
-	WORD $0x4e34d593 // fadd v19.4s, v12.4s, v20.4s
-	WORD $0x4e2dd634 // fadd v20.4s, v17.4s, v13.4s
-	VSHL $23, V20.S4, V17.S4
-	WORD $0x6e31de74 // fmul v20.4s, v19.4s, v17.4s
-	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
-	VBSL V20.B16, V0.B16, V16.B16
-	WORD $0x6eaee40e // fcmgt v14.4s, v0.4s, v14.4s
-	VBSL V12.B16, V16.B16, V14.B16
-	WORD $0x4e30d594 // fadd v20.4s, v12.4s, v16.4s
-	WORD $0x6e34fdd0 // fdiv v16.4s, v14.4s, v20.4s
-	FMOVS F16, 0(R0)
-	TBZ $1, R1, lanes7
+	VLD1 (R16), V3.S[3]
+lanes8:
+	WORD $0x4ea0f864 // fabs v4.4s, v3.4s
+	WORD $0x4ea4d405 // fsub v5.4s, v0.4s, v4.4s
+	WORD $0x6ea5e424 // fcmgt v4.4s, v1.4s, v5.4s
+	VBSL V5.B16, V1.B16, V4.B16
+	WORD $0x6e22dc86 // fmul v6.4s, v4.4s, v2.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V7
+	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V7
+	WORD $0x4ea7d506 // fsub v6.4s, v8.4s, v7.4s
+	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V7
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0x4ea8d487 // fsub v7.4s, v4.4s, v8.4s
+	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V8
+	WORD $0x6e28dcc4 // fmul v4.4s, v6.4s, v8.4s
+	WORD $0x4ea4d4e8 // fsub v8.4s, v7.4s, v4.4s
+	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
+	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V7
+	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V7
+	WORD $0x4e27d52a // fadd v10.4s, v9.4s, v7.4s
+	WORD $0x6e28dd47 // fmul v7.4s, v10.4s, v8.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V10
+	WORD $0x4e2ad4e9 // fadd v9.4s, v7.4s, v10.4s
+	WORD $0x6e28dd2a // fmul v10.4s, v9.4s, v8.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V9
+	WORD $0x4e29d547 // fadd v7.4s, v10.4s, v9.4s
+	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V7
+	WORD $0x4e27d52a // fadd v10.4s, v9.4s, v7.4s
+	WORD $0x6e28dd47 // fmul v7.4s, v10.4s, v8.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V10
+	WORD $0x4e2ad4e9 // fadd v9.4s, v7.4s, v10.4s
+	WORD $0x6e29dc8a // fmul v10.4s, v4.4s, v9.4s
+	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V10
+	WORD $0x4e29d548 // fadd v8.4s, v10.4s, v9.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V9
+	WORD $0x4e29d4ca // fadd v10.4s, v6.4s, v9.4s
+	VSHL $23, V10.S4, V9.S4
+	WORD $0x6e29dd0a // fmul v10.4s, v8.4s, v9.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	VBSL V10.B16, V0.B16, V5.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V10
+	WORD $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	VBSL V10.B16, V5.B16, V3.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V10
+	WORD $0x4e25d549 // fadd v9.4s, v10.4s, v5.4s
+	WORD $0x6e29fc65 // fdiv v5.4s, v3.4s, v9.4s
+	FMOVS F5, 0(R0)
+	TBZ $1, R1, lanes9
 	ADD $4, R0, R16
-	VST1 V16.S[1], (R16)
-	TBZ $2, R1, lanes7
+	VST1 V5.S[1], (R16)
+	TBZ $2, R1, lanes9
 	ADD $8, R0, R16
-	VST1 V16.S[2], (R16)
-	TBZ $3, R1, lanes7
+	VST1 V5.S[2], (R16)
+	TBZ $3, R1, lanes9
 	ADD $12, R0, R16
-	VST1 V16.S[3], (R16)
-lanes7:
-done4:
+	VST1 V5.S[3], (R16)
+lanes9:
+done6:
 	RET
 case1:
 
@@ -11247,147 +13815,390 @@ case1:
 	VMOVI $0, V0.B16
 	VMOVQ $0xc082c00000000000, $0xc082c00000000000, V1
 	VMOVQ $0x3ff71547652b82fe, $0x3ff71547652b82fe, V2
-	VMOVQ $0x4338000000000000, $0x4338000000000000, V3
-	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V4
-	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V5
-	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V6
-	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V7
-	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V8
-	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V9
-	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V10
-	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V11
-	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V12
-	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V13
-	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V14
-	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V15
-	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V16
-	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V17
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
-	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V19
 	MOVD n+8(FP), R1
+	SUBS $0x08, R1
+	BLT tail11
+whole10:
+	FMOVQ 0(R0), F3
+	FMOVQ 16(R0), F4
+	FMOVQ 32(R0), F5
+	FMOVQ 48(R0), F6
+	WORD $0x4ee0f867 // fabs v7.2d, v3.2d
+	WORD $0x4ee0f888 // fabs v8.2d, v4.2d
+	WORD $0x4ee0f8a9 // fabs v9.2d, v5.2d
+	WORD $0x4ee0f8ca // fabs v10.2d, v6.2d
+	WORD $0x4ee7d40b // fsub v11.2d, v0.2d, v7.2d
+	WORD $0x4ee8d407 // fsub v7.2d, v0.2d, v8.2d
+	WORD $0x4ee9d408 // fsub v8.2d, v0.2d, v9.2d
+	WORD $0x4eead409 // fsub v9.2d, v0.2d, v10.2d
+	WORD $0x6eebe42a // fcmgt v10.2d, v1.2d, v11.2d
+	VBSL V11.B16, V1.B16, V10.B16
+	WORD $0x6ee7e42c // fcmgt v12.2d, v1.2d, v7.2d
+	VBSL V7.B16, V1.B16, V12.B16
+	WORD $0x6ee8e42d // fcmgt v13.2d, v1.2d, v8.2d
+	VBSL V8.B16, V1.B16, V13.B16
+	WORD $0x6ee9e42e // fcmgt v14.2d, v1.2d, v9.2d
+	VBSL V9.B16, V1.B16, V14.B16
+	WORD $0x6e62dd4f // fmul v15.2d, v10.2d, v2.2d
+	WORD $0x6e62dd90 // fmul v16.2d, v12.2d, v2.2d
+	WORD $0x6e62ddb1 // fmul v17.2d, v13.2d, v2.2d
+	WORD $0x6e62ddd2 // fmul v18.2d, v14.2d, v2.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V19
+	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
+	WORD $0x4e73d60f // fadd v15.2d, v16.2d, v19.2d
+	WORD $0x4e73d630 // fadd v16.2d, v17.2d, v19.2d
+	WORD $0x4e73d651 // fadd v17.2d, v18.2d, v19.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V19
+	WORD $0x4ef3d692 // fsub v18.2d, v20.2d, v19.2d
+	WORD $0x4ef3d5f4 // fsub v20.2d, v15.2d, v19.2d
+	WORD $0x4ef3d60f // fsub v15.2d, v16.2d, v19.2d
+	WORD $0x4ef3d630 // fsub v16.2d, v17.2d, v19.2d
+	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V19
+	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
+	WORD $0x6e73de95 // fmul v21.2d, v20.2d, v19.2d
+	WORD $0x6e73ddf6 // fmul v22.2d, v15.2d, v19.2d
+	WORD $0x6e73de17 // fmul v23.2d, v16.2d, v19.2d
+	WORD $0x4ef1d553 // fsub v19.2d, v10.2d, v17.2d
+	WORD $0x4ef5d591 // fsub v17.2d, v12.2d, v21.2d
+	WORD $0x4ef6d5b5 // fsub v21.2d, v13.2d, v22.2d
+	WORD $0x4ef7d5d6 // fsub v22.2d, v14.2d, v23.2d
+	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V23
+	WORD $0x6e77de4e // fmul v14.2d, v18.2d, v23.2d
+	WORD $0x6e77de8d // fmul v13.2d, v20.2d, v23.2d
+	WORD $0x6e77ddec // fmul v12.2d, v15.2d, v23.2d
+	WORD $0x6e77de0a // fmul v10.2d, v16.2d, v23.2d
+	WORD $0x4eeed677 // fsub v23.2d, v19.2d, v14.2d
+	WORD $0x4eedd62e // fsub v14.2d, v17.2d, v13.2d
+	WORD $0x4eecd6ad // fsub v13.2d, v21.2d, v12.2d
+	WORD $0x4eead6cc // fsub v12.2d, v22.2d, v10.2d
+	WORD $0x6e77deea // fmul v10.2d, v23.2d, v23.2d
+	WORD $0x6e6eddd6 // fmul v22.2d, v14.2d, v14.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6cdd91 // fmul v17.2d, v12.2d, v12.2d
+	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V19
+	WORD $0x6e77de78 // fmul v24.2d, v19.2d, v23.2d
+	WORD $0x6e6ede79 // fmul v25.2d, v19.2d, v14.2d
+	WORD $0x6e6dde7a // fmul v26.2d, v19.2d, v13.2d
+	WORD $0x6e6cde7b // fmul v27.2d, v19.2d, v12.2d
+	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V19
+	WORD $0x4e73d71c // fadd v28.2d, v24.2d, v19.2d
+	WORD $0x4e73d738 // fadd v24.2d, v25.2d, v19.2d
+	WORD $0x4e73d759 // fadd v25.2d, v26.2d, v19.2d
+	WORD $0x4e73d77a // fadd v26.2d, v27.2d, v19.2d
+	WORD $0x6e77df93 // fmul v19.2d, v28.2d, v23.2d
+	WORD $0x6e6edf1c // fmul v28.2d, v24.2d, v14.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V26
+	WORD $0x4e7ad67b // fadd v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ad793 // fadd v19.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e77df7a // fmul v26.2d, v27.2d, v23.2d
+	WORD $0x6e6ede7b // fmul v27.2d, v19.2d, v14.2d
+	WORD $0x6e6ddf93 // fmul v19.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d67b // fadd v27.2d, v19.2d, v24.2d
+	WORD $0x4e78d793 // fadd v19.2d, v28.2d, v24.2d
+	WORD $0x6e77df38 // fmul v24.2d, v25.2d, v23.2d
+	WORD $0x6e6edf59 // fmul v25.2d, v26.2d, v14.2d
+	WORD $0x6e6ddf7a // fmul v26.2d, v27.2d, v13.2d
+	WORD $0x6e6cde7b // fmul v27.2d, v19.2d, v12.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V19
+	WORD $0x4e73d71c // fadd v28.2d, v24.2d, v19.2d
+	WORD $0x4e73d738 // fadd v24.2d, v25.2d, v19.2d
+	WORD $0x4e73d759 // fadd v25.2d, v26.2d, v19.2d
+	WORD $0x4e73d77a // fadd v26.2d, v27.2d, v19.2d
+	WORD $0x6e77df93 // fmul v19.2d, v28.2d, v23.2d
+	WORD $0x6e6edf1c // fmul v28.2d, v24.2d, v14.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V26
+	WORD $0x4e7ad67b // fadd v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ad793 // fadd v19.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e77df7a // fmul v26.2d, v27.2d, v23.2d
+	WORD $0x6e6ede7b // fmul v27.2d, v19.2d, v14.2d
+	WORD $0x6e6ddf93 // fmul v19.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d67b // fadd v27.2d, v19.2d, v24.2d
+	WORD $0x4e78d793 // fadd v19.2d, v28.2d, v24.2d
+	WORD $0x6e77df38 // fmul v24.2d, v25.2d, v23.2d
+	WORD $0x6e6edf59 // fmul v25.2d, v26.2d, v14.2d
+	WORD $0x6e6ddf7a // fmul v26.2d, v27.2d, v13.2d
+	WORD $0x6e6cde7b // fmul v27.2d, v19.2d, v12.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V19
+	WORD $0x4e73d71c // fadd v28.2d, v24.2d, v19.2d
+	WORD $0x4e73d738 // fadd v24.2d, v25.2d, v19.2d
+	WORD $0x4e73d759 // fadd v25.2d, v26.2d, v19.2d
+	WORD $0x4e73d77a // fadd v26.2d, v27.2d, v19.2d
+	WORD $0x6e77df93 // fmul v19.2d, v28.2d, v23.2d
+	WORD $0x6e6edf1c // fmul v28.2d, v24.2d, v14.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V26
+	WORD $0x4e7ad67b // fadd v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ad793 // fadd v19.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e77df7a // fmul v26.2d, v27.2d, v23.2d
+	WORD $0x6e6ede7b // fmul v27.2d, v19.2d, v14.2d
+	WORD $0x6e6ddf93 // fmul v19.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d67b // fadd v27.2d, v19.2d, v24.2d
+	WORD $0x4e78d793 // fadd v19.2d, v28.2d, v24.2d
+	WORD $0x6e77df38 // fmul v24.2d, v25.2d, v23.2d
+	WORD $0x6e6edf59 // fmul v25.2d, v26.2d, v14.2d
+	WORD $0x6e6ddf7a // fmul v26.2d, v27.2d, v13.2d
+	WORD $0x6e6cde7b // fmul v27.2d, v19.2d, v12.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V19
+	WORD $0x4e73d71c // fadd v28.2d, v24.2d, v19.2d
+	WORD $0x4e73d738 // fadd v24.2d, v25.2d, v19.2d
+	WORD $0x4e73d759 // fadd v25.2d, v26.2d, v19.2d
+	WORD $0x4e73d77a // fadd v26.2d, v27.2d, v19.2d
+	WORD $0x6e77df93 // fmul v19.2d, v28.2d, v23.2d
+	WORD $0x6e6edf1c // fmul v28.2d, v24.2d, v14.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V26
+	WORD $0x4e7ad67b // fadd v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ad793 // fadd v19.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e7bdd5a // fmul v26.2d, v10.2d, v27.2d
+	WORD $0x6e73dedb // fmul v27.2d, v22.2d, v19.2d
+	WORD $0x6e7cdeb3 // fmul v19.2d, v21.2d, v28.2d
+	WORD $0x6e78de3c // fmul v28.2d, v17.2d, v24.2d
+	WORD $0x4e7ad6f8 // fadd v24.2d, v23.2d, v26.2d
+	WORD $0x4e7bd5da // fadd v26.2d, v14.2d, v27.2d
+	WORD $0x4e73d5bb // fadd v27.2d, v13.2d, v19.2d
+	WORD $0x4e7cd593 // fadd v19.2d, v12.2d, v28.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V28
+	WORD $0x4e78d78c // fadd v12.2d, v28.2d, v24.2d
+	WORD $0x4e7ad798 // fadd v24.2d, v28.2d, v26.2d
+	WORD $0x4e7bd79a // fadd v26.2d, v28.2d, v27.2d
+	WORD $0x4e73d79b // fadd v27.2d, v28.2d, v19.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V19
+	WORD $0x4e73d65c // fadd v28.2d, v18.2d, v19.2d
+	WORD $0x4e73d692 // fadd v18.2d, v20.2d, v19.2d
+	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
+	WORD $0x4e73d60f // fadd v15.2d, v16.2d, v19.2d
+	VSHL $52, V28.D2, V19.D2
+	VSHL $52, V18.D2, V28.D2
+	VSHL $52, V20.D2, V18.D2
+	VSHL $52, V15.D2, V20.D2
+	WORD $0x6e73dd8f // fmul v15.2d, v12.2d, v19.2d
+	WORD $0x6e7cdf13 // fmul v19.2d, v24.2d, v28.2d
+	WORD $0x6e72df5c // fmul v28.2d, v26.2d, v18.2d
+	WORD $0x6e74df72 // fmul v18.2d, v27.2d, v20.2d
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	VBSL V15.B16, V0.B16, V11.B16
+	WORD $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
+	VBSL V19.B16, V0.B16, V7.B16
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	VBSL V28.B16, V0.B16, V8.B16
+	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	VBSL V18.B16, V0.B16, V9.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	VBSL V18.B16, V11.B16, V3.B16
+	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
+	VBSL V18.B16, V7.B16, V4.B16
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	VBSL V18.B16, V8.B16, V5.B16
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V18.B16, V9.B16, V6.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
+	WORD $0x4e6bd65c // fadd v28.2d, v18.2d, v11.2d
+	WORD $0x4e67d64b // fadd v11.2d, v18.2d, v7.2d
+	WORD $0x4e68d647 // fadd v7.2d, v18.2d, v8.2d
+	WORD $0x4e69d648 // fadd v8.2d, v18.2d, v9.2d
+	WORD $0x6e7cfc69 // fdiv v9.2d, v3.2d, v28.2d
+	WORD $0x6e6bfc9c // fdiv v28.2d, v4.2d, v11.2d
+	WORD $0x6e67fcab // fdiv v11.2d, v5.2d, v7.2d
+	WORD $0x6e68fcc7 // fdiv v7.2d, v6.2d, v8.2d
+	FMOVQ F9, 0(R0)
+	FMOVQ F28, 16(R0)
+	FMOVQ F11, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD $0x00000040, R0
+	SUBS $0x08, R1
+	BGE whole10
+tail11:
+	ADD $0x08, R1
 	SUBS $0x02, R1
-	BLT tail9
-whole8:
-	FMOVQ 0(R0), F20
-	WORD $0x4ee0fa95 // fabs v21.2d, v20.2d
-	WORD $0x4ef5d416 // fsub v22.2d, v0.2d, v21.2d
-	WORD $0x6ef6e435 // fcmgt v21.2d, v1.2d, v22.2d
-	VBSL V22.B16, V1.B16, V21.B16
-	WORD $0x6e62deb7 // fmul v23.2d, v21.2d, v2.2d
-	WORD $0x4e63d6f8 // fadd v24.2d, v23.2d, v3.2d
-	WORD $0x4ee3d717 // fsub v23.2d, v24.2d, v3.2d
-	WORD $0x6e64def8 // fmul v24.2d, v23.2d, v4.2d
-	WORD $0x4ef8d6b9 // fsub v25.2d, v21.2d, v24.2d
-	WORD $0x6e65def8 // fmul v24.2d, v23.2d, v5.2d
-	WORD $0x4ef8d735 // fsub v21.2d, v25.2d, v24.2d
-	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
-	WORD $0x6e75dcd9 // fmul v25.2d, v6.2d, v21.2d
-	WORD $0x4e67d73a // fadd v26.2d, v25.2d, v7.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e68d73a // fadd v26.2d, v25.2d, v8.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e69d73a // fadd v26.2d, v25.2d, v9.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6ad73a // fadd v26.2d, v25.2d, v10.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6bd73a // fadd v26.2d, v25.2d, v11.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6cd73a // fadd v26.2d, v25.2d, v12.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6dd73a // fadd v26.2d, v25.2d, v13.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6ed73a // fadd v26.2d, v25.2d, v14.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6fd73a // fadd v26.2d, v25.2d, v15.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e70d73a // fadd v26.2d, v25.2d, v16.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e71d73a // fadd v26.2d, v25.2d, v17.2d
-	WORD $0x6e7adf19 // fmul v25.2d, v24.2d, v26.2d
-	WORD $0x4e79d6ba // fadd v26.2d, v21.2d, v25.2d
-	WORD $0x4e7ad659 // fadd v25.2d, v18.2d, v26.2d
-	WORD $0x4e73d6fa // fadd v26.2d, v23.2d, v19.2d
-	VSHL $52, V26.D2, V23.D2
-	WORD $0x6e77df3a // fmul v26.2d, v25.2d, v23.2d
-	WORD $0x6ef6e436 // fcmgt v22.2d, v1.2d, v22.2d
-	VBSL V26.B16, V0.B16, V22.B16
-	WORD $0x6ef4e414 // fcmgt v20.2d, v0.2d, v20.2d
-	VBSL V18.B16, V22.B16, V20.B16
-	WORD $0x4e76d65a // fadd v26.2d, v18.2d, v22.2d
-	WORD $0x6e7afe96 // fdiv v22.2d, v20.2d, v26.2d
-	FMOVQ F22, 0(R0)
+	BLT tail13
+whole12:
+	FMOVQ 0(R0), F3
+	WORD $0x4ee0f864 // fabs v4.2d, v3.2d
+	WORD $0x4ee4d405 // fsub v5.2d, v0.2d, v4.2d
+	WORD $0x6ee5e424 // fcmgt v4.2d, v1.2d, v5.2d
+	VBSL V5.B16, V1.B16, V4.B16
+	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V7
+	WORD $0x4e67d4c8 // fadd v8.2d, v6.2d, v7.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V7
+	WORD $0x4ee7d506 // fsub v6.2d, v8.2d, v7.2d
+	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V7
+	WORD $0x6e67dcc8 // fmul v8.2d, v6.2d, v7.2d
+	WORD $0x4ee8d487 // fsub v7.2d, v4.2d, v8.2d
+	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V8
+	WORD $0x6e68dcc4 // fmul v4.2d, v6.2d, v8.2d
+	WORD $0x4ee4d4e8 // fsub v8.2d, v7.2d, v4.2d
+	WORD $0x6e68dd04 // fmul v4.2d, v8.2d, v8.2d
+	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V7
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e69dc8a // fmul v10.2d, v4.2d, v9.2d
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V10
+	WORD $0x4e69d548 // fadd v8.2d, v10.2d, v9.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V9
+	WORD $0x4e69d4ca // fadd v10.2d, v6.2d, v9.2d
+	VSHL $52, V10.D2, V9.D2
+	WORD $0x6e69dd0a // fmul v10.2d, v8.2d, v9.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	VBSL V10.B16, V0.B16, V5.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V10
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	VBSL V10.B16, V5.B16, V3.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V10
+	WORD $0x4e65d549 // fadd v9.2d, v10.2d, v5.2d
+	WORD $0x6e69fc65 // fdiv v5.2d, v3.2d, v9.2d
+	FMOVQ F5, 0(R0)
 	ADD $0x00000010, R0
 	SUBS $0x02, R1
-	BGE whole8
-tail9:
+	BGE whole12
+tail13:
 	ADD $0x02, R1
-partial11:
+partial15:
 	MOVD R1, R2
 	AND $0x01, R2
 	TST R2, R2
-	BEQ done10
+	BEQ done14
 	SUBS R2, R1
 	ADD R1<<3, R0, R0
 	MOVD $-1, R1
 	LSL R2, R1
 	MVN R1, R1
-	FMOVD 0(R0), F20
-	TBZ $1, R1, lanes12
+	FMOVD 0(R0), F3
+	TBZ $1, R1, lanes16
 	ADD $8, R0, R16
-	VLD1 (R16), V20.D[1]
-lanes12:
-	WORD $0x4ee0fa95 // fabs v21.2d, v20.2d
-	WORD $0x4ef5d416 // fsub v22.2d, v0.2d, v21.2d
-	WORD $0x6ef6e435 // fcmgt v21.2d, v1.2d, v22.2d
-	VBSL V22.B16, V1.B16, V21.B16
-	WORD $0x6e62deb7 // fmul v23.2d, v21.2d, v2.2d
-	WORD $0x4e63d6f8 // fadd v24.2d, v23.2d, v3.2d
-	WORD $0x4ee3d717 // fsub v23.2d, v24.2d, v3.2d
-	WORD $0x6e64def8 // fmul v24.2d, v23.2d, v4.2d
-	WORD $0x4ef8d6b9 // fsub v25.2d, v21.2d, v24.2d
-	WORD $0x6e65def8 // fmul v24.2d, v23.2d, v5.2d
-	WORD $0x4ef8d735 // fsub v21.2d, v25.2d, v24.2d
-	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
-	WORD $0x6e75dcd9 // fmul v25.2d, v6.2d, v21.2d
-	WORD $0x4e67d73a // fadd v26.2d, v25.2d, v7.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e68d73a // fadd v26.2d, v25.2d, v8.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e69d73a // fadd v26.2d, v25.2d, v9.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6ad73a // fadd v26.2d, v25.2d, v10.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6bd73a // fadd v26.2d, v25.2d, v11.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6cd73a // fadd v26.2d, v25.2d, v12.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6dd73a // fadd v26.2d, v25.2d, v13.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6ed73a // fadd v26.2d, v25.2d, v14.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6fd73a // fadd v26.2d, v25.2d, v15.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e70d73a // fadd v26.2d, v25.2d, v16.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e71d73a // fadd v26.2d, v25.2d, v17.2d
-	WORD $0x6e7adf19 // fmul v25.2d, v24.2d, v26.2d
-	WORD $0x4e79d6ba // fadd v26.2d, v21.2d, v25.2d
-	WORD $0x4e7ad659 // fadd v25.2d, v18.2d, v26.2d
-	WORD $0x4e73d6fa // fadd v26.2d, v23.2d, v19.2d
-	VSHL $52, V26.D2, V23.D2
-	WORD $0x6e77df3a // fmul v26.2d, v25.2d, v23.2d
-	WORD $0x6ef6e436 // fcmgt v22.2d, v1.2d, v22.2d
-	VBSL V26.B16, V0.B16, V22.B16
-	WORD $0x6ef4e414 // fcmgt v20.2d, v0.2d, v20.2d
-	VBSL V18.B16, V22.B16, V20.B16
-	WORD $0x4e76d65a // fadd v26.2d, v18.2d, v22.2d
-	WORD $0x6e7afe96 // fdiv v22.2d, v20.2d, v26.2d
-	FMOVD F22, 0(R0)
-	TBZ $1, R1, lanes13
+	VLD1 (R16), V3.D[1]
+lanes16:
+	WORD $0x4ee0f864 // fabs v4.2d, v3.2d
+	WORD $0x4ee4d405 // fsub v5.2d, v0.2d, v4.2d
+	WORD $0x6ee5e424 // fcmgt v4.2d, v1.2d, v5.2d
+	VBSL V5.B16, V1.B16, V4.B16
+	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V7
+	WORD $0x4e67d4c8 // fadd v8.2d, v6.2d, v7.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V7
+	WORD $0x4ee7d506 // fsub v6.2d, v8.2d, v7.2d
+	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V7
+	WORD $0x6e67dcc8 // fmul v8.2d, v6.2d, v7.2d
+	WORD $0x4ee8d487 // fsub v7.2d, v4.2d, v8.2d
+	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V8
+	WORD $0x6e68dcc4 // fmul v4.2d, v6.2d, v8.2d
+	WORD $0x4ee4d4e8 // fsub v8.2d, v7.2d, v4.2d
+	WORD $0x6e68dd04 // fmul v4.2d, v8.2d, v8.2d
+	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V7
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e69dc8a // fmul v10.2d, v4.2d, v9.2d
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V10
+	WORD $0x4e69d548 // fadd v8.2d, v10.2d, v9.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V9
+	WORD $0x4e69d4ca // fadd v10.2d, v6.2d, v9.2d
+	VSHL $52, V10.D2, V9.D2
+	WORD $0x6e69dd0a // fmul v10.2d, v8.2d, v9.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	VBSL V10.B16, V0.B16, V5.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V10
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	VBSL V10.B16, V5.B16, V3.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V10
+	WORD $0x4e65d549 // fadd v9.2d, v10.2d, v5.2d
+	WORD $0x6e69fc65 // fdiv v5.2d, v3.2d, v9.2d
+	FMOVD F5, 0(R0)
+	TBZ $1, R1, lanes17
 	ADD $8, R0, R16
-	VST1 V22.D[1], (R16)
-lanes13:
-done10:
+	VST1 V5.D[1], (R16)
+lanes17:
+done14:
 	RET
 
 // func simdSigmoidBack(variant int, n int, dData *byte, aData *byte) 
@@ -11677,162 +14488,287 @@ TEXT ·simdGELU(SB), NOSPLIT, $0-32
 	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V8
 	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V9
 	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V10
-	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V11
-	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V12
-	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V13
-	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V14
-	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V15
-	VMOVQ $0x3e5b33b63e5b33b6, $0x3e5b33b63e5b33b6, V16
 	MOVD n+8(FP), R2
-	SUBS $0x04, R2
+	SUBS $0x08, R2
 	BLT tail3
 whole2:
-	FMOVQ 0(R0), F17
-	WORD $0x6e31de32 // fmul v18.4s, v17.4s, v17.4s
-	WORD $0x6e32dc13 // fmul v19.4s, v0.4s, v18.4s
-	WORD $0x4e21d674 // fadd v20.4s, v19.4s, v1.4s
-	WORD $0x6e34de33 // fmul v19.4s, v17.4s, v20.4s
-	WORD $0x4ea0fa74 // fabs v20.4s, v19.4s
-	WORD $0x4eb4d455 // fsub v21.4s, v2.4s, v20.4s
-	WORD $0x6eb5e474 // fcmgt v20.4s, v3.4s, v21.4s
-	VBSL V21.B16, V3.B16, V20.B16
+	FMOVQ 0(R0), F11
+	FMOVQ 16(R0), F12
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x6e2ddc0f // fmul v15.4s, v0.4s, v13.4s
+	WORD $0x6e2edc10 // fmul v16.4s, v0.4s, v14.4s
+	WORD $0x4e21d5f1 // fadd v17.4s, v15.4s, v1.4s
+	WORD $0x4e21d60f // fadd v15.4s, v16.4s, v1.4s
+	WORD $0x6e31dd70 // fmul v16.4s, v11.4s, v17.4s
+	WORD $0x6e2fdd91 // fmul v17.4s, v12.4s, v15.4s
+	WORD $0x4ea0fa0f // fabs v15.4s, v16.4s
+	WORD $0x4ea0fa32 // fabs v18.4s, v17.4s
+	WORD $0x4eafd453 // fsub v19.4s, v2.4s, v15.4s
+	WORD $0x4eb2d44f // fsub v15.4s, v2.4s, v18.4s
+	WORD $0x6eb3e472 // fcmgt v18.4s, v3.4s, v19.4s
+	VBSL V19.B16, V3.B16, V18.B16
+	WORD $0x6eafe474 // fcmgt v20.4s, v3.4s, v15.4s
+	VBSL V15.B16, V3.B16, V20.B16
+	WORD $0x6e24de55 // fmul v21.4s, v18.4s, v4.4s
 	WORD $0x6e24de96 // fmul v22.4s, v20.4s, v4.4s
-	WORD $0x4e25d6d7 // fadd v23.4s, v22.4s, v5.4s
+	WORD $0x4e25d6b7 // fadd v23.4s, v21.4s, v5.4s
+	WORD $0x4e25d6d5 // fadd v21.4s, v22.4s, v5.4s
 	WORD $0x4ea5d6f6 // fsub v22.4s, v23.4s, v5.4s
-	WORD $0x6e26ded7 // fmul v23.4s, v22.4s, v6.4s
-	WORD $0x4eb7d698 // fsub v24.4s, v20.4s, v23.4s
-	WORD $0x6e27ded7 // fmul v23.4s, v22.4s, v7.4s
-	WORD $0x4eb7d714 // fsub v20.4s, v24.4s, v23.4s
-	WORD $0x6e34de97 // fmul v23.4s, v20.4s, v20.4s
-	WORD $0x6e34dd18 // fmul v24.4s, v8.4s, v20.4s
-	WORD $0x4e29d719 // fadd v25.4s, v24.4s, v9.4s
-	WORD $0x6e34df38 // fmul v24.4s, v25.4s, v20.4s
-	WORD $0x4e2ad719 // fadd v25.4s, v24.4s, v10.4s
-	WORD $0x6e34df38 // fmul v24.4s, v25.4s, v20.4s
-	WORD $0x4e2bd719 // fadd v25.4s, v24.4s, v11.4s
-	WORD $0x6e34df38 // fmul v24.4s, v25.4s, v20.4s
-	WORD $0x4e2cd719 // fadd v25.4s, v24.4s, v12.4s
-	WORD $0x6e34df38 // fmul v24.4s, v25.4s, v20.4s
-	WORD $0x4e2dd719 // fadd v25.4s, v24.4s, v13.4s
-	WORD $0x6e39def8 // fmul v24.4s, v23.4s, v25.4s
-	WORD $0x4e38d699 // fadd v25.4s, v20.4s, v24.4s
-	WORD $0x4e39d5d8 // fadd v24.4s, v14.4s, v25.4s
-	WORD $0x4e2fd6d9 // fadd v25.4s, v22.4s, v15.4s
-	VSHL $23, V25.S4, V22.S4
-	WORD $0x6e36df19 // fmul v25.4s, v24.4s, v22.4s
-	WORD $0x6eb5e475 // fcmgt v21.4s, v3.4s, v21.4s
-	VBSL V25.B16, V2.B16, V21.B16
-	WORD $0x4e35d5d9 // fadd v25.4s, v14.4s, v21.4s
-	WORD $0x6e39fdd6 // fdiv v22.4s, v14.4s, v25.4s
-	WORD $0x6e36deb9 // fmul v25.4s, v21.4s, v22.4s
-	WORD $0x6eb3e453 // fcmgt v19.4s, v2.4s, v19.4s
-	VBSL V22.B16, V25.B16, V19.B16
-	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
-	WORD $0x6e36df38 // fmul v24.4s, v25.4s, v22.4s
-	WORD $0x6e38de36 // fmul v22.4s, v17.4s, v24.4s
-	WORD $0x6e32de18 // fmul v24.4s, v16.4s, v18.4s
-	WORD $0x4e21d712 // fadd v18.4s, v24.4s, v1.4s
-	WORD $0x6e32ded8 // fmul v24.4s, v22.4s, v18.4s
-	WORD $0x4e38d672 // fadd v18.4s, v19.4s, v24.4s
-	FMOVQ F21, 0(R0)
-	FMOVQ F18, 0(R1)
+	WORD $0x4ea5d6b7 // fsub v23.4s, v21.4s, v5.4s
+	WORD $0x6e26ded5 // fmul v21.4s, v22.4s, v6.4s
+	WORD $0x6e26def8 // fmul v24.4s, v23.4s, v6.4s
+	WORD $0x4eb5d659 // fsub v25.4s, v18.4s, v21.4s
+	WORD $0x4eb8d695 // fsub v21.4s, v20.4s, v24.4s
+	WORD $0x6e27ded8 // fmul v24.4s, v22.4s, v7.4s
+	WORD $0x6e27def4 // fmul v20.4s, v23.4s, v7.4s
+	WORD $0x4eb8d732 // fsub v18.4s, v25.4s, v24.4s
+	WORD $0x4eb4d6b8 // fsub v24.4s, v21.4s, v20.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x6e38df15 // fmul v21.4s, v24.4s, v24.4s
+	WORD $0x6e32dd19 // fmul v25.4s, v8.4s, v18.4s
+	WORD $0x6e38dd1a // fmul v26.4s, v8.4s, v24.4s
+	WORD $0x4e29d73b // fadd v27.4s, v25.4s, v9.4s
+	WORD $0x4e29d759 // fadd v25.4s, v26.4s, v9.4s
+	WORD $0x6e32df7a // fmul v26.4s, v27.4s, v18.4s
+	WORD $0x6e38df3b // fmul v27.4s, v25.4s, v24.4s
+	WORD $0x4e2ad759 // fadd v25.4s, v26.4s, v10.4s
+	WORD $0x4e2ad77a // fadd v26.4s, v27.4s, v10.4s
+	WORD $0x6e32df3b // fmul v27.4s, v25.4s, v18.4s
+	WORD $0x6e38df59 // fmul v25.4s, v26.4s, v24.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V26
+	WORD $0x4e3ad77c // fadd v28.4s, v27.4s, v26.4s
+	WORD $0x4e3ad73b // fadd v27.4s, v25.4s, v26.4s
+	WORD $0x6e32df9a // fmul v26.4s, v28.4s, v18.4s
+	WORD $0x6e38df7c // fmul v28.4s, v27.4s, v24.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V27
+	WORD $0x4e3bd759 // fadd v25.4s, v26.4s, v27.4s
+	WORD $0x4e3bd79a // fadd v26.4s, v28.4s, v27.4s
+	WORD $0x6e32df3b // fmul v27.4s, v25.4s, v18.4s
+	WORD $0x6e38df59 // fmul v25.4s, v26.4s, v24.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V26
+	WORD $0x4e3ad77c // fadd v28.4s, v27.4s, v26.4s
+	WORD $0x4e3ad73b // fadd v27.4s, v25.4s, v26.4s
+	WORD $0x6e3cde9a // fmul v26.4s, v20.4s, v28.4s
+	WORD $0x6e3bdebc // fmul v28.4s, v21.4s, v27.4s
+	WORD $0x4e3ad65b // fadd v27.4s, v18.4s, v26.4s
+	WORD $0x4e3cd71a // fadd v26.4s, v24.4s, v28.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V28
+	WORD $0x4e3bd798 // fadd v24.4s, v28.4s, v27.4s
+	WORD $0x4e3ad79b // fadd v27.4s, v28.4s, v26.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V26
+	WORD $0x4e3ad6dc // fadd v28.4s, v22.4s, v26.4s
+	WORD $0x4e3ad6f6 // fadd v22.4s, v23.4s, v26.4s
+	VSHL $23, V28.S4, V26.S4
+	VSHL $23, V22.S4, V28.S4
+	WORD $0x6e3adf16 // fmul v22.4s, v24.4s, v26.4s
+	WORD $0x6e3cdf7a // fmul v26.4s, v27.4s, v28.4s
+	WORD $0x6eb3e473 // fcmgt v19.4s, v3.4s, v19.4s
+	VBSL V22.B16, V2.B16, V19.B16
+	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
+	VBSL V26.B16, V2.B16, V15.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V26
+	WORD $0x4e33d756 // fadd v22.4s, v26.4s, v19.4s
+	WORD $0x4e2fd75c // fadd v28.4s, v26.4s, v15.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V26
+	WORD $0x6e36ff5b // fdiv v27.4s, v26.4s, v22.4s
+	WORD $0x6e3cff56 // fdiv v22.4s, v26.4s, v28.4s
+	WORD $0x6e3bde7c // fmul v28.4s, v19.4s, v27.4s
+	WORD $0x6e36ddf3 // fmul v19.4s, v15.4s, v22.4s
+	WORD $0x6eb0e450 // fcmgt v16.4s, v2.4s, v16.4s
+	VBSL V27.B16, V28.B16, V16.B16
+	WORD $0x6eb1e451 // fcmgt v17.4s, v2.4s, v17.4s
+	VBSL V22.B16, V19.B16, V17.B16
+	WORD $0x6e30dd6f // fmul v15.4s, v11.4s, v16.4s
+	WORD $0x6e31dd9a // fmul v26.4s, v12.4s, v17.4s
+	WORD $0x6e3bdf98 // fmul v24.4s, v28.4s, v27.4s
+	WORD $0x6e36de7b // fmul v27.4s, v19.4s, v22.4s
+	WORD $0x6e38dd76 // fmul v22.4s, v11.4s, v24.4s
+	WORD $0x6e3bdd98 // fmul v24.4s, v12.4s, v27.4s
+	VMOVQ $0x3e5b33b63e5b33b6, $0x3e5b33b63e5b33b6, V27
+	WORD $0x6e2ddf6c // fmul v12.4s, v27.4s, v13.4s
+	WORD $0x6e2edf6d // fmul v13.4s, v27.4s, v14.4s
+	WORD $0x4e21d58e // fadd v14.4s, v12.4s, v1.4s
+	WORD $0x4e21d5ac // fadd v12.4s, v13.4s, v1.4s
+	WORD $0x6e2edecd // fmul v13.4s, v22.4s, v14.4s
+	WORD $0x6e2cdf0e // fmul v14.4s, v24.4s, v12.4s
+	WORD $0x4e2dd60c // fadd v12.4s, v16.4s, v13.4s
+	WORD $0x4e2ed62d // fadd v13.4s, v17.4s, v14.4s
+	FMOVQ F15, 0(R0)
+	FMOVQ F26, 16(R0)
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	ADD $0x00000020, R0
+	ADD $0x00000020, R1
+	SUBS $0x08, R2
+	BGE whole2
+tail3:
+	ADD $0x08, R2
+	SUBS $0x04, R2
+	BLT tail5
+whole4:
+	FMOVQ 0(R0), F11
+	WORD $0x6e2bdd6c // fmul v12.4s, v11.4s, v11.4s
+	WORD $0x6e2cdc0d // fmul v13.4s, v0.4s, v12.4s
+	WORD $0x4e21d5ae // fadd v14.4s, v13.4s, v1.4s
+	WORD $0x6e2edd6d // fmul v13.4s, v11.4s, v14.4s
+	WORD $0x4ea0f9ae // fabs v14.4s, v13.4s
+	WORD $0x4eaed44f // fsub v15.4s, v2.4s, v14.4s
+	WORD $0x6eafe46e // fcmgt v14.4s, v3.4s, v15.4s
+	VBSL V15.B16, V3.B16, V14.B16
+	WORD $0x6e24ddd0 // fmul v16.4s, v14.4s, v4.4s
+	WORD $0x4e25d611 // fadd v17.4s, v16.4s, v5.4s
+	WORD $0x4ea5d630 // fsub v16.4s, v17.4s, v5.4s
+	WORD $0x6e26de11 // fmul v17.4s, v16.4s, v6.4s
+	WORD $0x4eb1d5d2 // fsub v18.4s, v14.4s, v17.4s
+	WORD $0x6e27de11 // fmul v17.4s, v16.4s, v7.4s
+	WORD $0x4eb1d64e // fsub v14.4s, v18.4s, v17.4s
+	WORD $0x6e2eddd1 // fmul v17.4s, v14.4s, v14.4s
+	WORD $0x6e2edd12 // fmul v18.4s, v8.4s, v14.4s
+	WORD $0x4e29d653 // fadd v19.4s, v18.4s, v9.4s
+	WORD $0x6e2ede72 // fmul v18.4s, v19.4s, v14.4s
+	WORD $0x4e2ad653 // fadd v19.4s, v18.4s, v10.4s
+	WORD $0x6e2ede72 // fmul v18.4s, v19.4s, v14.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V19
+	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
+	WORD $0x6e2ede93 // fmul v19.4s, v20.4s, v14.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V20
+	WORD $0x4e34d672 // fadd v18.4s, v19.4s, v20.4s
+	WORD $0x6e2ede54 // fmul v20.4s, v18.4s, v14.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V18
+	WORD $0x4e32d693 // fadd v19.4s, v20.4s, v18.4s
+	WORD $0x6e33de32 // fmul v18.4s, v17.4s, v19.4s
+	WORD $0x4e32d5d3 // fadd v19.4s, v14.4s, v18.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V18
+	WORD $0x4e33d64e // fadd v14.4s, v18.4s, v19.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V19
+	WORD $0x4e33d612 // fadd v18.4s, v16.4s, v19.4s
+	VSHL $23, V18.S4, V19.S4
+	WORD $0x6e33ddd2 // fmul v18.4s, v14.4s, v19.4s
+	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
+	VBSL V18.B16, V2.B16, V15.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V18
+	WORD $0x4e2fd653 // fadd v19.4s, v18.4s, v15.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V18
+	WORD $0x6e33fe4e // fdiv v14.4s, v18.4s, v19.4s
+	WORD $0x6e2eddf3 // fmul v19.4s, v15.4s, v14.4s
+	WORD $0x6eade44d // fcmgt v13.4s, v2.4s, v13.4s
+	VBSL V14.B16, V19.B16, V13.B16
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2ede72 // fmul v18.4s, v19.4s, v14.4s
+	WORD $0x6e32dd6e // fmul v14.4s, v11.4s, v18.4s
+	VMOVQ $0x3e5b33b63e5b33b6, $0x3e5b33b63e5b33b6, V18
+	WORD $0x6e2cde4b // fmul v11.4s, v18.4s, v12.4s
+	WORD $0x4e21d56c // fadd v12.4s, v11.4s, v1.4s
+	WORD $0x6e2cddcb // fmul v11.4s, v14.4s, v12.4s
+	WORD $0x4e2bd5ac // fadd v12.4s, v13.4s, v11.4s
+	FMOVQ F15, 0(R0)
+	FMOVQ F12, 0(R1)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	SUBS $0x04, R2
-	BGE whole2
-tail3:
+	BGE whole4
+tail5:
 	ADD $0x04, R2
-partial5:
+partial7:
 	MOVD R2, R3
 	AND $0x03, R3
 	TST R3, R3
-	BEQ done4
+	BEQ done6
 	SUBS R3, R2
 	ADD R2<<2, R0, R0
 	ADD R2<<2, R1, R1
 	MOVD $-1, R2
 	LSL R3, R2
 	MVN R2, R2
-	FMOVS 0(R0), F17
-	TBZ $1, R2, lanes6
-	ADD $4, R0, R16
-	VLD1 (R16), V17.S[1]
-	TBZ $2, R2, lanes6
-	ADD $8, R0, R16
-	VLD1 (R16), V17.S[2]
-	TBZ $3, R2, lanes6
-	ADD $12, R0, R16
-	VLD1 (R16), V17.S[3]
-lanes6:
-	WORD $0x6e31de32 // fmul v18.4s, v17.4s, v17.4s
-	WORD $0x6e32dc13 // fmul v19.4s, v0.4s, v18.4s
-	WORD $0x4e21d674 // fadd v20.4s, v19.4s, v1.4s
-	WORD $0x6e34de33 // fmul v19.4s, v17.4s, v20.4s
-	WORD $0x4ea0fa74 // fabs v20.4s, v19.4s
-	WORD $0x4eb4d455 // fsub v21.4s, v2.4s, v20.4s
-	WORD $0x6eb5e474 // fcmgt v20.4s, v3.4s, v21.4s
-	VBSL V21.B16, V3.B16, V20.B16
-	WORD $0x6e24de96 // fmul v22.4s, v20.4s, v4.4s
-	WORD $0x4e25d6d7 // fadd v23.4s, v22.4s, v5.4s
-	WORD $0x4ea5d6f6 // fsub v22.4s, v23.4s, v5.4s
-	WORD $0x6e26ded7 // fmul v23.4s, v22.4s, v6.4s
-	WORD $0x4eb7d698 // fsub v24.4s, v20.4s, v23.4s
-	WORD $0x6e27ded7 // fmul v23.4s, v22.4s, v7.4s
-	WORD $0x4eb7d714 // fsub v20.4s, v24.4s, v23.4s
-	WORD $0x6e34de97 // fmul v23.4s, v20.4s, v20.4s
-	WORD $0x6e34dd18 // fmul v24.4s, v8.4s, v20.4s
-	WORD $0x4e29d719 // fadd v25.4s, v24.4s, v9.4s
-	WORD $0x6e34df38 // fmul v24.4s, v25.4s, v20.4s
-	WORD $0x4e2ad719 // fadd v25.4s, v24.4s, v10.4s
-	WORD $0x6e34df38 // fmul v24.4s, v25.4s, v20.4s
-	WORD $0x4e2bd719 // fadd v25.4s, v24.4s, v11.4s
-	WORD $0x6e34df38 // fmul v24.4s, v25.4s, v20.4s
-	WORD $0x4e2cd719 // fadd v25.4s, v24.4s, v12.4s
-	WORD $0x6e34df38 // fmul v24.4s, v25.4s, v20.4s
-	WORD $0x4e2dd719 // fadd v25.4s, v24.4s, v13.4s
-	WORD $0x6e39def8 // fmul v24.4s, v23.4s, v25.4s
-	WORD $0x4e38d699 // fadd v25.4s, v20.4s, v24.4s
-	WORD $0x4e39d5d8 // fadd v24.4s, v14.4s, v25.4s
-	WORD $0x4e2fd6d9 // fadd v25.4s, v22.4s, v15.4s
-	VSHL $23, V25.S4, V22.S4
-	WORD $0x6e36df19 // fmul v25.4s, v24.4s, v22.4s
-	WORD $0x6eb5e475 // fcmgt v21.4s, v3.4s, v21.4s
-	VBSL V25.B16, V2.B16, V21.B16
-	WORD $0x4e35d5d9 // fadd v25.4s, v14.4s, v21.4s
-	WORD $0x6e39fdd6 // fdiv v22.4s, v14.4s, v25.4s
-	WORD $0x6e36deb9 // fmul v25.4s, v21.4s, v22.4s
-	WORD $0x6eb3e453 // fcmgt v19.4s, v2.4s, v19.4s
-	VBSL V22.B16, V25.B16, V19.B16
-	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
-	WORD $0x6e36df38 // fmul v24.4s, v25.4s, v22.4s
-	WORD $0x6e38de36 // fmul v22.4s, v17.4s, v24.4s
-	WORD $0x6e32de18 // fmul v24.4s, v16.4s, v18.4s
-	WORD $0x4e21d712 // fadd v18.4s, v24.4s, v1.4s
-	WORD $0x6e32ded8 // fmul v24.4s, v22.4s, v18.4s
-	WORD $0x4e38d672 // fadd v18.4s, v19.4s, v24.4s
-	FMOVS F21, 0(R0)
-	TBZ $1, R2, lanes7
-	ADD $4, R0, R16
-	VST1 V21.S[1], (R16)
-	TBZ $2, R2, lanes7
-	ADD $8, R0, R16
-	VST1 V21.S[2], (R16)
-	TBZ $3, R2, lanes7
-	ADD $12, R0, R16
-	VST1 V21.S[3], (R16)
-lanes7:
-	FMOVS F18, 0(R1)
+	FMOVS 0(R0), F11
 	TBZ $1, R2, lanes8
-	ADD $4, R1, R16
-	VST1 V18.S[1], (R16)
+	ADD $4, R0, R16
+	VLD1 (R16), V11.S[1]
 	TBZ $2, R2, lanes8
-	ADD $8, R1, R16
-	VST1 V18.S[2], (R16)
+	ADD $8, R0, R16
+	VLD1 (R16), V11.S[2]
 	TBZ $3, R2, lanes8
-	ADD $12, R1, R16
-	VST1 V18.S[3], (R16)
+	ADD $12, R0, R16
+	VLD1 (R16), V11.S[3]
 lanes8:
-done4:
+	WORD $0x6e2bdd6c // fmul v12.4s, v11.4s, v11.4s
+	WORD $0x6e2cdc0d // fmul v13.4s, v0.4s, v12.4s
+	WORD $0x4e21d5ae // fadd v14.4s, v13.4s, v1.4s
+	WORD $0x6e2edd6d // fmul v13.4s, v11.4s, v14.4s
+	WORD $0x4ea0f9ae // fabs v14.4s, v13.4s
+	WORD $0x4eaed44f // fsub v15.4s, v2.4s, v14.4s
+	WORD $0x6eafe46e // fcmgt v14.4s, v3.4s, v15.4s
+	VBSL V15.B16, V3.B16, V14.B16
+	WORD $0x6e24ddd0 // fmul v16.4s, v14.4s, v4.4s
+	WORD $0x4e25d611 // fadd v17.4s, v16.4s, v5.4s
+	WORD $0x4ea5d630 // fsub v16.4s, v17.4s, v5.4s
+	WORD $0x6e26de11 // fmul v17.4s, v16.4s, v6.4s
+	WORD $0x4eb1d5d2 // fsub v18.4s, v14.4s, v17.4s
+	WORD $0x6e27de11 // fmul v17.4s, v16.4s, v7.4s
+	WORD $0x4eb1d64e // fsub v14.4s, v18.4s, v17.4s
+	WORD $0x6e2eddd1 // fmul v17.4s, v14.4s, v14.4s
+	WORD $0x6e2edd12 // fmul v18.4s, v8.4s, v14.4s
+	WORD $0x4e29d653 // fadd v19.4s, v18.4s, v9.4s
+	WORD $0x6e2ede72 // fmul v18.4s, v19.4s, v14.4s
+	WORD $0x4e2ad653 // fadd v19.4s, v18.4s, v10.4s
+	WORD $0x6e2ede72 // fmul v18.4s, v19.4s, v14.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V19
+	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
+	WORD $0x6e2ede93 // fmul v19.4s, v20.4s, v14.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V20
+	WORD $0x4e34d672 // fadd v18.4s, v19.4s, v20.4s
+	WORD $0x6e2ede54 // fmul v20.4s, v18.4s, v14.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V18
+	WORD $0x4e32d693 // fadd v19.4s, v20.4s, v18.4s
+	WORD $0x6e33de32 // fmul v18.4s, v17.4s, v19.4s
+	WORD $0x4e32d5d3 // fadd v19.4s, v14.4s, v18.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V18
+	WORD $0x4e33d64e // fadd v14.4s, v18.4s, v19.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V19
+	WORD $0x4e33d612 // fadd v18.4s, v16.4s, v19.4s
+	VSHL $23, V18.S4, V19.S4
+	WORD $0x6e33ddd2 // fmul v18.4s, v14.4s, v19.4s
+	WORD $0x6eafe46f // fcmgt v15.4s, v3.4s, v15.4s
+	VBSL V18.B16, V2.B16, V15.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V18
+	WORD $0x4e2fd653 // fadd v19.4s, v18.4s, v15.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V18
+	WORD $0x6e33fe4e // fdiv v14.4s, v18.4s, v19.4s
+	WORD $0x6e2eddf3 // fmul v19.4s, v15.4s, v14.4s
+	WORD $0x6eade44d // fcmgt v13.4s, v2.4s, v13.4s
+	VBSL V14.B16, V19.B16, V13.B16
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2ede72 // fmul v18.4s, v19.4s, v14.4s
+	WORD $0x6e32dd6e // fmul v14.4s, v11.4s, v18.4s
+	VMOVQ $0x3e5b33b63e5b33b6, $0x3e5b33b63e5b33b6, V18
+	WORD $0x6e2cde4b // fmul v11.4s, v18.4s, v12.4s
+	WORD $0x4e21d56c // fadd v12.4s, v11.4s, v1.4s
+	WORD $0x6e2cddcb // fmul v11.4s, v14.4s, v12.4s
+	WORD $0x4e2bd5ac // fadd v12.4s, v13.4s, v11.4s
+	FMOVS F15, 0(R0)
+	TBZ $1, R2, lanes9
+	ADD $4, R0, R16
+	VST1 V15.S[1], (R16)
+	TBZ $2, R2, lanes9
+	ADD $8, R0, R16
+	VST1 V15.S[2], (R16)
+	TBZ $3, R2, lanes9
+	ADD $12, R0, R16
+	VST1 V15.S[3], (R16)
+lanes9:
+	FMOVS F12, 0(R1)
+	TBZ $1, R2, lanes10
+	ADD $4, R1, R16
+	VST1 V12.S[1], (R16)
+	TBZ $2, R2, lanes10
+	ADD $8, R1, R16
+	VST1 V12.S[2], (R16)
+	TBZ $3, R2, lanes10
+	ADD $12, R1, R16
+	VST1 V12.S[3], (R16)
+lanes10:
+done6:
 	RET
 case1:
 
@@ -11850,181 +14786,335 @@ case1:
 	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V8
 	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V9
 	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V10
-	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V11
-	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V12
-	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V13
-	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V14
-	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V15
-	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V16
-	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V17
-	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V18
-	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V19
 	MOVD n+8(FP), R2
-	SUBS $0x02, R2
-	BLT tail10
-whole9:
-	FMOVQ 0(R0), F20
-	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
-	WORD $0x6e75dc16 // fmul v22.2d, v0.2d, v21.2d
-	WORD $0x4e61d6d7 // fadd v23.2d, v22.2d, v1.2d
-	WORD $0x6e77de96 // fmul v22.2d, v20.2d, v23.2d
-	WORD $0x4ee0fad7 // fabs v23.2d, v22.2d
-	WORD $0x4ef7d458 // fsub v24.2d, v2.2d, v23.2d
-	WORD $0x6ef8e477 // fcmgt v23.2d, v3.2d, v24.2d
-	VBSL V24.B16, V3.B16, V23.B16
-	WORD $0x6e64def9 // fmul v25.2d, v23.2d, v4.2d
-	WORD $0x4e65d73a // fadd v26.2d, v25.2d, v5.2d
-	WORD $0x4ee5d759 // fsub v25.2d, v26.2d, v5.2d
-	WORD $0x6e66df3a // fmul v26.2d, v25.2d, v6.2d
-	WORD $0x4efad6fb // fsub v27.2d, v23.2d, v26.2d
-	WORD $0x6e67df3a // fmul v26.2d, v25.2d, v7.2d
-	WORD $0x4efad777 // fsub v23.2d, v27.2d, v26.2d
-	WORD $0x6e77defa // fmul v26.2d, v23.2d, v23.2d
-	WORD $0x6e77dd1b // fmul v27.2d, v8.2d, v23.2d
-	WORD $0x4e69d77c // fadd v28.2d, v27.2d, v9.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e6ad77c // fadd v28.2d, v27.2d, v10.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e6bd77c // fadd v28.2d, v27.2d, v11.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e6cd77c // fadd v28.2d, v27.2d, v12.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e6dd77c // fadd v28.2d, v27.2d, v13.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e6ed77c // fadd v28.2d, v27.2d, v14.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e6fd77c // fadd v28.2d, v27.2d, v15.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e70d77c // fadd v28.2d, v27.2d, v16.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e71d77c // fadd v28.2d, v27.2d, v17.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e72d77c // fadd v28.2d, v27.2d, v18.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e73d77c // fadd v28.2d, v27.2d, v19.2d
-	WORD $0x6e7cdf5b // fmul v27.2d, v26.2d, v28.2d
-	WORD $0x4e7bd6fc // fadd v28.2d, v23.2d, v27.2d
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V27
-	WORD $0x4e7cd777 // fadd v23.2d, v27.2d, v28.2d
-	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V28
-	WORD $0x4e7cd73b // fadd v27.2d, v25.2d, v28.2d
-	VSHL $52, V27.D2, V28.D2
-	WORD $0x6e7cdefb // fmul v27.2d, v23.2d, v28.2d
-	WORD $0x6ef8e478 // fcmgt v24.2d, v3.2d, v24.2d
-	VBSL V27.B16, V2.B16, V24.B16
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V27
-	WORD $0x4e78d77c // fadd v28.2d, v27.2d, v24.2d
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V27
-	WORD $0x6e7cff77 // fdiv v23.2d, v27.2d, v28.2d
-	WORD $0x6e77df1c // fmul v28.2d, v24.2d, v23.2d
-	WORD $0x6ef6e456 // fcmgt v22.2d, v2.2d, v22.2d
-	VBSL V23.B16, V28.B16, V22.B16
-	WORD $0x6e76de98 // fmul v24.2d, v20.2d, v22.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x6e7bde97 // fmul v23.2d, v20.2d, v27.2d
+	SUBS $0x04, R2
+	BLT tail12
+whole11:
+	FMOVQ 0(R0), F11
+	FMOVQ 16(R0), F12
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x6e6ddc0f // fmul v15.2d, v0.2d, v13.2d
+	WORD $0x6e6edc10 // fmul v16.2d, v0.2d, v14.2d
+	WORD $0x4e61d5f1 // fadd v17.2d, v15.2d, v1.2d
+	WORD $0x4e61d60f // fadd v15.2d, v16.2d, v1.2d
+	WORD $0x6e71dd70 // fmul v16.2d, v11.2d, v17.2d
+	WORD $0x6e6fdd91 // fmul v17.2d, v12.2d, v15.2d
+	WORD $0x4ee0fa0f // fabs v15.2d, v16.2d
+	WORD $0x4ee0fa32 // fabs v18.2d, v17.2d
+	WORD $0x4eefd453 // fsub v19.2d, v2.2d, v15.2d
+	WORD $0x4ef2d44f // fsub v15.2d, v2.2d, v18.2d
+	WORD $0x6ef3e472 // fcmgt v18.2d, v3.2d, v19.2d
+	VBSL V19.B16, V3.B16, V18.B16
+	WORD $0x6eefe474 // fcmgt v20.2d, v3.2d, v15.2d
+	VBSL V15.B16, V3.B16, V20.B16
+	WORD $0x6e64de55 // fmul v21.2d, v18.2d, v4.2d
+	WORD $0x6e64de96 // fmul v22.2d, v20.2d, v4.2d
+	WORD $0x4e65d6b7 // fadd v23.2d, v21.2d, v5.2d
+	WORD $0x4e65d6d5 // fadd v21.2d, v22.2d, v5.2d
+	WORD $0x4ee5d6f6 // fsub v22.2d, v23.2d, v5.2d
+	WORD $0x4ee5d6b7 // fsub v23.2d, v21.2d, v5.2d
+	WORD $0x6e66ded5 // fmul v21.2d, v22.2d, v6.2d
+	WORD $0x6e66def8 // fmul v24.2d, v23.2d, v6.2d
+	WORD $0x4ef5d659 // fsub v25.2d, v18.2d, v21.2d
+	WORD $0x4ef8d695 // fsub v21.2d, v20.2d, v24.2d
+	WORD $0x6e67ded8 // fmul v24.2d, v22.2d, v7.2d
+	WORD $0x6e67def4 // fmul v20.2d, v23.2d, v7.2d
+	WORD $0x4ef8d732 // fsub v18.2d, v25.2d, v24.2d
+	WORD $0x4ef4d6b8 // fsub v24.2d, v21.2d, v20.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x6e78df15 // fmul v21.2d, v24.2d, v24.2d
+	WORD $0x6e72dd19 // fmul v25.2d, v8.2d, v18.2d
+	WORD $0x6e78dd1a // fmul v26.2d, v8.2d, v24.2d
+	WORD $0x4e69d73b // fadd v27.2d, v25.2d, v9.2d
+	WORD $0x4e69d759 // fadd v25.2d, v26.2d, v9.2d
+	WORD $0x6e72df7a // fmul v26.2d, v27.2d, v18.2d
+	WORD $0x6e78df3b // fmul v27.2d, v25.2d, v24.2d
+	WORD $0x4e6ad759 // fadd v25.2d, v26.2d, v10.2d
+	WORD $0x4e6ad77a // fadd v26.2d, v27.2d, v10.2d
+	WORD $0x6e72df3b // fmul v27.2d, v25.2d, v18.2d
+	WORD $0x6e78df59 // fmul v25.2d, v26.2d, v24.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V26
+	WORD $0x4e7ad77c // fadd v28.2d, v27.2d, v26.2d
+	WORD $0x4e7ad73b // fadd v27.2d, v25.2d, v26.2d
+	WORD $0x6e72df9a // fmul v26.2d, v28.2d, v18.2d
+	WORD $0x6e78df7c // fmul v28.2d, v27.2d, v24.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V27
+	WORD $0x4e7bd759 // fadd v25.2d, v26.2d, v27.2d
+	WORD $0x4e7bd79a // fadd v26.2d, v28.2d, v27.2d
+	WORD $0x6e72df3b // fmul v27.2d, v25.2d, v18.2d
+	WORD $0x6e78df59 // fmul v25.2d, v26.2d, v24.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V26
+	WORD $0x4e7ad77c // fadd v28.2d, v27.2d, v26.2d
+	WORD $0x4e7ad73b // fadd v27.2d, v25.2d, v26.2d
+	WORD $0x6e72df9a // fmul v26.2d, v28.2d, v18.2d
+	WORD $0x6e78df7c // fmul v28.2d, v27.2d, v24.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V27
+	WORD $0x4e7bd759 // fadd v25.2d, v26.2d, v27.2d
+	WORD $0x4e7bd79a // fadd v26.2d, v28.2d, v27.2d
+	WORD $0x6e72df3b // fmul v27.2d, v25.2d, v18.2d
+	WORD $0x6e78df59 // fmul v25.2d, v26.2d, v24.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V26
+	WORD $0x4e7ad77c // fadd v28.2d, v27.2d, v26.2d
+	WORD $0x4e7ad73b // fadd v27.2d, v25.2d, v26.2d
+	WORD $0x6e72df9a // fmul v26.2d, v28.2d, v18.2d
+	WORD $0x6e78df7c // fmul v28.2d, v27.2d, v24.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V27
+	WORD $0x4e7bd759 // fadd v25.2d, v26.2d, v27.2d
+	WORD $0x4e7bd79a // fadd v26.2d, v28.2d, v27.2d
+	WORD $0x6e72df3b // fmul v27.2d, v25.2d, v18.2d
+	WORD $0x6e78df59 // fmul v25.2d, v26.2d, v24.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V26
+	WORD $0x4e7ad77c // fadd v28.2d, v27.2d, v26.2d
+	WORD $0x4e7ad73b // fadd v27.2d, v25.2d, v26.2d
+	WORD $0x6e72df9a // fmul v26.2d, v28.2d, v18.2d
+	WORD $0x6e78df7c // fmul v28.2d, v27.2d, v24.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V27
+	WORD $0x4e7bd759 // fadd v25.2d, v26.2d, v27.2d
+	WORD $0x4e7bd79a // fadd v26.2d, v28.2d, v27.2d
+	WORD $0x6e72df3b // fmul v27.2d, v25.2d, v18.2d
+	WORD $0x6e78df59 // fmul v25.2d, v26.2d, v24.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V26
+	WORD $0x4e7ad77c // fadd v28.2d, v27.2d, v26.2d
+	WORD $0x4e7ad73b // fadd v27.2d, v25.2d, v26.2d
+	WORD $0x6e7cde9a // fmul v26.2d, v20.2d, v28.2d
+	WORD $0x6e7bdebc // fmul v28.2d, v21.2d, v27.2d
+	WORD $0x4e7ad65b // fadd v27.2d, v18.2d, v26.2d
+	WORD $0x4e7cd71a // fadd v26.2d, v24.2d, v28.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V28
+	WORD $0x4e7bd798 // fadd v24.2d, v28.2d, v27.2d
+	WORD $0x4e7ad79b // fadd v27.2d, v28.2d, v26.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V26
+	WORD $0x4e7ad6dc // fadd v28.2d, v22.2d, v26.2d
+	WORD $0x4e7ad6f6 // fadd v22.2d, v23.2d, v26.2d
+	VSHL $52, V28.D2, V26.D2
+	VSHL $52, V22.D2, V28.D2
+	WORD $0x6e7adf16 // fmul v22.2d, v24.2d, v26.2d
+	WORD $0x6e7cdf7a // fmul v26.2d, v27.2d, v28.2d
+	WORD $0x6ef3e473 // fcmgt v19.2d, v3.2d, v19.2d
+	VBSL V22.B16, V2.B16, V19.B16
+	WORD $0x6eefe46f // fcmgt v15.2d, v3.2d, v15.2d
+	VBSL V26.B16, V2.B16, V15.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V26
+	WORD $0x4e73d756 // fadd v22.2d, v26.2d, v19.2d
+	WORD $0x4e6fd75c // fadd v28.2d, v26.2d, v15.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V26
+	WORD $0x6e76ff5b // fdiv v27.2d, v26.2d, v22.2d
+	WORD $0x6e7cff56 // fdiv v22.2d, v26.2d, v28.2d
+	WORD $0x6e7bde7c // fmul v28.2d, v19.2d, v27.2d
+	WORD $0x6e76ddf3 // fmul v19.2d, v15.2d, v22.2d
+	WORD $0x6ef0e450 // fcmgt v16.2d, v2.2d, v16.2d
+	VBSL V27.B16, V28.B16, V16.B16
+	WORD $0x6ef1e451 // fcmgt v17.2d, v2.2d, v17.2d
+	VBSL V22.B16, V19.B16, V17.B16
+	WORD $0x6e70dd6f // fmul v15.2d, v11.2d, v16.2d
+	WORD $0x6e71dd9a // fmul v26.2d, v12.2d, v17.2d
+	WORD $0x6e7bdf98 // fmul v24.2d, v28.2d, v27.2d
+	WORD $0x6e76de7b // fmul v27.2d, v19.2d, v22.2d
+	WORD $0x6e78dd76 // fmul v22.2d, v11.2d, v24.2d
+	WORD $0x6e7bdd98 // fmul v24.2d, v12.2d, v27.2d
 	VMOVQ $0x3fcb6676bf7450f0, $0x3fcb6676bf7450f0, V27
-	WORD $0x6e75df74 // fmul v20.2d, v27.2d, v21.2d
-	WORD $0x4e61d695 // fadd v21.2d, v20.2d, v1.2d
-	WORD $0x6e75def4 // fmul v20.2d, v23.2d, v21.2d
-	WORD $0x4e74d6d5 // fadd v21.2d, v22.2d, v20.2d
-	FMOVQ F24, 0(R0)
-	FMOVQ F21, 0(R1)
+	WORD $0x6e6ddf6c // fmul v12.2d, v27.2d, v13.2d
+	WORD $0x6e6edf6d // fmul v13.2d, v27.2d, v14.2d
+	WORD $0x4e61d58e // fadd v14.2d, v12.2d, v1.2d
+	WORD $0x4e61d5ac // fadd v12.2d, v13.2d, v1.2d
+	WORD $0x6e6edecd // fmul v13.2d, v22.2d, v14.2d
+	WORD $0x6e6cdf0e // fmul v14.2d, v24.2d, v12.2d
+	WORD $0x4e6dd60c // fadd v12.2d, v16.2d, v13.2d
+	WORD $0x4e6ed62d // fadd v13.2d, v17.2d, v14.2d
+	FMOVQ F15, 0(R0)
+	FMOVQ F26, 16(R0)
+	FMOVQ F12, 0(R1)
+	FMOVQ F13, 16(R1)
+	ADD $0x00000020, R0
+	ADD $0x00000020, R1
+	SUBS $0x04, R2
+	BGE whole11
+tail12:
+	ADD $0x04, R2
+	SUBS $0x02, R2
+	BLT tail14
+whole13:
+	FMOVQ 0(R0), F11
+	WORD $0x6e6bdd6c // fmul v12.2d, v11.2d, v11.2d
+	WORD $0x6e6cdc0d // fmul v13.2d, v0.2d, v12.2d
+	WORD $0x4e61d5ae // fadd v14.2d, v13.2d, v1.2d
+	WORD $0x6e6edd6d // fmul v13.2d, v11.2d, v14.2d
+	WORD $0x4ee0f9ae // fabs v14.2d, v13.2d
+	WORD $0x4eeed44f // fsub v15.2d, v2.2d, v14.2d
+	WORD $0x6eefe46e // fcmgt v14.2d, v3.2d, v15.2d
+	VBSL V15.B16, V3.B16, V14.B16
+	WORD $0x6e64ddd0 // fmul v16.2d, v14.2d, v4.2d
+	WORD $0x4e65d611 // fadd v17.2d, v16.2d, v5.2d
+	WORD $0x4ee5d630 // fsub v16.2d, v17.2d, v5.2d
+	WORD $0x6e66de11 // fmul v17.2d, v16.2d, v6.2d
+	WORD $0x4ef1d5d2 // fsub v18.2d, v14.2d, v17.2d
+	WORD $0x6e67de11 // fmul v17.2d, v16.2d, v7.2d
+	WORD $0x4ef1d64e // fsub v14.2d, v18.2d, v17.2d
+	WORD $0x6e6eddd1 // fmul v17.2d, v14.2d, v14.2d
+	WORD $0x6e6edd12 // fmul v18.2d, v8.2d, v14.2d
+	WORD $0x4e69d653 // fadd v19.2d, v18.2d, v9.2d
+	WORD $0x6e6ede72 // fmul v18.2d, v19.2d, v14.2d
+	WORD $0x4e6ad653 // fadd v19.2d, v18.2d, v10.2d
+	WORD $0x6e6ede72 // fmul v18.2d, v19.2d, v14.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V19
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x6e6ede93 // fmul v19.2d, v20.2d, v14.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V20
+	WORD $0x4e74d672 // fadd v18.2d, v19.2d, v20.2d
+	WORD $0x6e6ede54 // fmul v20.2d, v18.2d, v14.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V18
+	WORD $0x4e72d693 // fadd v19.2d, v20.2d, v18.2d
+	WORD $0x6e6ede72 // fmul v18.2d, v19.2d, v14.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V19
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x6e6ede93 // fmul v19.2d, v20.2d, v14.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V20
+	WORD $0x4e74d672 // fadd v18.2d, v19.2d, v20.2d
+	WORD $0x6e6ede54 // fmul v20.2d, v18.2d, v14.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V18
+	WORD $0x4e72d693 // fadd v19.2d, v20.2d, v18.2d
+	WORD $0x6e6ede72 // fmul v18.2d, v19.2d, v14.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V19
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x6e6ede93 // fmul v19.2d, v20.2d, v14.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V20
+	WORD $0x4e74d672 // fadd v18.2d, v19.2d, v20.2d
+	WORD $0x6e6ede54 // fmul v20.2d, v18.2d, v14.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V18
+	WORD $0x4e72d693 // fadd v19.2d, v20.2d, v18.2d
+	WORD $0x6e73de32 // fmul v18.2d, v17.2d, v19.2d
+	WORD $0x4e72d5d3 // fadd v19.2d, v14.2d, v18.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
+	WORD $0x4e73d64e // fadd v14.2d, v18.2d, v19.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V19
+	WORD $0x4e73d612 // fadd v18.2d, v16.2d, v19.2d
+	VSHL $52, V18.D2, V19.D2
+	WORD $0x6e73ddd2 // fmul v18.2d, v14.2d, v19.2d
+	WORD $0x6eefe46f // fcmgt v15.2d, v3.2d, v15.2d
+	VBSL V18.B16, V2.B16, V15.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
+	WORD $0x4e6fd653 // fadd v19.2d, v18.2d, v15.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
+	WORD $0x6e73fe4e // fdiv v14.2d, v18.2d, v19.2d
+	WORD $0x6e6eddf3 // fmul v19.2d, v15.2d, v14.2d
+	WORD $0x6eede44d // fcmgt v13.2d, v2.2d, v13.2d
+	VBSL V14.B16, V19.B16, V13.B16
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6ede72 // fmul v18.2d, v19.2d, v14.2d
+	WORD $0x6e72dd6e // fmul v14.2d, v11.2d, v18.2d
+	VMOVQ $0x3fcb6676bf7450f0, $0x3fcb6676bf7450f0, V18
+	WORD $0x6e6cde4b // fmul v11.2d, v18.2d, v12.2d
+	WORD $0x4e61d56c // fadd v12.2d, v11.2d, v1.2d
+	WORD $0x6e6cddcb // fmul v11.2d, v14.2d, v12.2d
+	WORD $0x4e6bd5ac // fadd v12.2d, v13.2d, v11.2d
+	FMOVQ F15, 0(R0)
+	FMOVQ F12, 0(R1)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	SUBS $0x02, R2
-	BGE whole9
-tail10:
+	BGE whole13
+tail14:
 	ADD $0x02, R2
-partial12:
+partial16:
 	MOVD R2, R3
 	AND $0x01, R3
 	TST R3, R3
-	BEQ done11
+	BEQ done15
 	SUBS R3, R2
 	ADD R2<<3, R0, R0
 	ADD R2<<3, R1, R1
 	MOVD $-1, R2
 	LSL R3, R2
 	MVN R2, R2
-	FMOVD 0(R0), F20
-	TBZ $1, R2, lanes13
+	FMOVD 0(R0), F11
+	TBZ $1, R2, lanes17
 	ADD $8, R0, R16
-	VLD1 (R16), V20.D[1]
-lanes13:
-	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
-	WORD $0x6e75dc16 // fmul v22.2d, v0.2d, v21.2d
-	WORD $0x4e61d6d7 // fadd v23.2d, v22.2d, v1.2d
-	WORD $0x6e77de96 // fmul v22.2d, v20.2d, v23.2d
-	WORD $0x4ee0fad7 // fabs v23.2d, v22.2d
-	WORD $0x4ef7d458 // fsub v24.2d, v2.2d, v23.2d
-	WORD $0x6ef8e477 // fcmgt v23.2d, v3.2d, v24.2d
-	VBSL V24.B16, V3.B16, V23.B16
-	WORD $0x6e64def9 // fmul v25.2d, v23.2d, v4.2d
-	WORD $0x4e65d73a // fadd v26.2d, v25.2d, v5.2d
-	WORD $0x4ee5d759 // fsub v25.2d, v26.2d, v5.2d
-	WORD $0x6e66df3a // fmul v26.2d, v25.2d, v6.2d
-	WORD $0x4efad6fb // fsub v27.2d, v23.2d, v26.2d
-	WORD $0x6e67df3a // fmul v26.2d, v25.2d, v7.2d
-	WORD $0x4efad777 // fsub v23.2d, v27.2d, v26.2d
-	WORD $0x6e77defa // fmul v26.2d, v23.2d, v23.2d
-	WORD $0x6e77dd1b // fmul v27.2d, v8.2d, v23.2d
-	WORD $0x4e69d77c // fadd v28.2d, v27.2d, v9.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e6ad77c // fadd v28.2d, v27.2d, v10.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e6bd77c // fadd v28.2d, v27.2d, v11.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e6cd77c // fadd v28.2d, v27.2d, v12.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e6dd77c // fadd v28.2d, v27.2d, v13.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e6ed77c // fadd v28.2d, v27.2d, v14.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e6fd77c // fadd v28.2d, v27.2d, v15.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e70d77c // fadd v28.2d, v27.2d, v16.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e71d77c // fadd v28.2d, v27.2d, v17.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e72d77c // fadd v28.2d, v27.2d, v18.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x4e73d77c // fadd v28.2d, v27.2d, v19.2d
-	WORD $0x6e7cdf5b // fmul v27.2d, v26.2d, v28.2d
-	WORD $0x4e7bd6fc // fadd v28.2d, v23.2d, v27.2d
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V27
-	WORD $0x4e7cd777 // fadd v23.2d, v27.2d, v28.2d
-	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V28
-	WORD $0x4e7cd73b // fadd v27.2d, v25.2d, v28.2d
-	VSHL $52, V27.D2, V28.D2
-	WORD $0x6e7cdefb // fmul v27.2d, v23.2d, v28.2d
-	WORD $0x6ef8e478 // fcmgt v24.2d, v3.2d, v24.2d
-	VBSL V27.B16, V2.B16, V24.B16
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V27
-	WORD $0x4e78d77c // fadd v28.2d, v27.2d, v24.2d
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V27
-	WORD $0x6e7cff77 // fdiv v23.2d, v27.2d, v28.2d
-	WORD $0x6e77df1c // fmul v28.2d, v24.2d, v23.2d
-	WORD $0x6ef6e456 // fcmgt v22.2d, v2.2d, v22.2d
-	VBSL V23.B16, V28.B16, V22.B16
-	WORD $0x6e76de98 // fmul v24.2d, v20.2d, v22.2d
-	WORD $0x6e77df9b // fmul v27.2d, v28.2d, v23.2d
-	WORD $0x6e7bde97 // fmul v23.2d, v20.2d, v27.2d
-	VMOVQ $0x3fcb6676bf7450f0, $0x3fcb6676bf7450f0, V27
-	WORD $0x6e75df74 // fmul v20.2d, v27.2d, v21.2d
-	WORD $0x4e61d695 // fadd v21.2d, v20.2d, v1.2d
-	WORD $0x6e75def4 // fmul v20.2d, v23.2d, v21.2d
-	WORD $0x4e74d6d5 // fadd v21.2d, v22.2d, v20.2d
-	FMOVD F24, 0(R0)
-	TBZ $1, R2, lanes14
+	VLD1 (R16), V11.D[1]
+lanes17:
+	WORD $0x6e6bdd6c // fmul v12.2d, v11.2d, v11.2d
+	WORD $0x6e6cdc0d // fmul v13.2d, v0.2d, v12.2d
+	WORD $0x4e61d5ae // fadd v14.2d, v13.2d, v1.2d
+	WORD $0x6e6edd6d // fmul v13.2d, v11.2d, v14.2d
+	WORD $0x4ee0f9ae // fabs v14.2d, v13.2d
+	WORD $0x4eeed44f // fsub v15.2d, v2.2d, v14.2d
+	WORD $0x6eefe46e // fcmgt v14.2d, v3.2d, v15.2d
+	VBSL V15.B16, V3.B16, V14.B16
+	WORD $0x6e64ddd0 // fmul v16.2d, v14.2d, v4.2d
+	WORD $0x4e65d611 // fadd v17.2d, v16.2d, v5.2d
+	WORD $0x4ee5d630 // fsub v16.2d, v17.2d, v5.2d
+	WORD $0x6e66de11 // fmul v17.2d, v16.2d, v6.2d
+	WORD $0x4ef1d5d2 // fsub v18.2d, v14.2d, v17.2d
+	WORD $0x6e67de11 // fmul v17.2d, v16.2d, v7.2d
+	WORD $0x4ef1d64e // fsub v14.2d, v18.2d, v17.2d
+	WORD $0x6e6eddd1 // fmul v17.2d, v14.2d, v14.2d
+	WORD $0x6e6edd12 // fmul v18.2d, v8.2d, v14.2d
+	WORD $0x4e69d653 // fadd v19.2d, v18.2d, v9.2d
+	WORD $0x6e6ede72 // fmul v18.2d, v19.2d, v14.2d
+	WORD $0x4e6ad653 // fadd v19.2d, v18.2d, v10.2d
+	WORD $0x6e6ede72 // fmul v18.2d, v19.2d, v14.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V19
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x6e6ede93 // fmul v19.2d, v20.2d, v14.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V20
+	WORD $0x4e74d672 // fadd v18.2d, v19.2d, v20.2d
+	WORD $0x6e6ede54 // fmul v20.2d, v18.2d, v14.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V18
+	WORD $0x4e72d693 // fadd v19.2d, v20.2d, v18.2d
+	WORD $0x6e6ede72 // fmul v18.2d, v19.2d, v14.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V19
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x6e6ede93 // fmul v19.2d, v20.2d, v14.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V20
+	WORD $0x4e74d672 // fadd v18.2d, v19.2d, v20.2d
+	WORD $0x6e6ede54 // fmul v20.2d, v18.2d, v14.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V18
+	WORD $0x4e72d693 // fadd v19.2d, v20.2d, v18.2d
+	WORD $0x6e6ede72 // fmul v18.2d, v19.2d, v14.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V19
+	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
+	WORD $0x6e6ede93 // fmul v19.2d, v20.2d, v14.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V20
+	WORD $0x4e74d672 // fadd v18.2d, v19.2d, v20.2d
+	WORD $0x6e6ede54 // fmul v20.2d, v18.2d, v14.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V18
+	WORD $0x4e72d693 // fadd v19.2d, v20.2d, v18.2d
+	WORD $0x6e73de32 // fmul v18.2d, v17.2d, v19.2d
+	WORD $0x4e72d5d3 // fadd v19.2d, v14.2d, v18.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
+	WORD $0x4e73d64e // fadd v14.2d, v18.2d, v19.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V19
+	WORD $0x4e73d612 // fadd v18.2d, v16.2d, v19.2d
+	VSHL $52, V18.D2, V19.D2
+	WORD $0x6e73ddd2 // fmul v18.2d, v14.2d, v19.2d
+	WORD $0x6eefe46f // fcmgt v15.2d, v3.2d, v15.2d
+	VBSL V18.B16, V2.B16, V15.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
+	WORD $0x4e6fd653 // fadd v19.2d, v18.2d, v15.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
+	WORD $0x6e73fe4e // fdiv v14.2d, v18.2d, v19.2d
+	WORD $0x6e6eddf3 // fmul v19.2d, v15.2d, v14.2d
+	WORD $0x6eede44d // fcmgt v13.2d, v2.2d, v13.2d
+	VBSL V14.B16, V19.B16, V13.B16
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6ede72 // fmul v18.2d, v19.2d, v14.2d
+	WORD $0x6e72dd6e // fmul v14.2d, v11.2d, v18.2d
+	VMOVQ $0x3fcb6676bf7450f0, $0x3fcb6676bf7450f0, V18
+	WORD $0x6e6cde4b // fmul v11.2d, v18.2d, v12.2d
+	WORD $0x4e61d56c // fadd v12.2d, v11.2d, v1.2d
+	WORD $0x6e6cddcb // fmul v11.2d, v14.2d, v12.2d
+	WORD $0x4e6bd5ac // fadd v12.2d, v13.2d, v11.2d
+	FMOVD F15, 0(R0)
+	TBZ $1, R2, lanes18
 	ADD $8, R0, R16
-	VST1 V24.D[1], (R16)
-lanes14:
-	FMOVD F21, 0(R1)
-	TBZ $1, R2, lanes15
+	VST1 V15.D[1], (R16)
+lanes18:
+	FMOVD F12, 0(R1)
+	TBZ $1, R2, lanes19
 	ADD $8, R1, R16
-	VST1 V21.D[1], (R16)
-lanes15:
-done11:
+	VST1 V12.D[1], (R16)
+lanes19:
+done15:
 	RET
 
 // func simdPixelEntropy(variant int, n int, lossData *byte, missData *byte, zData *byte, xData *byte) 
@@ -12042,110 +15132,419 @@ TEXT ·simdPixelEntropy(SB), NOSPLIT, $0-48
 	VMOVI $0, V0.B16
 	VMOVQ $0xc2480000c2480000, $0xc2480000c2480000, V1
 	VMOVQ $0x3fb8aa3b3fb8aa3b, $0x3fb8aa3b3fb8aa3b, V2
-	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V3
-	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V4
-	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V5
-	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V6
-	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V7
-	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V8
-	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V9
-	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V10
-	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V11
-	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V12
-	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V13
-	VMOVQ $0x3ed413cd3ed413cd, $0x3ed413cd3ed413cd, V14
-	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V15
-	VMOVQ $0x4000000040000000, $0x4000000040000000, V16
-	VMOVQ $0x4040000040400000, $0x4040000040400000, V17
-	VMOVQ $0x3080000030800000, $0x3080000030800000, V18
-	VMOVQ $0x3e638e393e638e39, $0x3e638e393e638e39, V19
 	MOVD n+8(FP), R4
-	SUBS $0x04, R4
+	SUBS $0x10, R4
 	BLT tail3
 whole2:
-	FMOVQ 0(R2), F20
-	WORD $0x4ea0fa95 // fabs v21.4s, v20.4s
-	WORD $0x4eb5d416 // fsub v22.4s, v0.4s, v21.4s
-	WORD $0x6eb6e435 // fcmgt v21.4s, v1.4s, v22.4s
-	VBSL V22.B16, V1.B16, V21.B16
-	WORD $0x6e22deb7 // fmul v23.4s, v21.4s, v2.4s
-	WORD $0x4e23d6f8 // fadd v24.4s, v23.4s, v3.4s
-	WORD $0x4ea3d717 // fsub v23.4s, v24.4s, v3.4s
-	WORD $0x6e24def8 // fmul v24.4s, v23.4s, v4.4s
-	WORD $0x4eb8d6b9 // fsub v25.4s, v21.4s, v24.4s
-	WORD $0x6e25def8 // fmul v24.4s, v23.4s, v5.4s
-	WORD $0x4eb8d735 // fsub v21.4s, v25.4s, v24.4s
-	WORD $0x6e35deb8 // fmul v24.4s, v21.4s, v21.4s
-	WORD $0x6e35dcd9 // fmul v25.4s, v6.4s, v21.4s
-	WORD $0x4e27d73a // fadd v26.4s, v25.4s, v7.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e28d73a // fadd v26.4s, v25.4s, v8.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e29d73a // fadd v26.4s, v25.4s, v9.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e2ad73a // fadd v26.4s, v25.4s, v10.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e2bd73a // fadd v26.4s, v25.4s, v11.4s
-	WORD $0x6e3adf19 // fmul v25.4s, v24.4s, v26.4s
-	WORD $0x4e39d6ba // fadd v26.4s, v21.4s, v25.4s
-	WORD $0x4e3ad599 // fadd v25.4s, v12.4s, v26.4s
-	WORD $0x4e2dd6fa // fadd v26.4s, v23.4s, v13.4s
-	VSHL $23, V26.S4, V23.S4
-	WORD $0x6e37df3a // fmul v26.4s, v25.4s, v23.4s
-	WORD $0x6eb6e436 // fcmgt v22.4s, v1.4s, v22.4s
-	VBSL V26.B16, V0.B16, V22.B16
-	WORD $0x6eb6e5da // fcmgt v26.4s, v14.4s, v22.4s
-	VBSL V15.B16, V0.B16, V26.B16
-	WORD $0x4eacd6d7 // fsub v23.4s, v22.4s, v12.4s
-	WORD $0x6eb6e5d9 // fcmgt v25.4s, v14.4s, v22.4s
-	VBSL V23.B16, V22.B16, V25.B16
-	WORD $0x6eb6e5d7 // fcmgt v23.4s, v14.4s, v22.4s
-	VBSL V17.B16, V16.B16, V23.B16
-	WORD $0x4e37d6d5 // fadd v21.4s, v22.4s, v23.4s
-	WORD $0x6e35ff37 // fdiv v23.4s, v25.4s, v21.4s
-	WORD $0x4ea0faf5 // fabs v21.4s, v23.4s
-	WORD $0x6eb5e659 // fcmgt v25.4s, v18.4s, v21.4s
-	VBSL V21.B16, V18.B16, V25.B16
-	WORD $0x6e39df35 // fmul v21.4s, v25.4s, v25.4s
-	WORD $0x6e35de79 // fmul v25.4s, v19.4s, v21.4s
+	FMOVQ 0(R2), F3
+	FMOVQ 16(R2), F4
+	FMOVQ 32(R2), F5
+	FMOVQ 48(R2), F6
+	WORD $0x4ea0f867 // fabs v7.4s, v3.4s
+	WORD $0x4ea0f888 // fabs v8.4s, v4.4s
+	WORD $0x4ea0f8a9 // fabs v9.4s, v5.4s
+	WORD $0x4ea0f8ca // fabs v10.4s, v6.4s
+	WORD $0x4ea7d40b // fsub v11.4s, v0.4s, v7.4s
+	WORD $0x4ea8d407 // fsub v7.4s, v0.4s, v8.4s
+	WORD $0x4ea9d408 // fsub v8.4s, v0.4s, v9.4s
+	WORD $0x4eaad409 // fsub v9.4s, v0.4s, v10.4s
+	WORD $0x6eabe42a // fcmgt v10.4s, v1.4s, v11.4s
+	VBSL V11.B16, V1.B16, V10.B16
+	WORD $0x6ea7e42c // fcmgt v12.4s, v1.4s, v7.4s
+	VBSL V7.B16, V1.B16, V12.B16
+	WORD $0x6ea8e42d // fcmgt v13.4s, v1.4s, v8.4s
+	VBSL V8.B16, V1.B16, V13.B16
+	WORD $0x6ea9e42e // fcmgt v14.4s, v1.4s, v9.4s
+	VBSL V9.B16, V1.B16, V14.B16
+	WORD $0x6e22dd4f // fmul v15.4s, v10.4s, v2.4s
+	WORD $0x6e22dd90 // fmul v16.4s, v12.4s, v2.4s
+	WORD $0x6e22ddb1 // fmul v17.4s, v13.4s, v2.4s
+	WORD $0x6e22ddd2 // fmul v18.4s, v14.4s, v2.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V19
+	WORD $0x4e33d5f4 // fadd v20.4s, v15.4s, v19.4s
+	WORD $0x4e33d60f // fadd v15.4s, v16.4s, v19.4s
+	WORD $0x4e33d630 // fadd v16.4s, v17.4s, v19.4s
+	WORD $0x4e33d651 // fadd v17.4s, v18.4s, v19.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V19
+	WORD $0x4eb3d692 // fsub v18.4s, v20.4s, v19.4s
+	WORD $0x4eb3d5f4 // fsub v20.4s, v15.4s, v19.4s
+	WORD $0x4eb3d60f // fsub v15.4s, v16.4s, v19.4s
+	WORD $0x4eb3d630 // fsub v16.4s, v17.4s, v19.4s
+	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V19
+	WORD $0x6e33de51 // fmul v17.4s, v18.4s, v19.4s
+	WORD $0x6e33de95 // fmul v21.4s, v20.4s, v19.4s
+	WORD $0x6e33ddf6 // fmul v22.4s, v15.4s, v19.4s
+	WORD $0x6e33de17 // fmul v23.4s, v16.4s, v19.4s
+	WORD $0x4eb1d553 // fsub v19.4s, v10.4s, v17.4s
+	WORD $0x4eb5d591 // fsub v17.4s, v12.4s, v21.4s
+	WORD $0x4eb6d5b5 // fsub v21.4s, v13.4s, v22.4s
+	WORD $0x4eb7d5d6 // fsub v22.4s, v14.4s, v23.4s
+	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V23
+	WORD $0x6e37de4e // fmul v14.4s, v18.4s, v23.4s
+	WORD $0x6e37de8d // fmul v13.4s, v20.4s, v23.4s
+	WORD $0x6e37ddec // fmul v12.4s, v15.4s, v23.4s
+	WORD $0x6e37de0a // fmul v10.4s, v16.4s, v23.4s
+	WORD $0x4eaed677 // fsub v23.4s, v19.4s, v14.4s
+	WORD $0x4eadd62e // fsub v14.4s, v17.4s, v13.4s
+	WORD $0x4eacd6ad // fsub v13.4s, v21.4s, v12.4s
+	WORD $0x4eaad6cc // fsub v12.4s, v22.4s, v10.4s
+	WORD $0x6e37deea // fmul v10.4s, v23.4s, v23.4s
+	WORD $0x6e2eddd6 // fmul v22.4s, v14.4s, v14.4s
+	WORD $0x6e2dddb5 // fmul v21.4s, v13.4s, v13.4s
+	WORD $0x6e2cdd91 // fmul v17.4s, v12.4s, v12.4s
+	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V19
+	WORD $0x6e37de78 // fmul v24.4s, v19.4s, v23.4s
+	WORD $0x6e2ede79 // fmul v25.4s, v19.4s, v14.4s
+	WORD $0x6e2dde7a // fmul v26.4s, v19.4s, v13.4s
+	WORD $0x6e2cde7b // fmul v27.4s, v19.4s, v12.4s
+	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V19
+	WORD $0x4e33d71c // fadd v28.4s, v24.4s, v19.4s
+	WORD $0x4e33d738 // fadd v24.4s, v25.4s, v19.4s
+	WORD $0x4e33d759 // fadd v25.4s, v26.4s, v19.4s
+	WORD $0x4e33d77a // fadd v26.4s, v27.4s, v19.4s
+	WORD $0x6e37df93 // fmul v19.4s, v28.4s, v23.4s
+	WORD $0x6e2edf1c // fmul v28.4s, v24.4s, v14.4s
+	WORD $0x6e2ddf38 // fmul v24.4s, v25.4s, v13.4s
+	WORD $0x6e2cdf59 // fmul v25.4s, v26.4s, v12.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V26
+	WORD $0x4e3ad67b // fadd v27.4s, v19.4s, v26.4s
+	WORD $0x4e3ad793 // fadd v19.4s, v28.4s, v26.4s
+	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
+	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
+	WORD $0x6e37df7a // fmul v26.4s, v27.4s, v23.4s
+	WORD $0x6e2ede7b // fmul v27.4s, v19.4s, v14.4s
+	WORD $0x6e2ddf93 // fmul v19.4s, v28.4s, v13.4s
+	WORD $0x6e2cdf1c // fmul v28.4s, v24.4s, v12.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V24
+	WORD $0x4e38d759 // fadd v25.4s, v26.4s, v24.4s
+	WORD $0x4e38d77a // fadd v26.4s, v27.4s, v24.4s
+	WORD $0x4e38d67b // fadd v27.4s, v19.4s, v24.4s
+	WORD $0x4e38d793 // fadd v19.4s, v28.4s, v24.4s
+	WORD $0x6e37df38 // fmul v24.4s, v25.4s, v23.4s
+	WORD $0x6e2edf59 // fmul v25.4s, v26.4s, v14.4s
+	WORD $0x6e2ddf7a // fmul v26.4s, v27.4s, v13.4s
+	WORD $0x6e2cde7b // fmul v27.4s, v19.4s, v12.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V19
+	WORD $0x4e33d71c // fadd v28.4s, v24.4s, v19.4s
+	WORD $0x4e33d738 // fadd v24.4s, v25.4s, v19.4s
+	WORD $0x4e33d759 // fadd v25.4s, v26.4s, v19.4s
+	WORD $0x4e33d77a // fadd v26.4s, v27.4s, v19.4s
+	WORD $0x6e37df93 // fmul v19.4s, v28.4s, v23.4s
+	WORD $0x6e2edf1c // fmul v28.4s, v24.4s, v14.4s
+	WORD $0x6e2ddf38 // fmul v24.4s, v25.4s, v13.4s
+	WORD $0x6e2cdf59 // fmul v25.4s, v26.4s, v12.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V26
+	WORD $0x4e3ad67b // fadd v27.4s, v19.4s, v26.4s
+	WORD $0x4e3ad793 // fadd v19.4s, v28.4s, v26.4s
+	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
+	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
+	WORD $0x6e3bdd5a // fmul v26.4s, v10.4s, v27.4s
+	WORD $0x6e33dedb // fmul v27.4s, v22.4s, v19.4s
+	WORD $0x6e3cdeb3 // fmul v19.4s, v21.4s, v28.4s
+	WORD $0x6e38de3c // fmul v28.4s, v17.4s, v24.4s
+	WORD $0x4e3ad6f8 // fadd v24.4s, v23.4s, v26.4s
+	WORD $0x4e3bd5da // fadd v26.4s, v14.4s, v27.4s
+	WORD $0x4e33d5bb // fadd v27.4s, v13.4s, v19.4s
+	WORD $0x4e3cd593 // fadd v19.4s, v12.4s, v28.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V28
+	WORD $0x4e38d78c // fadd v12.4s, v28.4s, v24.4s
+	WORD $0x4e3ad798 // fadd v24.4s, v28.4s, v26.4s
+	WORD $0x4e3bd79a // fadd v26.4s, v28.4s, v27.4s
+	WORD $0x4e33d79b // fadd v27.4s, v28.4s, v19.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V19
+	WORD $0x4e33d65c // fadd v28.4s, v18.4s, v19.4s
+	WORD $0x4e33d692 // fadd v18.4s, v20.4s, v19.4s
+	WORD $0x4e33d5f4 // fadd v20.4s, v15.4s, v19.4s
+	WORD $0x4e33d60f // fadd v15.4s, v16.4s, v19.4s
+	VSHL $23, V28.S4, V19.S4
+	VSHL $23, V18.S4, V28.S4
+	VSHL $23, V20.S4, V18.S4
+	VSHL $23, V15.S4, V20.S4
+	WORD $0x6e33dd8f // fmul v15.4s, v12.4s, v19.4s
+	WORD $0x6e3cdf13 // fmul v19.4s, v24.4s, v28.4s
+	WORD $0x6e32df5c // fmul v28.4s, v26.4s, v18.4s
+	WORD $0x6e34df72 // fmul v18.4s, v27.4s, v20.4s
+	WORD $0x6eabe42b // fcmgt v11.4s, v1.4s, v11.4s
+	VBSL V15.B16, V0.B16, V11.B16
+	WORD $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
+	VBSL V19.B16, V0.B16, V7.B16
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	VBSL V28.B16, V0.B16, V8.B16
+	WORD $0x6ea9e429 // fcmgt v9.4s, v1.4s, v9.4s
+	VBSL V18.B16, V0.B16, V9.B16
+	VMOVQ $0x3ed413cd3ed413cd, $0x3ed413cd3ed413cd, V18
+	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V28
+	WORD $0x6eabe653 // fcmgt v19.4s, v18.4s, v11.4s
+	VBSL V28.B16, V0.B16, V19.B16
+	WORD $0x6ea7e64f // fcmgt v15.4s, v18.4s, v7.4s
+	VBSL V28.B16, V0.B16, V15.B16
+	WORD $0x6ea8e654 // fcmgt v20.4s, v18.4s, v8.4s
+	VBSL V28.B16, V0.B16, V20.B16
+	WORD $0x6ea9e65b // fcmgt v27.4s, v18.4s, v9.4s
+	VBSL V28.B16, V0.B16, V27.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V28
+	WORD $0x4ebcd57a // fsub v26.4s, v11.4s, v28.4s
+	WORD $0x4ebcd4f8 // fsub v24.4s, v7.4s, v28.4s
+	WORD $0x4ebcd50c // fsub v12.4s, v8.4s, v28.4s
+	WORD $0x4ebcd530 // fsub v16.4s, v9.4s, v28.4s
+	WORD $0x6eabe65c // fcmgt v28.4s, v18.4s, v11.4s
+	VBSL V26.B16, V11.B16, V28.B16
+	WORD $0x6ea7e65a // fcmgt v26.4s, v18.4s, v7.4s
+	VBSL V24.B16, V7.B16, V26.B16
+	WORD $0x6ea8e658 // fcmgt v24.4s, v18.4s, v8.4s
+	VBSL V12.B16, V8.B16, V24.B16
+	WORD $0x6ea9e64c // fcmgt v12.4s, v18.4s, v9.4s
+	VBSL V16.B16, V9.B16, V12.B16
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V16
+	VMOVQ $0x4040000040400000, $0x4040000040400000, V13
+	WORD $0x6eabe64e // fcmgt v14.4s, v18.4s, v11.4s
+	VBSL V13.B16, V16.B16, V14.B16
+	WORD $0x6ea7e657 // fcmgt v23.4s, v18.4s, v7.4s
+	VBSL V13.B16, V16.B16, V23.B16
+	WORD $0x6ea8e651 // fcmgt v17.4s, v18.4s, v8.4s
+	VBSL V13.B16, V16.B16, V17.B16
+	WORD $0x6ea9e652 // fcmgt v18.4s, v18.4s, v9.4s
+	VBSL V13.B16, V16.B16, V18.B16
+	WORD $0x4e2ed56d // fadd v13.4s, v11.4s, v14.4s
+	WORD $0x4e37d4ee // fadd v14.4s, v7.4s, v23.4s
+	WORD $0x4e31d517 // fadd v23.4s, v8.4s, v17.4s
+	WORD $0x4e32d531 // fadd v17.4s, v9.4s, v18.4s
+	WORD $0x6e2dff92 // fdiv v18.4s, v28.4s, v13.4s
+	WORD $0x6e2eff4d // fdiv v13.4s, v26.4s, v14.4s
+	WORD $0x6e37ff0e // fdiv v14.4s, v24.4s, v23.4s
+	WORD $0x6e31fd97 // fdiv v23.4s, v12.4s, v17.4s
+	WORD $0x4ea0fa51 // fabs v17.4s, v18.4s
+	WORD $0x4ea0f9ac // fabs v12.4s, v13.4s
+	WORD $0x4ea0f9d8 // fabs v24.4s, v14.4s
+	WORD $0x4ea0fafa // fabs v26.4s, v23.4s
+	VMOVQ $0x3080000030800000, $0x3080000030800000, V28
+	WORD $0x6eb1e790 // fcmgt v16.4s, v28.4s, v17.4s
+	VBSL V17.B16, V28.B16, V16.B16
+	WORD $0x6eace791 // fcmgt v17.4s, v28.4s, v12.4s
+	VBSL V12.B16, V28.B16, V17.B16
+	WORD $0x6eb8e78c // fcmgt v12.4s, v28.4s, v24.4s
+	VBSL V24.B16, V28.B16, V12.B16
+	WORD $0x6ebae798 // fcmgt v24.4s, v28.4s, v26.4s
+	VBSL V26.B16, V28.B16, V24.B16
+	WORD $0x6e30de1a // fmul v26.4s, v16.4s, v16.4s
+	WORD $0x6e31de30 // fmul v16.4s, v17.4s, v17.4s
+	WORD $0x6e2cdd91 // fmul v17.4s, v12.4s, v12.4s
+	WORD $0x6e38df0c // fmul v12.4s, v24.4s, v24.4s
+	VMOVQ $0x3e638e393e638e39, $0x3e638e393e638e39, V24
+	WORD $0x6e3adf1c // fmul v28.4s, v24.4s, v26.4s
+	WORD $0x6e30df15 // fmul v21.4s, v24.4s, v16.4s
+	WORD $0x6e31df16 // fmul v22.4s, v24.4s, v17.4s
+	WORD $0x6e2cdf0a // fmul v10.4s, v24.4s, v12.4s
 	VMOVQ $0x3e9249253e924925, $0x3e9249253e924925, V24
-	WORD $0x4e38d73b // fadd v27.4s, v25.4s, v24.4s
-	WORD $0x6e35df78 // fmul v24.4s, v27.4s, v21.4s
-	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V27
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
-	WORD $0x6e35df3b // fmul v27.4s, v25.4s, v21.4s
-	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V25
-	WORD $0x4e39d778 // fadd v24.4s, v27.4s, v25.4s
-	WORD $0x6e35df19 // fmul v25.4s, v24.4s, v21.4s
-	WORD $0x4e30d735 // fadd v21.4s, v25.4s, v16.4s
-	WORD $0x6e35def9 // fmul v25.4s, v23.4s, v21.4s
-	WORD $0x4e39d755 // fadd v21.4s, v26.4s, v25.4s
-	WORD $0x6eb4e419 // fcmgt v25.4s, v0.4s, v20.4s
-	VBSL V20.B16, V0.B16, V25.B16
-	FMOVQ 0(R3), F26
-	WORD $0x6e34df57 // fmul v23.4s, v26.4s, v20.4s
-	WORD $0x4eb7d738 // fsub v24.4s, v25.4s, v23.4s
-	WORD $0x4e38d6b7 // fadd v23.4s, v21.4s, v24.4s
-	WORD $0x6eb4e414 // fcmgt v20.4s, v0.4s, v20.4s
-	VBSL V12.B16, V22.B16, V20.B16
-	WORD $0x4e36d598 // fadd v24.4s, v12.4s, v22.4s
-	WORD $0x6e38fe96 // fdiv v22.4s, v20.4s, v24.4s
-	WORD $0x4ebad6d8 // fsub v24.4s, v22.4s, v26.4s
-	FMOVQ F23, 0(R0)
-	FMOVQ F24, 0(R1)
+	WORD $0x4e38d799 // fadd v25.4s, v28.4s, v24.4s
+	WORD $0x4e38d6bc // fadd v28.4s, v21.4s, v24.4s
+	WORD $0x4e38d6d5 // fadd v21.4s, v22.4s, v24.4s
+	WORD $0x4e38d556 // fadd v22.4s, v10.4s, v24.4s
+	WORD $0x6e3adf38 // fmul v24.4s, v25.4s, v26.4s
+	WORD $0x6e30df99 // fmul v25.4s, v28.4s, v16.4s
+	WORD $0x6e31debc // fmul v28.4s, v21.4s, v17.4s
+	WORD $0x6e2cded5 // fmul v21.4s, v22.4s, v12.4s
+	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V22
+	WORD $0x4e36d70a // fadd v10.4s, v24.4s, v22.4s
+	WORD $0x4e36d738 // fadd v24.4s, v25.4s, v22.4s
+	WORD $0x4e36d799 // fadd v25.4s, v28.4s, v22.4s
+	WORD $0x4e36d6bc // fadd v28.4s, v21.4s, v22.4s
+	WORD $0x6e3add56 // fmul v22.4s, v10.4s, v26.4s
+	WORD $0x6e30df0a // fmul v10.4s, v24.4s, v16.4s
+	WORD $0x6e31df38 // fmul v24.4s, v25.4s, v17.4s
+	WORD $0x6e2cdf99 // fmul v25.4s, v28.4s, v12.4s
+	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V28
+	WORD $0x4e3cd6d5 // fadd v21.4s, v22.4s, v28.4s
+	WORD $0x4e3cd556 // fadd v22.4s, v10.4s, v28.4s
+	WORD $0x4e3cd70a // fadd v10.4s, v24.4s, v28.4s
+	WORD $0x4e3cd738 // fadd v24.4s, v25.4s, v28.4s
+	WORD $0x6e3adebc // fmul v28.4s, v21.4s, v26.4s
+	WORD $0x6e30deda // fmul v26.4s, v22.4s, v16.4s
+	WORD $0x6e31dd50 // fmul v16.4s, v10.4s, v17.4s
+	WORD $0x6e2cdf11 // fmul v17.4s, v24.4s, v12.4s
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V12
+	WORD $0x4e2cd798 // fadd v24.4s, v28.4s, v12.4s
+	WORD $0x4e2cd75c // fadd v28.4s, v26.4s, v12.4s
+	WORD $0x4e2cd61a // fadd v26.4s, v16.4s, v12.4s
+	WORD $0x4e2cd630 // fadd v16.4s, v17.4s, v12.4s
+	WORD $0x6e38de4c // fmul v12.4s, v18.4s, v24.4s
+	WORD $0x6e3cddb8 // fmul v24.4s, v13.4s, v28.4s
+	WORD $0x6e3adddc // fmul v28.4s, v14.4s, v26.4s
+	WORD $0x6e30defa // fmul v26.4s, v23.4s, v16.4s
+	WORD $0x4e2cd670 // fadd v16.4s, v19.4s, v12.4s
+	WORD $0x4e38d5ec // fadd v12.4s, v15.4s, v24.4s
+	WORD $0x4e3cd698 // fadd v24.4s, v20.4s, v28.4s
+	WORD $0x4e3ad77c // fadd v28.4s, v27.4s, v26.4s
+	WORD $0x6ea3e41a // fcmgt v26.4s, v0.4s, v3.4s
+	VBSL V3.B16, V0.B16, V26.B16
+	WORD $0x6ea4e41b // fcmgt v27.4s, v0.4s, v4.4s
+	VBSL V4.B16, V0.B16, V27.B16
+	WORD $0x6ea5e414 // fcmgt v20.4s, v0.4s, v5.4s
+	VBSL V5.B16, V0.B16, V20.B16
+	WORD $0x6ea6e40f // fcmgt v15.4s, v0.4s, v6.4s
+	VBSL V6.B16, V0.B16, V15.B16
+	FMOVQ 0(R3), F19
+	FMOVQ 16(R3), F23
+	FMOVQ 32(R3), F14
+	FMOVQ 48(R3), F13
+	WORD $0x6e23de72 // fmul v18.4s, v19.4s, v3.4s
+	WORD $0x6e24def1 // fmul v17.4s, v23.4s, v4.4s
+	WORD $0x6e25ddca // fmul v10.4s, v14.4s, v5.4s
+	WORD $0x6e26ddb6 // fmul v22.4s, v13.4s, v6.4s
+	WORD $0x4eb2d755 // fsub v21.4s, v26.4s, v18.4s
+	WORD $0x4eb1d772 // fsub v18.4s, v27.4s, v17.4s
+	WORD $0x4eaad691 // fsub v17.4s, v20.4s, v10.4s
+	WORD $0x4eb6d5ea // fsub v10.4s, v15.4s, v22.4s
+	WORD $0x4e35d616 // fadd v22.4s, v16.4s, v21.4s
+	WORD $0x4e32d595 // fadd v21.4s, v12.4s, v18.4s
+	WORD $0x4e31d712 // fadd v18.4s, v24.4s, v17.4s
+	WORD $0x4e2ad791 // fadd v17.4s, v28.4s, v10.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V10
+	WORD $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	VBSL V10.B16, V11.B16, V3.B16
+	WORD $0x6ea4e404 // fcmgt v4.4s, v0.4s, v4.4s
+	VBSL V10.B16, V7.B16, V4.B16
+	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
+	VBSL V10.B16, V8.B16, V5.B16
+	WORD $0x6ea6e406 // fcmgt v6.4s, v0.4s, v6.4s
+	VBSL V10.B16, V9.B16, V6.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V10
+	WORD $0x4e2bd55c // fadd v28.4s, v10.4s, v11.4s
+	WORD $0x4e27d54b // fadd v11.4s, v10.4s, v7.4s
+	WORD $0x4e28d547 // fadd v7.4s, v10.4s, v8.4s
+	WORD $0x4e29d548 // fadd v8.4s, v10.4s, v9.4s
+	WORD $0x6e3cfc69 // fdiv v9.4s, v3.4s, v28.4s
+	WORD $0x6e2bfc9c // fdiv v28.4s, v4.4s, v11.4s
+	WORD $0x6e27fcab // fdiv v11.4s, v5.4s, v7.4s
+	WORD $0x6e28fcc7 // fdiv v7.4s, v6.4s, v8.4s
+	WORD $0x4eb3d528 // fsub v8.4s, v9.4s, v19.4s
+	WORD $0x4eb7d793 // fsub v19.4s, v28.4s, v23.4s
+	WORD $0x4eaed577 // fsub v23.4s, v11.4s, v14.4s
+	WORD $0x4eadd4ee // fsub v14.4s, v7.4s, v13.4s
+	FMOVQ F22, 0(R0)
+	FMOVQ F21, 16(R0)
+	FMOVQ F18, 32(R0)
+	FMOVQ F17, 48(R0)
+	FMOVQ F8, 0(R1)
+	FMOVQ F19, 16(R1)
+	FMOVQ F23, 32(R1)
+	FMOVQ F14, 48(R1)
+	ADD $0x00000040, R0
+	ADD $0x00000040, R1
+	ADD $0x00000040, R2
+	ADD $0x00000040, R3
+	SUBS $0x10, R4
+	BGE whole2
+tail3:
+	ADD $0x10, R4
+	SUBS $0x04, R4
+	BLT tail5
+whole4:
+	FMOVQ 0(R2), F3
+	WORD $0x4ea0f864 // fabs v4.4s, v3.4s
+	WORD $0x4ea4d405 // fsub v5.4s, v0.4s, v4.4s
+	WORD $0x6ea5e424 // fcmgt v4.4s, v1.4s, v5.4s
+	VBSL V5.B16, V1.B16, V4.B16
+	WORD $0x6e22dc86 // fmul v6.4s, v4.4s, v2.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V7
+	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V7
+	WORD $0x4ea7d506 // fsub v6.4s, v8.4s, v7.4s
+	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V7
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0x4ea8d487 // fsub v7.4s, v4.4s, v8.4s
+	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V8
+	WORD $0x6e28dcc4 // fmul v4.4s, v6.4s, v8.4s
+	WORD $0x4ea4d4e8 // fsub v8.4s, v7.4s, v4.4s
+	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
+	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V7
+	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V7
+	WORD $0x4e27d52a // fadd v10.4s, v9.4s, v7.4s
+	WORD $0x6e28dd47 // fmul v7.4s, v10.4s, v8.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V10
+	WORD $0x4e2ad4e9 // fadd v9.4s, v7.4s, v10.4s
+	WORD $0x6e28dd2a // fmul v10.4s, v9.4s, v8.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V9
+	WORD $0x4e29d547 // fadd v7.4s, v10.4s, v9.4s
+	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V7
+	WORD $0x4e27d52a // fadd v10.4s, v9.4s, v7.4s
+	WORD $0x6e28dd47 // fmul v7.4s, v10.4s, v8.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V10
+	WORD $0x4e2ad4e9 // fadd v9.4s, v7.4s, v10.4s
+	WORD $0x6e29dc8a // fmul v10.4s, v4.4s, v9.4s
+	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V10
+	WORD $0x4e29d548 // fadd v8.4s, v10.4s, v9.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V9
+	WORD $0x4e29d4ca // fadd v10.4s, v6.4s, v9.4s
+	VSHL $23, V10.S4, V9.S4
+	WORD $0x6e29dd0a // fmul v10.4s, v8.4s, v9.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	VBSL V10.B16, V0.B16, V5.B16
+	VMOVQ $0x3ed413cd3ed413cd, $0x3ed413cd3ed413cd, V10
+	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V9
+	WORD $0x6ea5e548 // fcmgt v8.4s, v10.4s, v5.4s
+	VBSL V9.B16, V0.B16, V8.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V9
+	WORD $0x4ea9d4a6 // fsub v6.4s, v5.4s, v9.4s
+	WORD $0x6ea5e549 // fcmgt v9.4s, v10.4s, v5.4s
+	VBSL V6.B16, V5.B16, V9.B16
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V6
+	VMOVQ $0x4040000040400000, $0x4040000040400000, V4
+	WORD $0x6ea5e54a // fcmgt v10.4s, v10.4s, v5.4s
+	VBSL V4.B16, V6.B16, V10.B16
+	WORD $0x4e2ad4a4 // fadd v4.4s, v5.4s, v10.4s
+	WORD $0x6e24fd2a // fdiv v10.4s, v9.4s, v4.4s
+	WORD $0x4ea0f944 // fabs v4.4s, v10.4s
+	VMOVQ $0x3080000030800000, $0x3080000030800000, V9
+	WORD $0x6ea4e526 // fcmgt v6.4s, v9.4s, v4.4s
+	VBSL V4.B16, V9.B16, V6.B16
+	WORD $0x6e26dcc4 // fmul v4.4s, v6.4s, v6.4s
+	VMOVQ $0x3e638e393e638e39, $0x3e638e393e638e39, V6
+	WORD $0x6e24dcc9 // fmul v9.4s, v6.4s, v4.4s
+	VMOVQ $0x3e9249253e924925, $0x3e9249253e924925, V6
+	WORD $0x4e26d527 // fadd v7.4s, v9.4s, v6.4s
+	WORD $0x6e24dce6 // fmul v6.4s, v7.4s, v4.4s
+	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V7
+	WORD $0x4e27d4c9 // fadd v9.4s, v6.4s, v7.4s
+	WORD $0x6e24dd27 // fmul v7.4s, v9.4s, v4.4s
+	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V9
+	WORD $0x4e29d4e6 // fadd v6.4s, v7.4s, v9.4s
+	WORD $0x6e24dcc9 // fmul v9.4s, v6.4s, v4.4s
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V4
+	WORD $0x4e24d526 // fadd v6.4s, v9.4s, v4.4s
+	WORD $0x6e26dd44 // fmul v4.4s, v10.4s, v6.4s
+	WORD $0x4e24d506 // fadd v6.4s, v8.4s, v4.4s
+	WORD $0x6ea3e404 // fcmgt v4.4s, v0.4s, v3.4s
+	VBSL V3.B16, V0.B16, V4.B16
+	FMOVQ 0(R3), F8
+	WORD $0x6e23dd0a // fmul v10.4s, v8.4s, v3.4s
+	WORD $0x4eaad489 // fsub v9.4s, v4.4s, v10.4s
+	WORD $0x4e29d4ca // fadd v10.4s, v6.4s, v9.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V9
+	WORD $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	VBSL V9.B16, V5.B16, V3.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V9
+	WORD $0x4e25d526 // fadd v6.4s, v9.4s, v5.4s
+	WORD $0x6e26fc65 // fdiv v5.4s, v3.4s, v6.4s
+	WORD $0x4ea8d4a6 // fsub v6.4s, v5.4s, v8.4s
+	FMOVQ F10, 0(R0)
+	FMOVQ F6, 0(R1)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	ADD $0x00000010, R2
 	ADD $0x00000010, R3
 	SUBS $0x04, R4
-	BGE whole2
-tail3:
+	BGE whole4
+tail5:
 	ADD $0x04, R4
-partial5:
+partial7:
 	MOVD R4, R5
 	AND $0x03, R5
 	TST R5, R5
-	BEQ done4
+	BEQ done6
 	SUBS R5, R4
 	ADD R4<<2, R0, R0
 	ADD R4<<2, R1, R1
@@ -12154,117 +15553,139 @@ partial5:
 	MOVD $-1, R4
 	LSL R5, R4
 	MVN R4, R4
-	FMOVS 0(R2), F20
-	TBZ $1, R4, lanes6
-	ADD $4, R2, R16
-	VLD1 (R16), V20.S[1]
-	TBZ $2, R4, lanes6
-	ADD $8, R2, R16
-	VLD1 (R16), V20.S[2]
-	TBZ $3, R4, lanes6
-	ADD $12, R2, R16
-	VLD1 (R16), V20.S[3]
-lanes6:
-	WORD $0x4ea0fa95 // fabs v21.4s, v20.4s
-	WORD $0x4eb5d416 // fsub v22.4s, v0.4s, v21.4s
-	WORD $0x6eb6e435 // fcmgt v21.4s, v1.4s, v22.4s
-	VBSL V22.B16, V1.B16, V21.B16
-	WORD $0x6e22deb7 // fmul v23.4s, v21.4s, v2.4s
-	WORD $0x4e23d6f8 // fadd v24.4s, v23.4s, v3.4s
-	WORD $0x4ea3d717 // fsub v23.4s, v24.4s, v3.4s
-	WORD $0x6e24def8 // fmul v24.4s, v23.4s, v4.4s
-	WORD $0x4eb8d6b9 // fsub v25.4s, v21.4s, v24.4s
-	WORD $0x6e25def8 // fmul v24.4s, v23.4s, v5.4s
-	WORD $0x4eb8d735 // fsub v21.4s, v25.4s, v24.4s
-	WORD $0x6e35deb8 // fmul v24.4s, v21.4s, v21.4s
-	WORD $0x6e35dcd9 // fmul v25.4s, v6.4s, v21.4s
-	WORD $0x4e27d73a // fadd v26.4s, v25.4s, v7.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e28d73a // fadd v26.4s, v25.4s, v8.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e29d73a // fadd v26.4s, v25.4s, v9.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e2ad73a // fadd v26.4s, v25.4s, v10.4s
-	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
-	WORD $0x4e2bd73a // fadd v26.4s, v25.4s, v11.4s
-	WORD $0x6e3adf19 // fmul v25.4s, v24.4s, v26.4s
-	WORD $0x4e39d6ba // fadd v26.4s, v21.4s, v25.4s
-	WORD $0x4e3ad599 // fadd v25.4s, v12.4s, v26.4s
-	WORD $0x4e2dd6fa // fadd v26.4s, v23.4s, v13.4s
-	VSHL $23, V26.S4, V23.S4
-	WORD $0x6e37df3a // fmul v26.4s, v25.4s, v23.4s
-	WORD $0x6eb6e436 // fcmgt v22.4s, v1.4s, v22.4s
-	VBSL V26.B16, V0.B16, V22.B16
-	WORD $0x6eb6e5da // fcmgt v26.4s, v14.4s, v22.4s
-	VBSL V15.B16, V0.B16, V26.B16
-	WORD $0x4eacd6d7 // fsub v23.4s, v22.4s, v12.4s
-	WORD $0x6eb6e5d9 // fcmgt v25.4s, v14.4s, v22.4s
-	VBSL V23.B16, V22.B16, V25.B16
-	WORD $0x6eb6e5d7 // fcmgt v23.4s, v14.4s, v22.4s
-	VBSL V17.B16, V16.B16, V23.B16
-	WORD $0x4e37d6d5 // fadd v21.4s, v22.4s, v23.4s
-	WORD $0x6e35ff37 // fdiv v23.4s, v25.4s, v21.4s
-	WORD $0x4ea0faf5 // fabs v21.4s, v23.4s
-	WORD $0x6eb5e659 // fcmgt v25.4s, v18.4s, v21.4s
-	VBSL V21.B16, V18.B16, V25.B16
-	WORD $0x6e39df35 // fmul v21.4s, v25.4s, v25.4s
-	WORD $0x6e35de79 // fmul v25.4s, v19.4s, v21.4s
-	VMOVQ $0x3e9249253e924925, $0x3e9249253e924925, V24
-	WORD $0x4e38d73b // fadd v27.4s, v25.4s, v24.4s
-	WORD $0x6e35df78 // fmul v24.4s, v27.4s, v21.4s
-	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V27
-	WORD $0x4e3bd719 // fadd v25.4s, v24.4s, v27.4s
-	WORD $0x6e35df3b // fmul v27.4s, v25.4s, v21.4s
-	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V25
-	WORD $0x4e39d778 // fadd v24.4s, v27.4s, v25.4s
-	WORD $0x6e35df19 // fmul v25.4s, v24.4s, v21.4s
-	WORD $0x4e30d735 // fadd v21.4s, v25.4s, v16.4s
-	WORD $0x6e35def9 // fmul v25.4s, v23.4s, v21.4s
-	WORD $0x4e39d755 // fadd v21.4s, v26.4s, v25.4s
-	WORD $0x6eb4e419 // fcmgt v25.4s, v0.4s, v20.4s
-	VBSL V20.B16, V0.B16, V25.B16
-	FMOVS 0(R3), F26
-	TBZ $1, R4, lanes7
-	ADD $4, R3, R16
-	VLD1 (R16), V26.S[1]
-	TBZ $2, R4, lanes7
-	ADD $8, R3, R16
-	VLD1 (R16), V26.S[2]
-	TBZ $3, R4, lanes7
-	ADD $12, R3, R16
-	VLD1 (R16), V26.S[3]
-lanes7:
-	WORD $0x6e34df57 // fmul v23.4s, v26.4s, v20.4s
-	WORD $0x4eb7d738 // fsub v24.4s, v25.4s, v23.4s
-	WORD $0x4e38d6b7 // fadd v23.4s, v21.4s, v24.4s
-	WORD $0x6eb4e414 // fcmgt v20.4s, v0.4s, v20.4s
-	VBSL V12.B16, V22.B16, V20.B16
-	WORD $0x4e36d598 // fadd v24.4s, v12.4s, v22.4s
-	WORD $0x6e38fe96 // fdiv v22.4s, v20.4s, v24.4s
-	WORD $0x4ebad6d8 // fsub v24.4s, v22.4s, v26.4s
-	FMOVS F23, 0(R0)
+	FMOVS 0(R2), F3
 	TBZ $1, R4, lanes8
-	ADD $4, R0, R16
-	VST1 V23.S[1], (R16)
+	ADD $4, R2, R16
+	VLD1 (R16), V3.S[1]
 	TBZ $2, R4, lanes8
-	ADD $8, R0, R16
-	VST1 V23.S[2], (R16)
+	ADD $8, R2, R16
+	VLD1 (R16), V3.S[2]
 	TBZ $3, R4, lanes8
-	ADD $12, R0, R16
-	VST1 V23.S[3], (R16)
+	ADD $12, R2, R16
+	VLD1 (R16), V3.S[3]
 lanes8:
-	FMOVS F24, 0(R1)
+	WORD $0x4ea0f864 // fabs v4.4s, v3.4s
+	WORD $0x4ea4d405 // fsub v5.4s, v0.4s, v4.4s
+	WORD $0x6ea5e424 // fcmgt v4.4s, v1.4s, v5.4s
+	VBSL V5.B16, V1.B16, V4.B16
+	WORD $0x6e22dc86 // fmul v6.4s, v4.4s, v2.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V7
+	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
+	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V7
+	WORD $0x4ea7d506 // fsub v6.4s, v8.4s, v7.4s
+	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V7
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0x4ea8d487 // fsub v7.4s, v4.4s, v8.4s
+	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V8
+	WORD $0x6e28dcc4 // fmul v4.4s, v6.4s, v8.4s
+	WORD $0x4ea4d4e8 // fsub v8.4s, v7.4s, v4.4s
+	WORD $0x6e28dd04 // fmul v4.4s, v8.4s, v8.4s
+	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V7
+	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V7
+	WORD $0x4e27d52a // fadd v10.4s, v9.4s, v7.4s
+	WORD $0x6e28dd47 // fmul v7.4s, v10.4s, v8.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V10
+	WORD $0x4e2ad4e9 // fadd v9.4s, v7.4s, v10.4s
+	WORD $0x6e28dd2a // fmul v10.4s, v9.4s, v8.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V9
+	WORD $0x4e29d547 // fadd v7.4s, v10.4s, v9.4s
+	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V7
+	WORD $0x4e27d52a // fadd v10.4s, v9.4s, v7.4s
+	WORD $0x6e28dd47 // fmul v7.4s, v10.4s, v8.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V10
+	WORD $0x4e2ad4e9 // fadd v9.4s, v7.4s, v10.4s
+	WORD $0x6e29dc8a // fmul v10.4s, v4.4s, v9.4s
+	WORD $0x4e2ad509 // fadd v9.4s, v8.4s, v10.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V10
+	WORD $0x4e29d548 // fadd v8.4s, v10.4s, v9.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V9
+	WORD $0x4e29d4ca // fadd v10.4s, v6.4s, v9.4s
+	VSHL $23, V10.S4, V9.S4
+	WORD $0x6e29dd0a // fmul v10.4s, v8.4s, v9.4s
+	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
+	VBSL V10.B16, V0.B16, V5.B16
+	VMOVQ $0x3ed413cd3ed413cd, $0x3ed413cd3ed413cd, V10
+	VMOVQ $0x3f3172183f317218, $0x3f3172183f317218, V9
+	WORD $0x6ea5e548 // fcmgt v8.4s, v10.4s, v5.4s
+	VBSL V9.B16, V0.B16, V8.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V9
+	WORD $0x4ea9d4a6 // fsub v6.4s, v5.4s, v9.4s
+	WORD $0x6ea5e549 // fcmgt v9.4s, v10.4s, v5.4s
+	VBSL V6.B16, V5.B16, V9.B16
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V6
+	VMOVQ $0x4040000040400000, $0x4040000040400000, V4
+	WORD $0x6ea5e54a // fcmgt v10.4s, v10.4s, v5.4s
+	VBSL V4.B16, V6.B16, V10.B16
+	WORD $0x4e2ad4a4 // fadd v4.4s, v5.4s, v10.4s
+	WORD $0x6e24fd2a // fdiv v10.4s, v9.4s, v4.4s
+	WORD $0x4ea0f944 // fabs v4.4s, v10.4s
+	VMOVQ $0x3080000030800000, $0x3080000030800000, V9
+	WORD $0x6ea4e526 // fcmgt v6.4s, v9.4s, v4.4s
+	VBSL V4.B16, V9.B16, V6.B16
+	WORD $0x6e26dcc4 // fmul v4.4s, v6.4s, v6.4s
+	VMOVQ $0x3e638e393e638e39, $0x3e638e393e638e39, V6
+	WORD $0x6e24dcc9 // fmul v9.4s, v6.4s, v4.4s
+	VMOVQ $0x3e9249253e924925, $0x3e9249253e924925, V6
+	WORD $0x4e26d527 // fadd v7.4s, v9.4s, v6.4s
+	WORD $0x6e24dce6 // fmul v6.4s, v7.4s, v4.4s
+	VMOVQ $0x3ecccccd3ecccccd, $0x3ecccccd3ecccccd, V7
+	WORD $0x4e27d4c9 // fadd v9.4s, v6.4s, v7.4s
+	WORD $0x6e24dd27 // fmul v7.4s, v9.4s, v4.4s
+	VMOVQ $0x3f2aaaab3f2aaaab, $0x3f2aaaab3f2aaaab, V9
+	WORD $0x4e29d4e6 // fadd v6.4s, v7.4s, v9.4s
+	WORD $0x6e24dcc9 // fmul v9.4s, v6.4s, v4.4s
+	VMOVQ $0x4000000040000000, $0x4000000040000000, V4
+	WORD $0x4e24d526 // fadd v6.4s, v9.4s, v4.4s
+	WORD $0x6e26dd44 // fmul v4.4s, v10.4s, v6.4s
+	WORD $0x4e24d506 // fadd v6.4s, v8.4s, v4.4s
+	WORD $0x6ea3e404 // fcmgt v4.4s, v0.4s, v3.4s
+	VBSL V3.B16, V0.B16, V4.B16
+	FMOVS 0(R3), F8
 	TBZ $1, R4, lanes9
-	ADD $4, R1, R16
-	VST1 V24.S[1], (R16)
+	ADD $4, R3, R16
+	VLD1 (R16), V8.S[1]
 	TBZ $2, R4, lanes9
-	ADD $8, R1, R16
-	VST1 V24.S[2], (R16)
+	ADD $8, R3, R16
+	VLD1 (R16), V8.S[2]
 	TBZ $3, R4, lanes9
-	ADD $12, R1, R16
-	VST1 V24.S[3], (R16)
+	ADD $12, R3, R16
+	VLD1 (R16), V8.S[3]
 lanes9:
-done4:
+	WORD $0x6e23dd0a // fmul v10.4s, v8.4s, v3.4s
+	WORD $0x4eaad489 // fsub v9.4s, v4.4s, v10.4s
+	WORD $0x4e29d4ca // fadd v10.4s, v6.4s, v9.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V9
+	WORD $0x6ea3e403 // fcmgt v3.4s, v0.4s, v3.4s
+	VBSL V9.B16, V5.B16, V3.B16
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V9
+	WORD $0x4e25d526 // fadd v6.4s, v9.4s, v5.4s
+	WORD $0x6e26fc65 // fdiv v5.4s, v3.4s, v6.4s
+	WORD $0x4ea8d4a6 // fsub v6.4s, v5.4s, v8.4s
+	FMOVS F10, 0(R0)
+	TBZ $1, R4, lanes10
+	ADD $4, R0, R16
+	VST1 V10.S[1], (R16)
+	TBZ $2, R4, lanes10
+	ADD $8, R0, R16
+	VST1 V10.S[2], (R16)
+	TBZ $3, R4, lanes10
+	ADD $12, R0, R16
+	VST1 V10.S[3], (R16)
+lanes10:
+	FMOVS F6, 0(R1)
+	TBZ $1, R4, lanes11
+	ADD $4, R1, R16
+	VST1 V6.S[1], (R16)
+	TBZ $2, R4, lanes11
+	ADD $8, R1, R16
+	VST1 V6.S[2], (R16)
+	TBZ $3, R4, lanes11
+	ADD $12, R1, R16
+	VST1 V6.S[3], (R16)
+lanes11:
+done6:
 	RET
 case1:
 
@@ -12276,144 +15697,551 @@ case1:
 	VMOVI $0, V0.B16
 	VMOVQ $0xc082c00000000000, $0xc082c00000000000, V1
 	VMOVQ $0x3ff71547652b82fe, $0x3ff71547652b82fe, V2
-	VMOVQ $0x4338000000000000, $0x4338000000000000, V3
-	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V4
-	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V5
-	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V6
-	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V7
-	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V8
-	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V9
-	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V10
-	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V11
-	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V12
-	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V13
-	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V14
-	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V15
-	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V16
-	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V17
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
-	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V19
 	MOVD n+8(FP), R4
+	SUBS $0x08, R4
+	BLT tail13
+whole12:
+	FMOVQ 0(R2), F3
+	FMOVQ 16(R2), F4
+	FMOVQ 32(R2), F5
+	FMOVQ 48(R2), F6
+	WORD $0x4ee0f867 // fabs v7.2d, v3.2d
+	WORD $0x4ee0f888 // fabs v8.2d, v4.2d
+	WORD $0x4ee0f8a9 // fabs v9.2d, v5.2d
+	WORD $0x4ee0f8ca // fabs v10.2d, v6.2d
+	WORD $0x4ee7d40b // fsub v11.2d, v0.2d, v7.2d
+	WORD $0x4ee8d407 // fsub v7.2d, v0.2d, v8.2d
+	WORD $0x4ee9d408 // fsub v8.2d, v0.2d, v9.2d
+	WORD $0x4eead409 // fsub v9.2d, v0.2d, v10.2d
+	WORD $0x6eebe42a // fcmgt v10.2d, v1.2d, v11.2d
+	VBSL V11.B16, V1.B16, V10.B16
+	WORD $0x6ee7e42c // fcmgt v12.2d, v1.2d, v7.2d
+	VBSL V7.B16, V1.B16, V12.B16
+	WORD $0x6ee8e42d // fcmgt v13.2d, v1.2d, v8.2d
+	VBSL V8.B16, V1.B16, V13.B16
+	WORD $0x6ee9e42e // fcmgt v14.2d, v1.2d, v9.2d
+	VBSL V9.B16, V1.B16, V14.B16
+	WORD $0x6e62dd4f // fmul v15.2d, v10.2d, v2.2d
+	WORD $0x6e62dd90 // fmul v16.2d, v12.2d, v2.2d
+	WORD $0x6e62ddb1 // fmul v17.2d, v13.2d, v2.2d
+	WORD $0x6e62ddd2 // fmul v18.2d, v14.2d, v2.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V19
+	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
+	WORD $0x4e73d60f // fadd v15.2d, v16.2d, v19.2d
+	WORD $0x4e73d630 // fadd v16.2d, v17.2d, v19.2d
+	WORD $0x4e73d651 // fadd v17.2d, v18.2d, v19.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V19
+	WORD $0x4ef3d692 // fsub v18.2d, v20.2d, v19.2d
+	WORD $0x4ef3d5f4 // fsub v20.2d, v15.2d, v19.2d
+	WORD $0x4ef3d60f // fsub v15.2d, v16.2d, v19.2d
+	WORD $0x4ef3d630 // fsub v16.2d, v17.2d, v19.2d
+	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V19
+	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
+	WORD $0x6e73de95 // fmul v21.2d, v20.2d, v19.2d
+	WORD $0x6e73ddf6 // fmul v22.2d, v15.2d, v19.2d
+	WORD $0x6e73de17 // fmul v23.2d, v16.2d, v19.2d
+	WORD $0x4ef1d553 // fsub v19.2d, v10.2d, v17.2d
+	WORD $0x4ef5d591 // fsub v17.2d, v12.2d, v21.2d
+	WORD $0x4ef6d5b5 // fsub v21.2d, v13.2d, v22.2d
+	WORD $0x4ef7d5d6 // fsub v22.2d, v14.2d, v23.2d
+	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V23
+	WORD $0x6e77de4e // fmul v14.2d, v18.2d, v23.2d
+	WORD $0x6e77de8d // fmul v13.2d, v20.2d, v23.2d
+	WORD $0x6e77ddec // fmul v12.2d, v15.2d, v23.2d
+	WORD $0x6e77de0a // fmul v10.2d, v16.2d, v23.2d
+	WORD $0x4eeed677 // fsub v23.2d, v19.2d, v14.2d
+	WORD $0x4eedd62e // fsub v14.2d, v17.2d, v13.2d
+	WORD $0x4eecd6ad // fsub v13.2d, v21.2d, v12.2d
+	WORD $0x4eead6cc // fsub v12.2d, v22.2d, v10.2d
+	WORD $0x6e77deea // fmul v10.2d, v23.2d, v23.2d
+	WORD $0x6e6eddd6 // fmul v22.2d, v14.2d, v14.2d
+	WORD $0x6e6dddb5 // fmul v21.2d, v13.2d, v13.2d
+	WORD $0x6e6cdd91 // fmul v17.2d, v12.2d, v12.2d
+	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V19
+	WORD $0x6e77de78 // fmul v24.2d, v19.2d, v23.2d
+	WORD $0x6e6ede79 // fmul v25.2d, v19.2d, v14.2d
+	WORD $0x6e6dde7a // fmul v26.2d, v19.2d, v13.2d
+	WORD $0x6e6cde7b // fmul v27.2d, v19.2d, v12.2d
+	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V19
+	WORD $0x4e73d71c // fadd v28.2d, v24.2d, v19.2d
+	WORD $0x4e73d738 // fadd v24.2d, v25.2d, v19.2d
+	WORD $0x4e73d759 // fadd v25.2d, v26.2d, v19.2d
+	WORD $0x4e73d77a // fadd v26.2d, v27.2d, v19.2d
+	WORD $0x6e77df93 // fmul v19.2d, v28.2d, v23.2d
+	WORD $0x6e6edf1c // fmul v28.2d, v24.2d, v14.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V26
+	WORD $0x4e7ad67b // fadd v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ad793 // fadd v19.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e77df7a // fmul v26.2d, v27.2d, v23.2d
+	WORD $0x6e6ede7b // fmul v27.2d, v19.2d, v14.2d
+	WORD $0x6e6ddf93 // fmul v19.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d67b // fadd v27.2d, v19.2d, v24.2d
+	WORD $0x4e78d793 // fadd v19.2d, v28.2d, v24.2d
+	WORD $0x6e77df38 // fmul v24.2d, v25.2d, v23.2d
+	WORD $0x6e6edf59 // fmul v25.2d, v26.2d, v14.2d
+	WORD $0x6e6ddf7a // fmul v26.2d, v27.2d, v13.2d
+	WORD $0x6e6cde7b // fmul v27.2d, v19.2d, v12.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V19
+	WORD $0x4e73d71c // fadd v28.2d, v24.2d, v19.2d
+	WORD $0x4e73d738 // fadd v24.2d, v25.2d, v19.2d
+	WORD $0x4e73d759 // fadd v25.2d, v26.2d, v19.2d
+	WORD $0x4e73d77a // fadd v26.2d, v27.2d, v19.2d
+	WORD $0x6e77df93 // fmul v19.2d, v28.2d, v23.2d
+	WORD $0x6e6edf1c // fmul v28.2d, v24.2d, v14.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V26
+	WORD $0x4e7ad67b // fadd v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ad793 // fadd v19.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e77df7a // fmul v26.2d, v27.2d, v23.2d
+	WORD $0x6e6ede7b // fmul v27.2d, v19.2d, v14.2d
+	WORD $0x6e6ddf93 // fmul v19.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d67b // fadd v27.2d, v19.2d, v24.2d
+	WORD $0x4e78d793 // fadd v19.2d, v28.2d, v24.2d
+	WORD $0x6e77df38 // fmul v24.2d, v25.2d, v23.2d
+	WORD $0x6e6edf59 // fmul v25.2d, v26.2d, v14.2d
+	WORD $0x6e6ddf7a // fmul v26.2d, v27.2d, v13.2d
+	WORD $0x6e6cde7b // fmul v27.2d, v19.2d, v12.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V19
+	WORD $0x4e73d71c // fadd v28.2d, v24.2d, v19.2d
+	WORD $0x4e73d738 // fadd v24.2d, v25.2d, v19.2d
+	WORD $0x4e73d759 // fadd v25.2d, v26.2d, v19.2d
+	WORD $0x4e73d77a // fadd v26.2d, v27.2d, v19.2d
+	WORD $0x6e77df93 // fmul v19.2d, v28.2d, v23.2d
+	WORD $0x6e6edf1c // fmul v28.2d, v24.2d, v14.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V26
+	WORD $0x4e7ad67b // fadd v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ad793 // fadd v19.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e77df7a // fmul v26.2d, v27.2d, v23.2d
+	WORD $0x6e6ede7b // fmul v27.2d, v19.2d, v14.2d
+	WORD $0x6e6ddf93 // fmul v19.2d, v28.2d, v13.2d
+	WORD $0x6e6cdf1c // fmul v28.2d, v24.2d, v12.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d67b // fadd v27.2d, v19.2d, v24.2d
+	WORD $0x4e78d793 // fadd v19.2d, v28.2d, v24.2d
+	WORD $0x6e77df38 // fmul v24.2d, v25.2d, v23.2d
+	WORD $0x6e6edf59 // fmul v25.2d, v26.2d, v14.2d
+	WORD $0x6e6ddf7a // fmul v26.2d, v27.2d, v13.2d
+	WORD $0x6e6cde7b // fmul v27.2d, v19.2d, v12.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V19
+	WORD $0x4e73d71c // fadd v28.2d, v24.2d, v19.2d
+	WORD $0x4e73d738 // fadd v24.2d, v25.2d, v19.2d
+	WORD $0x4e73d759 // fadd v25.2d, v26.2d, v19.2d
+	WORD $0x4e73d77a // fadd v26.2d, v27.2d, v19.2d
+	WORD $0x6e77df93 // fmul v19.2d, v28.2d, v23.2d
+	WORD $0x6e6edf1c // fmul v28.2d, v24.2d, v14.2d
+	WORD $0x6e6ddf38 // fmul v24.2d, v25.2d, v13.2d
+	WORD $0x6e6cdf59 // fmul v25.2d, v26.2d, v12.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V26
+	WORD $0x4e7ad67b // fadd v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ad793 // fadd v19.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e7bdd5a // fmul v26.2d, v10.2d, v27.2d
+	WORD $0x6e73dedb // fmul v27.2d, v22.2d, v19.2d
+	WORD $0x6e7cdeb3 // fmul v19.2d, v21.2d, v28.2d
+	WORD $0x6e78de3c // fmul v28.2d, v17.2d, v24.2d
+	WORD $0x4e7ad6f8 // fadd v24.2d, v23.2d, v26.2d
+	WORD $0x4e7bd5da // fadd v26.2d, v14.2d, v27.2d
+	WORD $0x4e73d5bb // fadd v27.2d, v13.2d, v19.2d
+	WORD $0x4e7cd593 // fadd v19.2d, v12.2d, v28.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V28
+	WORD $0x4e78d78c // fadd v12.2d, v28.2d, v24.2d
+	WORD $0x4e7ad798 // fadd v24.2d, v28.2d, v26.2d
+	WORD $0x4e7bd79a // fadd v26.2d, v28.2d, v27.2d
+	WORD $0x4e73d79b // fadd v27.2d, v28.2d, v19.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V19
+	WORD $0x4e73d65c // fadd v28.2d, v18.2d, v19.2d
+	WORD $0x4e73d692 // fadd v18.2d, v20.2d, v19.2d
+	WORD $0x4e73d5f4 // fadd v20.2d, v15.2d, v19.2d
+	WORD $0x4e73d60f // fadd v15.2d, v16.2d, v19.2d
+	VSHL $52, V28.D2, V19.D2
+	VSHL $52, V18.D2, V28.D2
+	VSHL $52, V20.D2, V18.D2
+	VSHL $52, V15.D2, V20.D2
+	WORD $0x6e73dd8f // fmul v15.2d, v12.2d, v19.2d
+	WORD $0x6e7cdf13 // fmul v19.2d, v24.2d, v28.2d
+	WORD $0x6e72df5c // fmul v28.2d, v26.2d, v18.2d
+	WORD $0x6e74df72 // fmul v18.2d, v27.2d, v20.2d
+	WORD $0x6eebe42b // fcmgt v11.2d, v1.2d, v11.2d
+	VBSL V15.B16, V0.B16, V11.B16
+	WORD $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
+	VBSL V19.B16, V0.B16, V7.B16
+	WORD $0x6ee8e428 // fcmgt v8.2d, v1.2d, v8.2d
+	VBSL V28.B16, V0.B16, V8.B16
+	WORD $0x6ee9e429 // fcmgt v9.2d, v1.2d, v9.2d
+	VBSL V18.B16, V0.B16, V9.B16
+	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V18
+	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V28
+	WORD $0x6eebe653 // fcmgt v19.2d, v18.2d, v11.2d
+	VBSL V28.B16, V0.B16, V19.B16
+	WORD $0x6ee7e64f // fcmgt v15.2d, v18.2d, v7.2d
+	VBSL V28.B16, V0.B16, V15.B16
+	WORD $0x6ee8e654 // fcmgt v20.2d, v18.2d, v8.2d
+	VBSL V28.B16, V0.B16, V20.B16
+	WORD $0x6ee9e65b // fcmgt v27.2d, v18.2d, v9.2d
+	VBSL V28.B16, V0.B16, V27.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V28
+	WORD $0x4efcd57a // fsub v26.2d, v11.2d, v28.2d
+	WORD $0x4efcd4f8 // fsub v24.2d, v7.2d, v28.2d
+	WORD $0x4efcd50c // fsub v12.2d, v8.2d, v28.2d
+	WORD $0x4efcd530 // fsub v16.2d, v9.2d, v28.2d
+	WORD $0x6eebe65c // fcmgt v28.2d, v18.2d, v11.2d
+	VBSL V26.B16, V11.B16, V28.B16
+	WORD $0x6ee7e65a // fcmgt v26.2d, v18.2d, v7.2d
+	VBSL V24.B16, V7.B16, V26.B16
+	WORD $0x6ee8e658 // fcmgt v24.2d, v18.2d, v8.2d
+	VBSL V12.B16, V8.B16, V24.B16
+	WORD $0x6ee9e64c // fcmgt v12.2d, v18.2d, v9.2d
+	VBSL V16.B16, V9.B16, V12.B16
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V16
+	VMOVQ $0x4008000000000000, $0x4008000000000000, V13
+	WORD $0x6eebe64e // fcmgt v14.2d, v18.2d, v11.2d
+	VBSL V13.B16, V16.B16, V14.B16
+	WORD $0x6ee7e657 // fcmgt v23.2d, v18.2d, v7.2d
+	VBSL V13.B16, V16.B16, V23.B16
+	WORD $0x6ee8e651 // fcmgt v17.2d, v18.2d, v8.2d
+	VBSL V13.B16, V16.B16, V17.B16
+	WORD $0x6ee9e652 // fcmgt v18.2d, v18.2d, v9.2d
+	VBSL V13.B16, V16.B16, V18.B16
+	WORD $0x4e6ed56d // fadd v13.2d, v11.2d, v14.2d
+	WORD $0x4e77d4ee // fadd v14.2d, v7.2d, v23.2d
+	WORD $0x4e71d517 // fadd v23.2d, v8.2d, v17.2d
+	WORD $0x4e72d531 // fadd v17.2d, v9.2d, v18.2d
+	WORD $0x6e6dff92 // fdiv v18.2d, v28.2d, v13.2d
+	WORD $0x6e6eff4d // fdiv v13.2d, v26.2d, v14.2d
+	WORD $0x6e77ff0e // fdiv v14.2d, v24.2d, v23.2d
+	WORD $0x6e71fd97 // fdiv v23.2d, v12.2d, v17.2d
+	WORD $0x4ee0fa51 // fabs v17.2d, v18.2d
+	WORD $0x4ee0f9ac // fabs v12.2d, v13.2d
+	WORD $0x4ee0f9d8 // fabs v24.2d, v14.2d
+	WORD $0x4ee0fafa // fabs v26.2d, v23.2d
+	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V28
+	WORD $0x6ef1e790 // fcmgt v16.2d, v28.2d, v17.2d
+	VBSL V17.B16, V28.B16, V16.B16
+	WORD $0x6eece791 // fcmgt v17.2d, v28.2d, v12.2d
+	VBSL V12.B16, V28.B16, V17.B16
+	WORD $0x6ef8e78c // fcmgt v12.2d, v28.2d, v24.2d
+	VBSL V24.B16, V28.B16, V12.B16
+	WORD $0x6efae798 // fcmgt v24.2d, v28.2d, v26.2d
+	VBSL V26.B16, V28.B16, V24.B16
+	WORD $0x6e70de1a // fmul v26.2d, v16.2d, v16.2d
+	WORD $0x6e71de30 // fmul v16.2d, v17.2d, v17.2d
+	WORD $0x6e6cdd91 // fmul v17.2d, v12.2d, v12.2d
+	WORD $0x6e78df0c // fmul v12.2d, v24.2d, v24.2d
+	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V24
+	WORD $0x6e7adf1c // fmul v28.2d, v24.2d, v26.2d
+	WORD $0x6e70df15 // fmul v21.2d, v24.2d, v16.2d
+	WORD $0x6e71df16 // fmul v22.2d, v24.2d, v17.2d
+	WORD $0x6e6cdf0a // fmul v10.2d, v24.2d, v12.2d
+	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V24
+	WORD $0x4e78d799 // fadd v25.2d, v28.2d, v24.2d
+	WORD $0x4e78d6bc // fadd v28.2d, v21.2d, v24.2d
+	WORD $0x4e78d6d5 // fadd v21.2d, v22.2d, v24.2d
+	WORD $0x4e78d556 // fadd v22.2d, v10.2d, v24.2d
+	WORD $0x6e7adf38 // fmul v24.2d, v25.2d, v26.2d
+	WORD $0x6e70df99 // fmul v25.2d, v28.2d, v16.2d
+	WORD $0x6e71debc // fmul v28.2d, v21.2d, v17.2d
+	WORD $0x6e6cded5 // fmul v21.2d, v22.2d, v12.2d
+	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V22
+	WORD $0x4e76d70a // fadd v10.2d, v24.2d, v22.2d
+	WORD $0x4e76d738 // fadd v24.2d, v25.2d, v22.2d
+	WORD $0x4e76d799 // fadd v25.2d, v28.2d, v22.2d
+	WORD $0x4e76d6bc // fadd v28.2d, v21.2d, v22.2d
+	WORD $0x6e7add56 // fmul v22.2d, v10.2d, v26.2d
+	WORD $0x6e70df0a // fmul v10.2d, v24.2d, v16.2d
+	WORD $0x6e71df38 // fmul v24.2d, v25.2d, v17.2d
+	WORD $0x6e6cdf99 // fmul v25.2d, v28.2d, v12.2d
+	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V28
+	WORD $0x4e7cd6d5 // fadd v21.2d, v22.2d, v28.2d
+	WORD $0x4e7cd556 // fadd v22.2d, v10.2d, v28.2d
+	WORD $0x4e7cd70a // fadd v10.2d, v24.2d, v28.2d
+	WORD $0x4e7cd738 // fadd v24.2d, v25.2d, v28.2d
+	WORD $0x6e7adebc // fmul v28.2d, v21.2d, v26.2d
+	WORD $0x6e70ded5 // fmul v21.2d, v22.2d, v16.2d
+	WORD $0x6e71dd56 // fmul v22.2d, v10.2d, v17.2d
+	WORD $0x6e6cdf0a // fmul v10.2d, v24.2d, v12.2d
+	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V24
+	WORD $0x4e78d799 // fadd v25.2d, v28.2d, v24.2d
+	WORD $0x4e78d6bc // fadd v28.2d, v21.2d, v24.2d
+	WORD $0x4e78d6d5 // fadd v21.2d, v22.2d, v24.2d
+	WORD $0x4e78d556 // fadd v22.2d, v10.2d, v24.2d
+	WORD $0x6e7adf38 // fmul v24.2d, v25.2d, v26.2d
+	WORD $0x6e70df99 // fmul v25.2d, v28.2d, v16.2d
+	WORD $0x6e71debc // fmul v28.2d, v21.2d, v17.2d
+	WORD $0x6e6cded5 // fmul v21.2d, v22.2d, v12.2d
+	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V22
+	WORD $0x4e76d70a // fadd v10.2d, v24.2d, v22.2d
+	WORD $0x4e76d738 // fadd v24.2d, v25.2d, v22.2d
+	WORD $0x4e76d799 // fadd v25.2d, v28.2d, v22.2d
+	WORD $0x4e76d6bc // fadd v28.2d, v21.2d, v22.2d
+	WORD $0x6e7add56 // fmul v22.2d, v10.2d, v26.2d
+	WORD $0x6e70df0a // fmul v10.2d, v24.2d, v16.2d
+	WORD $0x6e71df38 // fmul v24.2d, v25.2d, v17.2d
+	WORD $0x6e6cdf99 // fmul v25.2d, v28.2d, v12.2d
+	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V28
+	WORD $0x4e7cd6d5 // fadd v21.2d, v22.2d, v28.2d
+	WORD $0x4e7cd556 // fadd v22.2d, v10.2d, v28.2d
+	WORD $0x4e7cd70a // fadd v10.2d, v24.2d, v28.2d
+	WORD $0x4e7cd738 // fadd v24.2d, v25.2d, v28.2d
+	WORD $0x6e7adebc // fmul v28.2d, v21.2d, v26.2d
+	WORD $0x6e70ded5 // fmul v21.2d, v22.2d, v16.2d
+	WORD $0x6e71dd56 // fmul v22.2d, v10.2d, v17.2d
+	WORD $0x6e6cdf0a // fmul v10.2d, v24.2d, v12.2d
+	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V24
+	WORD $0x4e78d799 // fadd v25.2d, v28.2d, v24.2d
+	WORD $0x4e78d6bc // fadd v28.2d, v21.2d, v24.2d
+	WORD $0x4e78d6d5 // fadd v21.2d, v22.2d, v24.2d
+	WORD $0x4e78d556 // fadd v22.2d, v10.2d, v24.2d
+	WORD $0x6e7adf38 // fmul v24.2d, v25.2d, v26.2d
+	WORD $0x6e70df99 // fmul v25.2d, v28.2d, v16.2d
+	WORD $0x6e71debc // fmul v28.2d, v21.2d, v17.2d
+	WORD $0x6e6cded5 // fmul v21.2d, v22.2d, v12.2d
+	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V22
+	WORD $0x4e76d70a // fadd v10.2d, v24.2d, v22.2d
+	WORD $0x4e76d738 // fadd v24.2d, v25.2d, v22.2d
+	WORD $0x4e76d799 // fadd v25.2d, v28.2d, v22.2d
+	WORD $0x4e76d6bc // fadd v28.2d, v21.2d, v22.2d
+	WORD $0x6e7add56 // fmul v22.2d, v10.2d, v26.2d
+	WORD $0x6e70df1a // fmul v26.2d, v24.2d, v16.2d
+	WORD $0x6e71df30 // fmul v16.2d, v25.2d, v17.2d
+	WORD $0x6e6cdf91 // fmul v17.2d, v28.2d, v12.2d
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V12
+	WORD $0x4e6cd6dc // fadd v28.2d, v22.2d, v12.2d
+	WORD $0x4e6cd756 // fadd v22.2d, v26.2d, v12.2d
+	WORD $0x4e6cd61a // fadd v26.2d, v16.2d, v12.2d
+	WORD $0x4e6cd630 // fadd v16.2d, v17.2d, v12.2d
+	WORD $0x6e7cde4c // fmul v12.2d, v18.2d, v28.2d
+	WORD $0x6e76ddbc // fmul v28.2d, v13.2d, v22.2d
+	WORD $0x6e7addd6 // fmul v22.2d, v14.2d, v26.2d
+	WORD $0x6e70defa // fmul v26.2d, v23.2d, v16.2d
+	WORD $0x4e6cd670 // fadd v16.2d, v19.2d, v12.2d
+	WORD $0x4e7cd5ec // fadd v12.2d, v15.2d, v28.2d
+	WORD $0x4e76d69c // fadd v28.2d, v20.2d, v22.2d
+	WORD $0x4e7ad776 // fadd v22.2d, v27.2d, v26.2d
+	WORD $0x6ee3e41a // fcmgt v26.2d, v0.2d, v3.2d
+	VBSL V3.B16, V0.B16, V26.B16
+	WORD $0x6ee4e41b // fcmgt v27.2d, v0.2d, v4.2d
+	VBSL V4.B16, V0.B16, V27.B16
+	WORD $0x6ee5e414 // fcmgt v20.2d, v0.2d, v5.2d
+	VBSL V5.B16, V0.B16, V20.B16
+	WORD $0x6ee6e40f // fcmgt v15.2d, v0.2d, v6.2d
+	VBSL V6.B16, V0.B16, V15.B16
+	FMOVQ 0(R3), F19
+	FMOVQ 16(R3), F23
+	FMOVQ 32(R3), F14
+	FMOVQ 48(R3), F13
+	WORD $0x6e63de72 // fmul v18.2d, v19.2d, v3.2d
+	WORD $0x6e64def1 // fmul v17.2d, v23.2d, v4.2d
+	WORD $0x6e65ddd9 // fmul v25.2d, v14.2d, v5.2d
+	WORD $0x6e66ddb8 // fmul v24.2d, v13.2d, v6.2d
+	WORD $0x4ef2d74a // fsub v10.2d, v26.2d, v18.2d
+	WORD $0x4ef1d772 // fsub v18.2d, v27.2d, v17.2d
+	WORD $0x4ef9d691 // fsub v17.2d, v20.2d, v25.2d
+	WORD $0x4ef8d5f9 // fsub v25.2d, v15.2d, v24.2d
+	WORD $0x4e6ad618 // fadd v24.2d, v16.2d, v10.2d
+	WORD $0x4e72d58a // fadd v10.2d, v12.2d, v18.2d
+	WORD $0x4e71d792 // fadd v18.2d, v28.2d, v17.2d
+	WORD $0x4e79d6d1 // fadd v17.2d, v22.2d, v25.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V25
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	VBSL V25.B16, V11.B16, V3.B16
+	WORD $0x6ee4e404 // fcmgt v4.2d, v0.2d, v4.2d
+	VBSL V25.B16, V7.B16, V4.B16
+	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
+	VBSL V25.B16, V8.B16, V5.B16
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	VBSL V25.B16, V9.B16, V6.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V25
+	WORD $0x4e6bd736 // fadd v22.2d, v25.2d, v11.2d
+	WORD $0x4e67d72b // fadd v11.2d, v25.2d, v7.2d
+	WORD $0x4e68d727 // fadd v7.2d, v25.2d, v8.2d
+	WORD $0x4e69d728 // fadd v8.2d, v25.2d, v9.2d
+	WORD $0x6e76fc69 // fdiv v9.2d, v3.2d, v22.2d
+	WORD $0x6e6bfc96 // fdiv v22.2d, v4.2d, v11.2d
+	WORD $0x6e67fcab // fdiv v11.2d, v5.2d, v7.2d
+	WORD $0x6e68fcc7 // fdiv v7.2d, v6.2d, v8.2d
+	WORD $0x4ef3d528 // fsub v8.2d, v9.2d, v19.2d
+	WORD $0x4ef7d6d3 // fsub v19.2d, v22.2d, v23.2d
+	WORD $0x4eeed577 // fsub v23.2d, v11.2d, v14.2d
+	WORD $0x4eedd4ee // fsub v14.2d, v7.2d, v13.2d
+	FMOVQ F24, 0(R0)
+	FMOVQ F10, 16(R0)
+	FMOVQ F18, 32(R0)
+	FMOVQ F17, 48(R0)
+	FMOVQ F8, 0(R1)
+	FMOVQ F19, 16(R1)
+	FMOVQ F23, 32(R1)
+	FMOVQ F14, 48(R1)
+	ADD $0x00000040, R0
+	ADD $0x00000040, R1
+	ADD $0x00000040, R2
+	ADD $0x00000040, R3
+	SUBS $0x08, R4
+	BGE whole12
+tail13:
+	ADD $0x08, R4
 	SUBS $0x02, R4
-	BLT tail11
-whole10:
-	FMOVQ 0(R2), F20
-	WORD $0x4ee0fa95 // fabs v21.2d, v20.2d
-	WORD $0x4ef5d416 // fsub v22.2d, v0.2d, v21.2d
-	WORD $0x6ef6e435 // fcmgt v21.2d, v1.2d, v22.2d
-	VBSL V22.B16, V1.B16, V21.B16
-	WORD $0x6e62deb7 // fmul v23.2d, v21.2d, v2.2d
-	WORD $0x4e63d6f8 // fadd v24.2d, v23.2d, v3.2d
-	WORD $0x4ee3d717 // fsub v23.2d, v24.2d, v3.2d
-	WORD $0x6e64def8 // fmul v24.2d, v23.2d, v4.2d
-	WORD $0x4ef8d6b9 // fsub v25.2d, v21.2d, v24.2d
-	WORD $0x6e65def8 // fmul v24.2d, v23.2d, v5.2d
-	WORD $0x4ef8d735 // fsub v21.2d, v25.2d, v24.2d
-	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
-	WORD $0x6e75dcd9 // fmul v25.2d, v6.2d, v21.2d
-	WORD $0x4e67d73a // fadd v26.2d, v25.2d, v7.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e68d73a // fadd v26.2d, v25.2d, v8.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e69d73a // fadd v26.2d, v25.2d, v9.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6ad73a // fadd v26.2d, v25.2d, v10.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6bd73a // fadd v26.2d, v25.2d, v11.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6cd73a // fadd v26.2d, v25.2d, v12.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6dd73a // fadd v26.2d, v25.2d, v13.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6ed73a // fadd v26.2d, v25.2d, v14.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6fd73a // fadd v26.2d, v25.2d, v15.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e70d73a // fadd v26.2d, v25.2d, v16.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e71d73a // fadd v26.2d, v25.2d, v17.2d
-	WORD $0x6e7adf19 // fmul v25.2d, v24.2d, v26.2d
-	WORD $0x4e79d6ba // fadd v26.2d, v21.2d, v25.2d
-	WORD $0x4e7ad659 // fadd v25.2d, v18.2d, v26.2d
-	WORD $0x4e73d6fa // fadd v26.2d, v23.2d, v19.2d
-	VSHL $52, V26.D2, V23.D2
-	WORD $0x6e77df3a // fmul v26.2d, v25.2d, v23.2d
-	WORD $0x6ef6e436 // fcmgt v22.2d, v1.2d, v22.2d
-	VBSL V26.B16, V0.B16, V22.B16
-	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V26
-	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V23
-	WORD $0x6ef6e759 // fcmgt v25.2d, v26.2d, v22.2d
-	VBSL V23.B16, V0.B16, V25.B16
-	WORD $0x4ef2d6d7 // fsub v23.2d, v22.2d, v18.2d
-	WORD $0x6ef6e755 // fcmgt v21.2d, v26.2d, v22.2d
-	VBSL V23.B16, V22.B16, V21.B16
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V23
-	VMOVQ $0x4008000000000000, $0x4008000000000000, V24
-	WORD $0x6ef6e75a // fcmgt v26.2d, v26.2d, v22.2d
-	VBSL V24.B16, V23.B16, V26.B16
-	WORD $0x4e7ad6d8 // fadd v24.2d, v22.2d, v26.2d
-	WORD $0x6e78feba // fdiv v26.2d, v21.2d, v24.2d
-	WORD $0x4ee0fb58 // fabs v24.2d, v26.2d
-	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V21
-	WORD $0x6ef8e6b7 // fcmgt v23.2d, v21.2d, v24.2d
-	VBSL V24.B16, V21.B16, V23.B16
-	WORD $0x6e77def8 // fmul v24.2d, v23.2d, v23.2d
-	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V23
-	WORD $0x6e78def5 // fmul v21.2d, v23.2d, v24.2d
-	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V23
-	WORD $0x4e77d6bb // fadd v27.2d, v21.2d, v23.2d
-	WORD $0x6e78df77 // fmul v23.2d, v27.2d, v24.2d
-	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V27
-	WORD $0x4e7bd6f5 // fadd v21.2d, v23.2d, v27.2d
-	WORD $0x6e78debb // fmul v27.2d, v21.2d, v24.2d
-	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V21
-	WORD $0x4e75d777 // fadd v23.2d, v27.2d, v21.2d
-	WORD $0x6e78def5 // fmul v21.2d, v23.2d, v24.2d
-	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V23
-	WORD $0x4e77d6bb // fadd v27.2d, v21.2d, v23.2d
-	WORD $0x6e78df77 // fmul v23.2d, v27.2d, v24.2d
-	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V27
-	WORD $0x4e7bd6f5 // fadd v21.2d, v23.2d, v27.2d
-	WORD $0x6e78debb // fmul v27.2d, v21.2d, v24.2d
-	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V21
-	WORD $0x4e75d777 // fadd v23.2d, v27.2d, v21.2d
-	WORD $0x6e78def5 // fmul v21.2d, v23.2d, v24.2d
-	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V23
-	WORD $0x4e77d6bb // fadd v27.2d, v21.2d, v23.2d
-	WORD $0x6e78df77 // fmul v23.2d, v27.2d, v24.2d
-	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V27
-	WORD $0x4e7bd6f5 // fadd v21.2d, v23.2d, v27.2d
-	WORD $0x6e78debb // fmul v27.2d, v21.2d, v24.2d
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V24
-	WORD $0x4e78d775 // fadd v21.2d, v27.2d, v24.2d
-	WORD $0x6e75df58 // fmul v24.2d, v26.2d, v21.2d
-	WORD $0x4e78d735 // fadd v21.2d, v25.2d, v24.2d
-	WORD $0x6ef4e418 // fcmgt v24.2d, v0.2d, v20.2d
-	VBSL V20.B16, V0.B16, V24.B16
-	FMOVQ 0(R3), F25
-	WORD $0x6e74df3a // fmul v26.2d, v25.2d, v20.2d
-	WORD $0x4efad71b // fsub v27.2d, v24.2d, v26.2d
-	WORD $0x4e7bd6ba // fadd v26.2d, v21.2d, v27.2d
-	WORD $0x6ef4e414 // fcmgt v20.2d, v0.2d, v20.2d
-	VBSL V18.B16, V22.B16, V20.B16
-	WORD $0x4e76d65b // fadd v27.2d, v18.2d, v22.2d
-	WORD $0x6e7bfe96 // fdiv v22.2d, v20.2d, v27.2d
-	WORD $0x4ef9d6db // fsub v27.2d, v22.2d, v25.2d
-	FMOVQ F26, 0(R0)
-	FMOVQ F27, 0(R1)
+	BLT tail15
+whole14:
+	FMOVQ 0(R2), F3
+	WORD $0x4ee0f864 // fabs v4.2d, v3.2d
+	WORD $0x4ee4d405 // fsub v5.2d, v0.2d, v4.2d
+	WORD $0x6ee5e424 // fcmgt v4.2d, v1.2d, v5.2d
+	VBSL V5.B16, V1.B16, V4.B16
+	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V7
+	WORD $0x4e67d4c8 // fadd v8.2d, v6.2d, v7.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V7
+	WORD $0x4ee7d506 // fsub v6.2d, v8.2d, v7.2d
+	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V7
+	WORD $0x6e67dcc8 // fmul v8.2d, v6.2d, v7.2d
+	WORD $0x4ee8d487 // fsub v7.2d, v4.2d, v8.2d
+	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V8
+	WORD $0x6e68dcc4 // fmul v4.2d, v6.2d, v8.2d
+	WORD $0x4ee4d4e8 // fsub v8.2d, v7.2d, v4.2d
+	WORD $0x6e68dd04 // fmul v4.2d, v8.2d, v8.2d
+	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V7
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e69dc8a // fmul v10.2d, v4.2d, v9.2d
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V10
+	WORD $0x4e69d548 // fadd v8.2d, v10.2d, v9.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V9
+	WORD $0x4e69d4ca // fadd v10.2d, v6.2d, v9.2d
+	VSHL $52, V10.D2, V9.D2
+	WORD $0x6e69dd0a // fmul v10.2d, v8.2d, v9.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	VBSL V10.B16, V0.B16, V5.B16
+	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V10
+	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V9
+	WORD $0x6ee5e548 // fcmgt v8.2d, v10.2d, v5.2d
+	VBSL V9.B16, V0.B16, V8.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V9
+	WORD $0x4ee9d4a6 // fsub v6.2d, v5.2d, v9.2d
+	WORD $0x6ee5e549 // fcmgt v9.2d, v10.2d, v5.2d
+	VBSL V6.B16, V5.B16, V9.B16
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V6
+	VMOVQ $0x4008000000000000, $0x4008000000000000, V4
+	WORD $0x6ee5e54a // fcmgt v10.2d, v10.2d, v5.2d
+	VBSL V4.B16, V6.B16, V10.B16
+	WORD $0x4e6ad4a4 // fadd v4.2d, v5.2d, v10.2d
+	WORD $0x6e64fd2a // fdiv v10.2d, v9.2d, v4.2d
+	WORD $0x4ee0f944 // fabs v4.2d, v10.2d
+	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V9
+	WORD $0x6ee4e526 // fcmgt v6.2d, v9.2d, v4.2d
+	VBSL V4.B16, V9.B16, V6.B16
+	WORD $0x6e66dcc4 // fmul v4.2d, v6.2d, v6.2d
+	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V6
+	WORD $0x6e64dcc9 // fmul v9.2d, v6.2d, v4.2d
+	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V6
+	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V7
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V9
+	WORD $0x4e69d4e6 // fadd v6.2d, v7.2d, v9.2d
+	WORD $0x6e64dcc9 // fmul v9.2d, v6.2d, v4.2d
+	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V6
+	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V7
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V9
+	WORD $0x4e69d4e6 // fadd v6.2d, v7.2d, v9.2d
+	WORD $0x6e64dcc9 // fmul v9.2d, v6.2d, v4.2d
+	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V6
+	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V7
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V4
+	WORD $0x4e64d4e9 // fadd v9.2d, v7.2d, v4.2d
+	WORD $0x6e69dd44 // fmul v4.2d, v10.2d, v9.2d
+	WORD $0x4e64d509 // fadd v9.2d, v8.2d, v4.2d
+	WORD $0x6ee3e404 // fcmgt v4.2d, v0.2d, v3.2d
+	VBSL V3.B16, V0.B16, V4.B16
+	FMOVQ 0(R3), F8
+	WORD $0x6e63dd0a // fmul v10.2d, v8.2d, v3.2d
+	WORD $0x4eead487 // fsub v7.2d, v4.2d, v10.2d
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V7
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	VBSL V7.B16, V5.B16, V3.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V7
+	WORD $0x4e65d4e9 // fadd v9.2d, v7.2d, v5.2d
+	WORD $0x6e69fc65 // fdiv v5.2d, v3.2d, v9.2d
+	WORD $0x4ee8d4a9 // fsub v9.2d, v5.2d, v8.2d
+	FMOVQ F10, 0(R0)
+	FMOVQ F9, 0(R1)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	ADD $0x00000010, R2
 	ADD $0x00000010, R3
 	SUBS $0x02, R4
-	BGE whole10
-tail11:
+	BGE whole14
+tail15:
 	ADD $0x02, R4
-partial13:
+partial17:
 	MOVD R4, R5
 	AND $0x01, R5
 	TST R5, R5
-	BEQ done12
+	BEQ done16
 	SUBS R5, R4
 	ADD R4<<3, R0, R0
 	ADD R4<<3, R1, R1
@@ -12422,127 +16250,148 @@ partial13:
 	MOVD $-1, R4
 	LSL R5, R4
 	MVN R4, R4
-	FMOVD 0(R2), F20
-	TBZ $1, R4, lanes14
+	FMOVD 0(R2), F3
+	TBZ $1, R4, lanes18
 	ADD $8, R2, R16
-	VLD1 (R16), V20.D[1]
-lanes14:
-	WORD $0x4ee0fa95 // fabs v21.2d, v20.2d
-	WORD $0x4ef5d416 // fsub v22.2d, v0.2d, v21.2d
-	WORD $0x6ef6e435 // fcmgt v21.2d, v1.2d, v22.2d
-	VBSL V22.B16, V1.B16, V21.B16
-	WORD $0x6e62deb7 // fmul v23.2d, v21.2d, v2.2d
-	WORD $0x4e63d6f8 // fadd v24.2d, v23.2d, v3.2d
-	WORD $0x4ee3d717 // fsub v23.2d, v24.2d, v3.2d
-	WORD $0x6e64def8 // fmul v24.2d, v23.2d, v4.2d
-	WORD $0x4ef8d6b9 // fsub v25.2d, v21.2d, v24.2d
-	WORD $0x6e65def8 // fmul v24.2d, v23.2d, v5.2d
-	WORD $0x4ef8d735 // fsub v21.2d, v25.2d, v24.2d
-	WORD $0x6e75deb8 // fmul v24.2d, v21.2d, v21.2d
-	WORD $0x6e75dcd9 // fmul v25.2d, v6.2d, v21.2d
-	WORD $0x4e67d73a // fadd v26.2d, v25.2d, v7.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e68d73a // fadd v26.2d, v25.2d, v8.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e69d73a // fadd v26.2d, v25.2d, v9.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6ad73a // fadd v26.2d, v25.2d, v10.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6bd73a // fadd v26.2d, v25.2d, v11.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6cd73a // fadd v26.2d, v25.2d, v12.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6dd73a // fadd v26.2d, v25.2d, v13.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6ed73a // fadd v26.2d, v25.2d, v14.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e6fd73a // fadd v26.2d, v25.2d, v15.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e70d73a // fadd v26.2d, v25.2d, v16.2d
-	WORD $0x6e75df59 // fmul v25.2d, v26.2d, v21.2d
-	WORD $0x4e71d73a // fadd v26.2d, v25.2d, v17.2d
-	WORD $0x6e7adf19 // fmul v25.2d, v24.2d, v26.2d
-	WORD $0x4e79d6ba // fadd v26.2d, v21.2d, v25.2d
-	WORD $0x4e7ad659 // fadd v25.2d, v18.2d, v26.2d
-	WORD $0x4e73d6fa // fadd v26.2d, v23.2d, v19.2d
-	VSHL $52, V26.D2, V23.D2
-	WORD $0x6e77df3a // fmul v26.2d, v25.2d, v23.2d
-	WORD $0x6ef6e436 // fcmgt v22.2d, v1.2d, v22.2d
-	VBSL V26.B16, V0.B16, V22.B16
-	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V26
-	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V23
-	WORD $0x6ef6e759 // fcmgt v25.2d, v26.2d, v22.2d
-	VBSL V23.B16, V0.B16, V25.B16
-	WORD $0x4ef2d6d7 // fsub v23.2d, v22.2d, v18.2d
-	WORD $0x6ef6e755 // fcmgt v21.2d, v26.2d, v22.2d
-	VBSL V23.B16, V22.B16, V21.B16
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V23
-	VMOVQ $0x4008000000000000, $0x4008000000000000, V24
-	WORD $0x6ef6e75a // fcmgt v26.2d, v26.2d, v22.2d
-	VBSL V24.B16, V23.B16, V26.B16
-	WORD $0x4e7ad6d8 // fadd v24.2d, v22.2d, v26.2d
-	WORD $0x6e78feba // fdiv v26.2d, v21.2d, v24.2d
-	WORD $0x4ee0fb58 // fabs v24.2d, v26.2d
-	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V21
-	WORD $0x6ef8e6b7 // fcmgt v23.2d, v21.2d, v24.2d
-	VBSL V24.B16, V21.B16, V23.B16
-	WORD $0x6e77def8 // fmul v24.2d, v23.2d, v23.2d
-	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V23
-	WORD $0x6e78def5 // fmul v21.2d, v23.2d, v24.2d
-	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V23
-	WORD $0x4e77d6bb // fadd v27.2d, v21.2d, v23.2d
-	WORD $0x6e78df77 // fmul v23.2d, v27.2d, v24.2d
-	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V27
-	WORD $0x4e7bd6f5 // fadd v21.2d, v23.2d, v27.2d
-	WORD $0x6e78debb // fmul v27.2d, v21.2d, v24.2d
-	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V21
-	WORD $0x4e75d777 // fadd v23.2d, v27.2d, v21.2d
-	WORD $0x6e78def5 // fmul v21.2d, v23.2d, v24.2d
-	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V23
-	WORD $0x4e77d6bb // fadd v27.2d, v21.2d, v23.2d
-	WORD $0x6e78df77 // fmul v23.2d, v27.2d, v24.2d
-	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V27
-	WORD $0x4e7bd6f5 // fadd v21.2d, v23.2d, v27.2d
-	WORD $0x6e78debb // fmul v27.2d, v21.2d, v24.2d
-	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V21
-	WORD $0x4e75d777 // fadd v23.2d, v27.2d, v21.2d
-	WORD $0x6e78def5 // fmul v21.2d, v23.2d, v24.2d
-	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V23
-	WORD $0x4e77d6bb // fadd v27.2d, v21.2d, v23.2d
-	WORD $0x6e78df77 // fmul v23.2d, v27.2d, v24.2d
-	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V27
-	WORD $0x4e7bd6f5 // fadd v21.2d, v23.2d, v27.2d
-	WORD $0x6e78debb // fmul v27.2d, v21.2d, v24.2d
-	VMOVQ $0x4000000000000000, $0x4000000000000000, V24
-	WORD $0x4e78d775 // fadd v21.2d, v27.2d, v24.2d
-	WORD $0x6e75df58 // fmul v24.2d, v26.2d, v21.2d
-	WORD $0x4e78d735 // fadd v21.2d, v25.2d, v24.2d
-	WORD $0x6ef4e418 // fcmgt v24.2d, v0.2d, v20.2d
-	VBSL V20.B16, V0.B16, V24.B16
-	FMOVD 0(R3), F25
-	TBZ $1, R4, lanes15
+	VLD1 (R16), V3.D[1]
+lanes18:
+	WORD $0x4ee0f864 // fabs v4.2d, v3.2d
+	WORD $0x4ee4d405 // fsub v5.2d, v0.2d, v4.2d
+	WORD $0x6ee5e424 // fcmgt v4.2d, v1.2d, v5.2d
+	VBSL V5.B16, V1.B16, V4.B16
+	WORD $0x6e62dc86 // fmul v6.2d, v4.2d, v2.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V7
+	WORD $0x4e67d4c8 // fadd v8.2d, v6.2d, v7.2d
+	VMOVQ $0x4338000000000000, $0x4338000000000000, V7
+	WORD $0x4ee7d506 // fsub v6.2d, v8.2d, v7.2d
+	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V7
+	WORD $0x6e67dcc8 // fmul v8.2d, v6.2d, v7.2d
+	WORD $0x4ee8d487 // fsub v7.2d, v4.2d, v8.2d
+	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V8
+	WORD $0x6e68dcc4 // fmul v4.2d, v6.2d, v8.2d
+	WORD $0x4ee4d4e8 // fsub v8.2d, v7.2d, v4.2d
+	WORD $0x6e68dd04 // fmul v4.2d, v8.2d, v8.2d
+	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V7
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e68dd2a // fmul v10.2d, v9.2d, v8.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V9
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x6e68dce9 // fmul v9.2d, v7.2d, v8.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V7
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	WORD $0x6e68dd47 // fmul v7.2d, v10.2d, v8.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V10
+	WORD $0x4e6ad4e9 // fadd v9.2d, v7.2d, v10.2d
+	WORD $0x6e69dc8a // fmul v10.2d, v4.2d, v9.2d
+	WORD $0x4e6ad509 // fadd v9.2d, v8.2d, v10.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V10
+	WORD $0x4e69d548 // fadd v8.2d, v10.2d, v9.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V9
+	WORD $0x4e69d4ca // fadd v10.2d, v6.2d, v9.2d
+	VSHL $52, V10.D2, V9.D2
+	WORD $0x6e69dd0a // fmul v10.2d, v8.2d, v9.2d
+	WORD $0x6ee5e425 // fcmgt v5.2d, v1.2d, v5.2d
+	VBSL V10.B16, V0.B16, V5.B16
+	VMOVQ $0x3fda827999fcef32, $0x3fda827999fcef32, V10
+	VMOVQ $0x3fe62e42fefa39ef, $0x3fe62e42fefa39ef, V9
+	WORD $0x6ee5e548 // fcmgt v8.2d, v10.2d, v5.2d
+	VBSL V9.B16, V0.B16, V8.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V9
+	WORD $0x4ee9d4a6 // fsub v6.2d, v5.2d, v9.2d
+	WORD $0x6ee5e549 // fcmgt v9.2d, v10.2d, v5.2d
+	VBSL V6.B16, V5.B16, V9.B16
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V6
+	VMOVQ $0x4008000000000000, $0x4008000000000000, V4
+	WORD $0x6ee5e54a // fcmgt v10.2d, v10.2d, v5.2d
+	VBSL V4.B16, V6.B16, V10.B16
+	WORD $0x4e6ad4a4 // fadd v4.2d, v5.2d, v10.2d
+	WORD $0x6e64fd2a // fdiv v10.2d, v9.2d, v4.2d
+	WORD $0x4ee0f944 // fabs v4.2d, v10.2d
+	VMOVQ $0x3e10000000000000, $0x3e10000000000000, V9
+	WORD $0x6ee4e526 // fcmgt v6.2d, v9.2d, v4.2d
+	VBSL V4.B16, V9.B16, V6.B16
+	WORD $0x6e66dcc4 // fmul v4.2d, v6.2d, v6.2d
+	VMOVQ $0x3fbaf286bca1af28, $0x3fbaf286bca1af28, V6
+	WORD $0x6e64dcc9 // fmul v9.2d, v6.2d, v4.2d
+	VMOVQ $0x3fbe1e1e1e1e1e1e, $0x3fbe1e1e1e1e1e1e, V6
+	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VMOVQ $0x3fc1111111111111, $0x3fc1111111111111, V7
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	VMOVQ $0x3fc3b13b13b13b14, $0x3fc3b13b13b13b14, V9
+	WORD $0x4e69d4e6 // fadd v6.2d, v7.2d, v9.2d
+	WORD $0x6e64dcc9 // fmul v9.2d, v6.2d, v4.2d
+	VMOVQ $0x3fc745d1745d1746, $0x3fc745d1745d1746, V6
+	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VMOVQ $0x3fcc71c71c71c71c, $0x3fcc71c71c71c71c, V7
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	VMOVQ $0x3fd2492492492492, $0x3fd2492492492492, V9
+	WORD $0x4e69d4e6 // fadd v6.2d, v7.2d, v9.2d
+	WORD $0x6e64dcc9 // fmul v9.2d, v6.2d, v4.2d
+	VMOVQ $0x3fd999999999999a, $0x3fd999999999999a, V6
+	WORD $0x4e66d527 // fadd v7.2d, v9.2d, v6.2d
+	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
+	VMOVQ $0x3fe5555555555555, $0x3fe5555555555555, V7
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x6e64dd27 // fmul v7.2d, v9.2d, v4.2d
+	VMOVQ $0x4000000000000000, $0x4000000000000000, V4
+	WORD $0x4e64d4e9 // fadd v9.2d, v7.2d, v4.2d
+	WORD $0x6e69dd44 // fmul v4.2d, v10.2d, v9.2d
+	WORD $0x4e64d509 // fadd v9.2d, v8.2d, v4.2d
+	WORD $0x6ee3e404 // fcmgt v4.2d, v0.2d, v3.2d
+	VBSL V3.B16, V0.B16, V4.B16
+	FMOVD 0(R3), F8
+	TBZ $1, R4, lanes19
 	ADD $8, R3, R16
-	VLD1 (R16), V25.D[1]
-lanes15:
-	WORD $0x6e74df3a // fmul v26.2d, v25.2d, v20.2d
-	WORD $0x4efad71b // fsub v27.2d, v24.2d, v26.2d
-	WORD $0x4e7bd6ba // fadd v26.2d, v21.2d, v27.2d
-	WORD $0x6ef4e414 // fcmgt v20.2d, v0.2d, v20.2d
-	VBSL V18.B16, V22.B16, V20.B16
-	WORD $0x4e76d65b // fadd v27.2d, v18.2d, v22.2d
-	WORD $0x6e7bfe96 // fdiv v22.2d, v20.2d, v27.2d
-	WORD $0x4ef9d6db // fsub v27.2d, v22.2d, v25.2d
-	FMOVD F26, 0(R0)
-	TBZ $1, R4, lanes16
+	VLD1 (R16), V8.D[1]
+lanes19:
+	WORD $0x6e63dd0a // fmul v10.2d, v8.2d, v3.2d
+	WORD $0x4eead487 // fsub v7.2d, v4.2d, v10.2d
+	WORD $0x4e67d52a // fadd v10.2d, v9.2d, v7.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V7
+	WORD $0x6ee3e403 // fcmgt v3.2d, v0.2d, v3.2d
+	VBSL V7.B16, V5.B16, V3.B16
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V7
+	WORD $0x4e65d4e9 // fadd v9.2d, v7.2d, v5.2d
+	WORD $0x6e69fc65 // fdiv v5.2d, v3.2d, v9.2d
+	WORD $0x4ee8d4a9 // fsub v9.2d, v5.2d, v8.2d
+	FMOVD F10, 0(R0)
+	TBZ $1, R4, lanes20
 	ADD $8, R0, R16
-	VST1 V26.D[1], (R16)
-lanes16:
-	FMOVD F27, 0(R1)
-	TBZ $1, R4, lanes17
+	VST1 V10.D[1], (R16)
+lanes20:
+	FMOVD F9, 0(R1)
+	TBZ $1, R4, lanes21
 	ADD $8, R1, R16
-	VST1 V27.D[1], (R16)
-lanes17:
-done12:
+	VST1 V9.D[1], (R16)
+lanes21:
+done16:
 	RET
 
 // func simdPixelCurvature(variant int, n int, changeData *byte, zData *byte, moveData *byte, weight float64) 
@@ -12565,73 +16414,264 @@ TEXT ·simdPixelCurvature(SB), NOSPLIT, $0-48
 	VMOVQ $0x4b4000004b400000, $0x4b4000004b400000, V4
 	VMOVQ $0x3f3180003f318000, $0x3f3180003f318000, V5
 	VMOVQ $0xb95e8083b95e8083, $0xb95e8083b95e8083, V6
-	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V7
-	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V8
-	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V9
-	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V10
-	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V11
-	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V12
-	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V13
-	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V14
-	VMOVQ $0xd8000000d800000, $0xd8000000d800000, V15
 	MOVD n+8(FP), R3
-	SUBS $0x04, R3
+	SUBS $0x10, R3
 	BLT tail3
 whole2:
-	FMOVQ 0(R1), F16
-	WORD $0x4ea0fa11 // fabs v17.4s, v16.4s
-	WORD $0x4eb1d430 // fsub v16.4s, v1.4s, v17.4s
-	WORD $0x6eb0e451 // fcmgt v17.4s, v2.4s, v16.4s
-	VBSL V16.B16, V2.B16, V17.B16
-	WORD $0x6e23de32 // fmul v18.4s, v17.4s, v3.4s
-	WORD $0x4e24d653 // fadd v19.4s, v18.4s, v4.4s
+	FMOVQ 0(R1), F7
+	FMOVQ 16(R1), F8
+	FMOVQ 32(R1), F9
+	FMOVQ 48(R1), F10
+	WORD $0x4ea0f8eb // fabs v11.4s, v7.4s
+	WORD $0x4ea0f907 // fabs v7.4s, v8.4s
+	WORD $0x4ea0f928 // fabs v8.4s, v9.4s
+	WORD $0x4ea0f949 // fabs v9.4s, v10.4s
+	WORD $0x4eabd42a // fsub v10.4s, v1.4s, v11.4s
+	WORD $0x4ea7d42b // fsub v11.4s, v1.4s, v7.4s
+	WORD $0x4ea8d427 // fsub v7.4s, v1.4s, v8.4s
+	WORD $0x4ea9d428 // fsub v8.4s, v1.4s, v9.4s
+	WORD $0x6eaae449 // fcmgt v9.4s, v2.4s, v10.4s
+	VBSL V10.B16, V2.B16, V9.B16
+	WORD $0x6eabe44c // fcmgt v12.4s, v2.4s, v11.4s
+	VBSL V11.B16, V2.B16, V12.B16
+	WORD $0x6ea7e44d // fcmgt v13.4s, v2.4s, v7.4s
+	VBSL V7.B16, V2.B16, V13.B16
+	WORD $0x6ea8e44e // fcmgt v14.4s, v2.4s, v8.4s
+	VBSL V8.B16, V2.B16, V14.B16
+	WORD $0x6e23dd2f // fmul v15.4s, v9.4s, v3.4s
+	WORD $0x6e23dd90 // fmul v16.4s, v12.4s, v3.4s
+	WORD $0x6e23ddb1 // fmul v17.4s, v13.4s, v3.4s
+	WORD $0x6e23ddd2 // fmul v18.4s, v14.4s, v3.4s
+	WORD $0x4e24d5f3 // fadd v19.4s, v15.4s, v4.4s
+	WORD $0x4e24d60f // fadd v15.4s, v16.4s, v4.4s
+	WORD $0x4e24d630 // fadd v16.4s, v17.4s, v4.4s
+	WORD $0x4e24d651 // fadd v17.4s, v18.4s, v4.4s
 	WORD $0x4ea4d672 // fsub v18.4s, v19.4s, v4.4s
-	WORD $0x6e25de53 // fmul v19.4s, v18.4s, v5.4s
-	WORD $0x4eb3d634 // fsub v20.4s, v17.4s, v19.4s
-	WORD $0x6e26de53 // fmul v19.4s, v18.4s, v6.4s
-	WORD $0x4eb3d691 // fsub v17.4s, v20.4s, v19.4s
-	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
-	WORD $0x6e31dcf4 // fmul v20.4s, v7.4s, v17.4s
-	WORD $0x4e28d695 // fadd v21.4s, v20.4s, v8.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e29d695 // fadd v21.4s, v20.4s, v9.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e2ad695 // fadd v21.4s, v20.4s, v10.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e2bd695 // fadd v21.4s, v20.4s, v11.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e2cd695 // fadd v21.4s, v20.4s, v12.4s
-	WORD $0x6e35de74 // fmul v20.4s, v19.4s, v21.4s
-	WORD $0x4e34d635 // fadd v21.4s, v17.4s, v20.4s
-	WORD $0x4e35d5b4 // fadd v20.4s, v13.4s, v21.4s
-	WORD $0x4e2ed655 // fadd v21.4s, v18.4s, v14.4s
-	VSHL $23, V21.S4, V18.S4
-	WORD $0x6e32de95 // fmul v21.4s, v20.4s, v18.4s
-	WORD $0x6eb0e450 // fcmgt v16.4s, v2.4s, v16.4s
-	VBSL V21.B16, V1.B16, V16.B16
-	WORD $0x6e30dc15 // fmul v21.4s, v0.4s, v16.4s
-	WORD $0x4e30d5b2 // fadd v18.4s, v13.4s, v16.4s
-	WORD $0x4e30d5b4 // fadd v20.4s, v13.4s, v16.4s
-	WORD $0x6e34de50 // fmul v16.4s, v18.4s, v20.4s
-	WORD $0x6e30feb4 // fdiv v20.4s, v21.4s, v16.4s
-	FMOVQ 0(R2), F16
-	WORD $0x6e30de95 // fmul v21.4s, v20.4s, v16.4s
-	WORD $0x4ea0fab0 // fabs v16.4s, v21.4s
-	WORD $0x6eb0e5f0 // fcmgt v16.4s, v15.4s, v16.4s
-	VBSL V21.B16, V1.B16, V16.B16
-	FMOVQ F16, 0(R0)
+	WORD $0x4ea4d5f3 // fsub v19.4s, v15.4s, v4.4s
+	WORD $0x4ea4d60f // fsub v15.4s, v16.4s, v4.4s
+	WORD $0x4ea4d630 // fsub v16.4s, v17.4s, v4.4s
+	WORD $0x6e25de51 // fmul v17.4s, v18.4s, v5.4s
+	WORD $0x6e25de74 // fmul v20.4s, v19.4s, v5.4s
+	WORD $0x6e25ddf5 // fmul v21.4s, v15.4s, v5.4s
+	WORD $0x6e25de16 // fmul v22.4s, v16.4s, v5.4s
+	WORD $0x4eb1d537 // fsub v23.4s, v9.4s, v17.4s
+	WORD $0x4eb4d591 // fsub v17.4s, v12.4s, v20.4s
+	WORD $0x4eb5d5b4 // fsub v20.4s, v13.4s, v21.4s
+	WORD $0x4eb6d5d5 // fsub v21.4s, v14.4s, v22.4s
+	WORD $0x6e26de56 // fmul v22.4s, v18.4s, v6.4s
+	WORD $0x6e26de6e // fmul v14.4s, v19.4s, v6.4s
+	WORD $0x6e26dded // fmul v13.4s, v15.4s, v6.4s
+	WORD $0x6e26de0c // fmul v12.4s, v16.4s, v6.4s
+	WORD $0x4eb6d6e9 // fsub v9.4s, v23.4s, v22.4s
+	WORD $0x4eaed636 // fsub v22.4s, v17.4s, v14.4s
+	WORD $0x4eadd68e // fsub v14.4s, v20.4s, v13.4s
+	WORD $0x4eacd6ad // fsub v13.4s, v21.4s, v12.4s
+	WORD $0x6e29dd2c // fmul v12.4s, v9.4s, v9.4s
+	WORD $0x6e36ded5 // fmul v21.4s, v22.4s, v22.4s
+	WORD $0x6e2eddd4 // fmul v20.4s, v14.4s, v14.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V23
+	WORD $0x6e29def8 // fmul v24.4s, v23.4s, v9.4s
+	WORD $0x6e36def9 // fmul v25.4s, v23.4s, v22.4s
+	WORD $0x6e2edefa // fmul v26.4s, v23.4s, v14.4s
+	WORD $0x6e2ddefb // fmul v27.4s, v23.4s, v13.4s
+	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V23
+	WORD $0x4e37d71c // fadd v28.4s, v24.4s, v23.4s
+	WORD $0x4e37d738 // fadd v24.4s, v25.4s, v23.4s
+	WORD $0x4e37d759 // fadd v25.4s, v26.4s, v23.4s
+	WORD $0x4e37d77a // fadd v26.4s, v27.4s, v23.4s
+	WORD $0x6e29df97 // fmul v23.4s, v28.4s, v9.4s
+	WORD $0x6e36df1c // fmul v28.4s, v24.4s, v22.4s
+	WORD $0x6e2edf38 // fmul v24.4s, v25.4s, v14.4s
+	WORD $0x6e2ddf59 // fmul v25.4s, v26.4s, v13.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V26
+	WORD $0x4e3ad6fb // fadd v27.4s, v23.4s, v26.4s
+	WORD $0x4e3ad797 // fadd v23.4s, v28.4s, v26.4s
+	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
+	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
+	WORD $0x6e29df7a // fmul v26.4s, v27.4s, v9.4s
+	WORD $0x6e36defb // fmul v27.4s, v23.4s, v22.4s
+	WORD $0x6e2edf97 // fmul v23.4s, v28.4s, v14.4s
+	WORD $0x6e2ddf1c // fmul v28.4s, v24.4s, v13.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V24
+	WORD $0x4e38d759 // fadd v25.4s, v26.4s, v24.4s
+	WORD $0x4e38d77a // fadd v26.4s, v27.4s, v24.4s
+	WORD $0x4e38d6fb // fadd v27.4s, v23.4s, v24.4s
+	WORD $0x4e38d797 // fadd v23.4s, v28.4s, v24.4s
+	WORD $0x6e29df38 // fmul v24.4s, v25.4s, v9.4s
+	WORD $0x6e36df59 // fmul v25.4s, v26.4s, v22.4s
+	WORD $0x6e2edf7a // fmul v26.4s, v27.4s, v14.4s
+	WORD $0x6e2ddefb // fmul v27.4s, v23.4s, v13.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V23
+	WORD $0x4e37d71c // fadd v28.4s, v24.4s, v23.4s
+	WORD $0x4e37d738 // fadd v24.4s, v25.4s, v23.4s
+	WORD $0x4e37d759 // fadd v25.4s, v26.4s, v23.4s
+	WORD $0x4e37d77a // fadd v26.4s, v27.4s, v23.4s
+	WORD $0x6e29df97 // fmul v23.4s, v28.4s, v9.4s
+	WORD $0x6e36df1c // fmul v28.4s, v24.4s, v22.4s
+	WORD $0x6e2edf38 // fmul v24.4s, v25.4s, v14.4s
+	WORD $0x6e2ddf59 // fmul v25.4s, v26.4s, v13.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V26
+	WORD $0x4e3ad6fb // fadd v27.4s, v23.4s, v26.4s
+	WORD $0x4e3ad797 // fadd v23.4s, v28.4s, v26.4s
+	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
+	WORD $0x4e3ad738 // fadd v24.4s, v25.4s, v26.4s
+	WORD $0x6e3bdd9a // fmul v26.4s, v12.4s, v27.4s
+	WORD $0x6e37debb // fmul v27.4s, v21.4s, v23.4s
+	WORD $0x6e3cde97 // fmul v23.4s, v20.4s, v28.4s
+	WORD $0x6e38de3c // fmul v28.4s, v17.4s, v24.4s
+	WORD $0x4e3ad538 // fadd v24.4s, v9.4s, v26.4s
+	WORD $0x4e3bd6da // fadd v26.4s, v22.4s, v27.4s
+	WORD $0x4e37d5db // fadd v27.4s, v14.4s, v23.4s
+	WORD $0x4e3cd5b7 // fadd v23.4s, v13.4s, v28.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V28
+	WORD $0x4e38d78d // fadd v13.4s, v28.4s, v24.4s
+	WORD $0x4e3ad798 // fadd v24.4s, v28.4s, v26.4s
+	WORD $0x4e3bd79a // fadd v26.4s, v28.4s, v27.4s
+	WORD $0x4e37d79b // fadd v27.4s, v28.4s, v23.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V23
+	WORD $0x4e37d65c // fadd v28.4s, v18.4s, v23.4s
+	WORD $0x4e37d672 // fadd v18.4s, v19.4s, v23.4s
+	WORD $0x4e37d5f3 // fadd v19.4s, v15.4s, v23.4s
+	WORD $0x4e37d60f // fadd v15.4s, v16.4s, v23.4s
+	VSHL $23, V28.S4, V23.S4
+	VSHL $23, V18.S4, V28.S4
+	VSHL $23, V19.S4, V18.S4
+	VSHL $23, V15.S4, V19.S4
+	WORD $0x6e37ddaf // fmul v15.4s, v13.4s, v23.4s
+	WORD $0x6e3cdf17 // fmul v23.4s, v24.4s, v28.4s
+	WORD $0x6e32df5c // fmul v28.4s, v26.4s, v18.4s
+	WORD $0x6e33df72 // fmul v18.4s, v27.4s, v19.4s
+	WORD $0x6eaae44a // fcmgt v10.4s, v2.4s, v10.4s
+	VBSL V15.B16, V1.B16, V10.B16
+	WORD $0x6eabe44b // fcmgt v11.4s, v2.4s, v11.4s
+	VBSL V23.B16, V1.B16, V11.B16
+	WORD $0x6ea7e447 // fcmgt v7.4s, v2.4s, v7.4s
+	VBSL V28.B16, V1.B16, V7.B16
+	WORD $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
+	VBSL V18.B16, V1.B16, V8.B16
+	WORD $0x6e2adc12 // fmul v18.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc1c // fmul v28.4s, v0.4s, v11.4s
+	WORD $0x6e27dc17 // fmul v23.4s, v0.4s, v7.4s
+	WORD $0x6e28dc0f // fmul v15.4s, v0.4s, v8.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V19
+	WORD $0x4e2ad67b // fadd v27.4s, v19.4s, v10.4s
+	WORD $0x4e2bd67a // fadd v26.4s, v19.4s, v11.4s
+	WORD $0x4e27d678 // fadd v24.4s, v19.4s, v7.4s
+	WORD $0x4e28d66d // fadd v13.4s, v19.4s, v8.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V19
+	WORD $0x4e2ad670 // fadd v16.4s, v19.4s, v10.4s
+	WORD $0x4e2bd66a // fadd v10.4s, v19.4s, v11.4s
+	WORD $0x4e27d66b // fadd v11.4s, v19.4s, v7.4s
+	WORD $0x4e28d667 // fadd v7.4s, v19.4s, v8.4s
+	WORD $0x6e30df68 // fmul v8.4s, v27.4s, v16.4s
+	WORD $0x6e2adf50 // fmul v16.4s, v26.4s, v10.4s
+	WORD $0x6e2bdf0a // fmul v10.4s, v24.4s, v11.4s
+	WORD $0x6e27ddab // fmul v11.4s, v13.4s, v7.4s
+	WORD $0x6e28fe47 // fdiv v7.4s, v18.4s, v8.4s
+	WORD $0x6e30ff88 // fdiv v8.4s, v28.4s, v16.4s
+	WORD $0x6e2afef0 // fdiv v16.4s, v23.4s, v10.4s
+	WORD $0x6e2bfdea // fdiv v10.4s, v15.4s, v11.4s
+	FMOVQ 0(R2), F11
+	FMOVQ 16(R2), F15
+	FMOVQ 32(R2), F23
+	FMOVQ 48(R2), F28
+	WORD $0x6e2bdcf2 // fmul v18.4s, v7.4s, v11.4s
+	WORD $0x6e2fdd0b // fmul v11.4s, v8.4s, v15.4s
+	WORD $0x6e37de0f // fmul v15.4s, v16.4s, v23.4s
+	WORD $0x6e3cdd57 // fmul v23.4s, v10.4s, v28.4s
+	WORD $0x4ea0fa5c // fabs v28.4s, v18.4s
+	WORD $0x4ea0f96a // fabs v10.4s, v11.4s
+	WORD $0x4ea0f9f0 // fabs v16.4s, v15.4s
+	WORD $0x4ea0fae8 // fabs v8.4s, v23.4s
+	VMOVQ $0xd8000000d800000, $0xd8000000d800000, V7
+	WORD $0x6ebce4fc // fcmgt v28.4s, v7.4s, v28.4s
+	VBSL V18.B16, V1.B16, V28.B16
+	WORD $0x6eaae4ea // fcmgt v10.4s, v7.4s, v10.4s
+	VBSL V11.B16, V1.B16, V10.B16
+	WORD $0x6eb0e4f0 // fcmgt v16.4s, v7.4s, v16.4s
+	VBSL V15.B16, V1.B16, V16.B16
+	WORD $0x6ea8e4e7 // fcmgt v7.4s, v7.4s, v8.4s
+	VBSL V23.B16, V1.B16, V7.B16
+	FMOVQ F28, 0(R0)
+	FMOVQ F10, 16(R0)
+	FMOVQ F16, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD $0x00000040, R0
+	ADD $0x00000040, R1
+	ADD $0x00000040, R2
+	SUBS $0x10, R3
+	BGE whole2
+tail3:
+	ADD $0x10, R3
+	SUBS $0x04, R3
+	BLT tail5
+whole4:
+	FMOVQ 0(R1), F7
+	WORD $0x4ea0f8e8 // fabs v8.4s, v7.4s
+	WORD $0x4ea8d427 // fsub v7.4s, v1.4s, v8.4s
+	WORD $0x6ea7e448 // fcmgt v8.4s, v2.4s, v7.4s
+	VBSL V7.B16, V2.B16, V8.B16
+	WORD $0x6e23dd09 // fmul v9.4s, v8.4s, v3.4s
+	WORD $0x4e24d52a // fadd v10.4s, v9.4s, v4.4s
+	WORD $0x4ea4d549 // fsub v9.4s, v10.4s, v4.4s
+	WORD $0x6e25dd2a // fmul v10.4s, v9.4s, v5.4s
+	WORD $0x4eaad50b // fsub v11.4s, v8.4s, v10.4s
+	WORD $0x6e26dd2a // fmul v10.4s, v9.4s, v6.4s
+	WORD $0x4eaad568 // fsub v8.4s, v11.4s, v10.4s
+	WORD $0x6e28dd0a // fmul v10.4s, v8.4s, v8.4s
+	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V11
+	WORD $0x6e28dd6c // fmul v12.4s, v11.4s, v8.4s
+	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V11
+	WORD $0x4e2bd58d // fadd v13.4s, v12.4s, v11.4s
+	WORD $0x6e28ddab // fmul v11.4s, v13.4s, v8.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V13
+	WORD $0x4e2dd56c // fadd v12.4s, v11.4s, v13.4s
+	WORD $0x6e28dd8d // fmul v13.4s, v12.4s, v8.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V12
+	WORD $0x4e2cd5ab // fadd v11.4s, v13.4s, v12.4s
+	WORD $0x6e28dd6c // fmul v12.4s, v11.4s, v8.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V11
+	WORD $0x4e2bd58d // fadd v13.4s, v12.4s, v11.4s
+	WORD $0x6e28ddab // fmul v11.4s, v13.4s, v8.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V13
+	WORD $0x4e2dd56c // fadd v12.4s, v11.4s, v13.4s
+	WORD $0x6e2cdd4d // fmul v13.4s, v10.4s, v12.4s
+	WORD $0x4e2dd50c // fadd v12.4s, v8.4s, v13.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V13
+	WORD $0x4e2cd5a8 // fadd v8.4s, v13.4s, v12.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V12
+	WORD $0x4e2cd52d // fadd v13.4s, v9.4s, v12.4s
+	VSHL $23, V13.S4, V12.S4
+	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
+	WORD $0x6ea7e447 // fcmgt v7.4s, v2.4s, v7.4s
+	VBSL V13.B16, V1.B16, V7.B16
+	WORD $0x6e27dc0d // fmul v13.4s, v0.4s, v7.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V12
+	WORD $0x4e27d588 // fadd v8.4s, v12.4s, v7.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V12
+	WORD $0x4e27d589 // fadd v9.4s, v12.4s, v7.4s
+	WORD $0x6e29dd07 // fmul v7.4s, v8.4s, v9.4s
+	WORD $0x6e27fda9 // fdiv v9.4s, v13.4s, v7.4s
+	FMOVQ 0(R2), F7
+	WORD $0x6e27dd2d // fmul v13.4s, v9.4s, v7.4s
+	WORD $0x4ea0f9a7 // fabs v7.4s, v13.4s
+	VMOVQ $0xd8000000d800000, $0xd8000000d800000, V9
+	WORD $0x6ea7e529 // fcmgt v9.4s, v9.4s, v7.4s
+	VBSL V13.B16, V1.B16, V9.B16
+	FMOVQ F9, 0(R0)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	ADD $0x00000010, R2
 	SUBS $0x04, R3
-	BGE whole2
-tail3:
+	BGE whole4
+tail5:
 	ADD $0x04, R3
-partial5:
+partial7:
 	MOVD R3, R4
 	AND $0x03, R4
 	TST R4, R4
-	BEQ done4
+	BEQ done6
 	SUBS R4, R3
 	ADD R3<<2, R0, R0
 	ADD R3<<2, R1, R1
@@ -12639,79 +16679,90 @@ partial5:
 	MOVD $-1, R3
 	LSL R4, R3
 	MVN R3, R3
-	FMOVS 0(R1), F16
-	TBZ $1, R3, lanes6
-	ADD $4, R1, R16
-	VLD1 (R16), V16.S[1]
-	TBZ $2, R3, lanes6
-	ADD $8, R1, R16
-	VLD1 (R16), V16.S[2]
-	TBZ $3, R3, lanes6
-	ADD $12, R1, R16
-	VLD1 (R16), V16.S[3]
-lanes6:
-	WORD $0x4ea0fa11 // fabs v17.4s, v16.4s
-	WORD $0x4eb1d430 // fsub v16.4s, v1.4s, v17.4s
-	WORD $0x6eb0e451 // fcmgt v17.4s, v2.4s, v16.4s
-	VBSL V16.B16, V2.B16, V17.B16
-	WORD $0x6e23de32 // fmul v18.4s, v17.4s, v3.4s
-	WORD $0x4e24d653 // fadd v19.4s, v18.4s, v4.4s
-	WORD $0x4ea4d672 // fsub v18.4s, v19.4s, v4.4s
-	WORD $0x6e25de53 // fmul v19.4s, v18.4s, v5.4s
-	WORD $0x4eb3d634 // fsub v20.4s, v17.4s, v19.4s
-	WORD $0x6e26de53 // fmul v19.4s, v18.4s, v6.4s
-	WORD $0x4eb3d691 // fsub v17.4s, v20.4s, v19.4s
-	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
-	WORD $0x6e31dcf4 // fmul v20.4s, v7.4s, v17.4s
-	WORD $0x4e28d695 // fadd v21.4s, v20.4s, v8.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e29d695 // fadd v21.4s, v20.4s, v9.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e2ad695 // fadd v21.4s, v20.4s, v10.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e2bd695 // fadd v21.4s, v20.4s, v11.4s
-	WORD $0x6e31deb4 // fmul v20.4s, v21.4s, v17.4s
-	WORD $0x4e2cd695 // fadd v21.4s, v20.4s, v12.4s
-	WORD $0x6e35de74 // fmul v20.4s, v19.4s, v21.4s
-	WORD $0x4e34d635 // fadd v21.4s, v17.4s, v20.4s
-	WORD $0x4e35d5b4 // fadd v20.4s, v13.4s, v21.4s
-	WORD $0x4e2ed655 // fadd v21.4s, v18.4s, v14.4s
-	VSHL $23, V21.S4, V18.S4
-	WORD $0x6e32de95 // fmul v21.4s, v20.4s, v18.4s
-	WORD $0x6eb0e450 // fcmgt v16.4s, v2.4s, v16.4s
-	VBSL V21.B16, V1.B16, V16.B16
-	WORD $0x6e30dc15 // fmul v21.4s, v0.4s, v16.4s
-	WORD $0x4e30d5b2 // fadd v18.4s, v13.4s, v16.4s
-	WORD $0x4e30d5b4 // fadd v20.4s, v13.4s, v16.4s
-	WORD $0x6e34de50 // fmul v16.4s, v18.4s, v20.4s
-	WORD $0x6e30feb4 // fdiv v20.4s, v21.4s, v16.4s
-	FMOVS 0(R2), F16
-	TBZ $1, R3, lanes7
-	ADD $4, R2, R16
-	VLD1 (R16), V16.S[1]
-	TBZ $2, R3, lanes7
-	ADD $8, R2, R16
-	VLD1 (R16), V16.S[2]
-	TBZ $3, R3, lanes7
-	ADD $12, R2, R16
-	VLD1 (R16), V16.S[3]
-lanes7:
-	WORD $0x6e30de95 // fmul v21.4s, v20.4s, v16.4s
-	WORD $0x4ea0fab0 // fabs v16.4s, v21.4s
-	WORD $0x6eb0e5f0 // fcmgt v16.4s, v15.4s, v16.4s
-	VBSL V21.B16, V1.B16, V16.B16
-	FMOVS F16, 0(R0)
+	FMOVS 0(R1), F7
 	TBZ $1, R3, lanes8
-	ADD $4, R0, R16
-	VST1 V16.S[1], (R16)
+	ADD $4, R1, R16
+	VLD1 (R16), V7.S[1]
 	TBZ $2, R3, lanes8
-	ADD $8, R0, R16
-	VST1 V16.S[2], (R16)
+	ADD $8, R1, R16
+	VLD1 (R16), V7.S[2]
 	TBZ $3, R3, lanes8
-	ADD $12, R0, R16
-	VST1 V16.S[3], (R16)
+	ADD $12, R1, R16
+	VLD1 (R16), V7.S[3]
 lanes8:
-done4:
+	WORD $0x4ea0f8e8 // fabs v8.4s, v7.4s
+	WORD $0x4ea8d427 // fsub v7.4s, v1.4s, v8.4s
+	WORD $0x6ea7e448 // fcmgt v8.4s, v2.4s, v7.4s
+	VBSL V7.B16, V2.B16, V8.B16
+	WORD $0x6e23dd09 // fmul v9.4s, v8.4s, v3.4s
+	WORD $0x4e24d52a // fadd v10.4s, v9.4s, v4.4s
+	WORD $0x4ea4d549 // fsub v9.4s, v10.4s, v4.4s
+	WORD $0x6e25dd2a // fmul v10.4s, v9.4s, v5.4s
+	WORD $0x4eaad50b // fsub v11.4s, v8.4s, v10.4s
+	WORD $0x6e26dd2a // fmul v10.4s, v9.4s, v6.4s
+	WORD $0x4eaad568 // fsub v8.4s, v11.4s, v10.4s
+	WORD $0x6e28dd0a // fmul v10.4s, v8.4s, v8.4s
+	VMOVQ $0x39500d0139500d01, $0x39500d0139500d01, V11
+	WORD $0x6e28dd6c // fmul v12.4s, v11.4s, v8.4s
+	VMOVQ $0x3ab60b613ab60b61, $0x3ab60b613ab60b61, V11
+	WORD $0x4e2bd58d // fadd v13.4s, v12.4s, v11.4s
+	WORD $0x6e28ddab // fmul v11.4s, v13.4s, v8.4s
+	VMOVQ $0x3c0888893c088889, $0x3c0888893c088889, V13
+	WORD $0x4e2dd56c // fadd v12.4s, v11.4s, v13.4s
+	WORD $0x6e28dd8d // fmul v13.4s, v12.4s, v8.4s
+	VMOVQ $0x3d2aaaab3d2aaaab, $0x3d2aaaab3d2aaaab, V12
+	WORD $0x4e2cd5ab // fadd v11.4s, v13.4s, v12.4s
+	WORD $0x6e28dd6c // fmul v12.4s, v11.4s, v8.4s
+	VMOVQ $0x3e2aaaab3e2aaaab, $0x3e2aaaab3e2aaaab, V11
+	WORD $0x4e2bd58d // fadd v13.4s, v12.4s, v11.4s
+	WORD $0x6e28ddab // fmul v11.4s, v13.4s, v8.4s
+	VMOVQ $0x3f0000003f000000, $0x3f0000003f000000, V13
+	WORD $0x4e2dd56c // fadd v12.4s, v11.4s, v13.4s
+	WORD $0x6e2cdd4d // fmul v13.4s, v10.4s, v12.4s
+	WORD $0x4e2dd50c // fadd v12.4s, v8.4s, v13.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V13
+	WORD $0x4e2cd5a8 // fadd v8.4s, v13.4s, v12.4s
+	VMOVQ $0x4b40007f4b40007f, $0x4b40007f4b40007f, V12
+	WORD $0x4e2cd52d // fadd v13.4s, v9.4s, v12.4s
+	VSHL $23, V13.S4, V12.S4
+	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
+	WORD $0x6ea7e447 // fcmgt v7.4s, v2.4s, v7.4s
+	VBSL V13.B16, V1.B16, V7.B16
+	WORD $0x6e27dc0d // fmul v13.4s, v0.4s, v7.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V12
+	WORD $0x4e27d588 // fadd v8.4s, v12.4s, v7.4s
+	VMOVQ $0x3f8000003f800000, $0x3f8000003f800000, V12
+	WORD $0x4e27d589 // fadd v9.4s, v12.4s, v7.4s
+	WORD $0x6e29dd07 // fmul v7.4s, v8.4s, v9.4s
+	WORD $0x6e27fda9 // fdiv v9.4s, v13.4s, v7.4s
+	FMOVS 0(R2), F7
+	TBZ $1, R3, lanes9
+	ADD $4, R2, R16
+	VLD1 (R16), V7.S[1]
+	TBZ $2, R3, lanes9
+	ADD $8, R2, R16
+	VLD1 (R16), V7.S[2]
+	TBZ $3, R3, lanes9
+	ADD $12, R2, R16
+	VLD1 (R16), V7.S[3]
+lanes9:
+	WORD $0x6e27dd2d // fmul v13.4s, v9.4s, v7.4s
+	WORD $0x4ea0f9a7 // fabs v7.4s, v13.4s
+	VMOVQ $0xd8000000d800000, $0xd8000000d800000, V9
+	WORD $0x6ea7e529 // fcmgt v9.4s, v9.4s, v7.4s
+	VBSL V13.B16, V1.B16, V9.B16
+	FMOVS F9, 0(R0)
+	TBZ $1, R3, lanes10
+	ADD $4, R0, R16
+	VST1 V9.S[1], (R16)
+	TBZ $2, R3, lanes10
+	ADD $8, R0, R16
+	VST1 V9.S[2], (R16)
+	TBZ $3, R3, lanes10
+	ADD $12, R0, R16
+	VST1 V9.S[3], (R16)
+lanes10:
+done6:
 	RET
 case1:
 
@@ -12727,91 +16778,336 @@ case1:
 	VMOVQ $0x4338000000000000, $0x4338000000000000, V4
 	VMOVQ $0x3fe62e42fee00000, $0x3fe62e42fee00000, V5
 	VMOVQ $0x3dea39ef35793c76, $0x3dea39ef35793c76, V6
-	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V7
-	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V8
-	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V9
-	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V10
-	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V11
-	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V12
-	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V13
-	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V14
-	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V15
-	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V16
-	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V17
-	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V18
-	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V19
 	MOVD n+8(FP), R3
+	SUBS $0x08, R3
+	BLT tail12
+whole11:
+	FMOVQ 0(R1), F7
+	FMOVQ 16(R1), F8
+	FMOVQ 32(R1), F9
+	FMOVQ 48(R1), F10
+	WORD $0x4ee0f8eb // fabs v11.2d, v7.2d
+	WORD $0x4ee0f907 // fabs v7.2d, v8.2d
+	WORD $0x4ee0f928 // fabs v8.2d, v9.2d
+	WORD $0x4ee0f949 // fabs v9.2d, v10.2d
+	WORD $0x4eebd42a // fsub v10.2d, v1.2d, v11.2d
+	WORD $0x4ee7d42b // fsub v11.2d, v1.2d, v7.2d
+	WORD $0x4ee8d427 // fsub v7.2d, v1.2d, v8.2d
+	WORD $0x4ee9d428 // fsub v8.2d, v1.2d, v9.2d
+	WORD $0x6eeae449 // fcmgt v9.2d, v2.2d, v10.2d
+	VBSL V10.B16, V2.B16, V9.B16
+	WORD $0x6eebe44c // fcmgt v12.2d, v2.2d, v11.2d
+	VBSL V11.B16, V2.B16, V12.B16
+	WORD $0x6ee7e44d // fcmgt v13.2d, v2.2d, v7.2d
+	VBSL V7.B16, V2.B16, V13.B16
+	WORD $0x6ee8e44e // fcmgt v14.2d, v2.2d, v8.2d
+	VBSL V8.B16, V2.B16, V14.B16
+	WORD $0x6e63dd2f // fmul v15.2d, v9.2d, v3.2d
+	WORD $0x6e63dd90 // fmul v16.2d, v12.2d, v3.2d
+	WORD $0x6e63ddb1 // fmul v17.2d, v13.2d, v3.2d
+	WORD $0x6e63ddd2 // fmul v18.2d, v14.2d, v3.2d
+	WORD $0x4e64d5f3 // fadd v19.2d, v15.2d, v4.2d
+	WORD $0x4e64d60f // fadd v15.2d, v16.2d, v4.2d
+	WORD $0x4e64d630 // fadd v16.2d, v17.2d, v4.2d
+	WORD $0x4e64d651 // fadd v17.2d, v18.2d, v4.2d
+	WORD $0x4ee4d672 // fsub v18.2d, v19.2d, v4.2d
+	WORD $0x4ee4d5f3 // fsub v19.2d, v15.2d, v4.2d
+	WORD $0x4ee4d60f // fsub v15.2d, v16.2d, v4.2d
+	WORD $0x4ee4d630 // fsub v16.2d, v17.2d, v4.2d
+	WORD $0x6e65de51 // fmul v17.2d, v18.2d, v5.2d
+	WORD $0x6e65de74 // fmul v20.2d, v19.2d, v5.2d
+	WORD $0x6e65ddf5 // fmul v21.2d, v15.2d, v5.2d
+	WORD $0x6e65de16 // fmul v22.2d, v16.2d, v5.2d
+	WORD $0x4ef1d537 // fsub v23.2d, v9.2d, v17.2d
+	WORD $0x4ef4d591 // fsub v17.2d, v12.2d, v20.2d
+	WORD $0x4ef5d5b4 // fsub v20.2d, v13.2d, v21.2d
+	WORD $0x4ef6d5d5 // fsub v21.2d, v14.2d, v22.2d
+	WORD $0x6e66de56 // fmul v22.2d, v18.2d, v6.2d
+	WORD $0x6e66de6e // fmul v14.2d, v19.2d, v6.2d
+	WORD $0x6e66dded // fmul v13.2d, v15.2d, v6.2d
+	WORD $0x6e66de0c // fmul v12.2d, v16.2d, v6.2d
+	WORD $0x4ef6d6e9 // fsub v9.2d, v23.2d, v22.2d
+	WORD $0x4eeed636 // fsub v22.2d, v17.2d, v14.2d
+	WORD $0x4eedd68e // fsub v14.2d, v20.2d, v13.2d
+	WORD $0x4eecd6ad // fsub v13.2d, v21.2d, v12.2d
+	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
+	WORD $0x6e76ded5 // fmul v21.2d, v22.2d, v22.2d
+	WORD $0x6e6eddd4 // fmul v20.2d, v14.2d, v14.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V23
+	WORD $0x6e69def8 // fmul v24.2d, v23.2d, v9.2d
+	WORD $0x6e76def9 // fmul v25.2d, v23.2d, v22.2d
+	WORD $0x6e6edefa // fmul v26.2d, v23.2d, v14.2d
+	WORD $0x6e6ddefb // fmul v27.2d, v23.2d, v13.2d
+	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V23
+	WORD $0x4e77d71c // fadd v28.2d, v24.2d, v23.2d
+	WORD $0x4e77d738 // fadd v24.2d, v25.2d, v23.2d
+	WORD $0x4e77d759 // fadd v25.2d, v26.2d, v23.2d
+	WORD $0x4e77d77a // fadd v26.2d, v27.2d, v23.2d
+	WORD $0x6e69df97 // fmul v23.2d, v28.2d, v9.2d
+	WORD $0x6e76df1c // fmul v28.2d, v24.2d, v22.2d
+	WORD $0x6e6edf38 // fmul v24.2d, v25.2d, v14.2d
+	WORD $0x6e6ddf59 // fmul v25.2d, v26.2d, v13.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V26
+	WORD $0x4e7ad6fb // fadd v27.2d, v23.2d, v26.2d
+	WORD $0x4e7ad797 // fadd v23.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e69df7a // fmul v26.2d, v27.2d, v9.2d
+	WORD $0x6e76defb // fmul v27.2d, v23.2d, v22.2d
+	WORD $0x6e6edf97 // fmul v23.2d, v28.2d, v14.2d
+	WORD $0x6e6ddf1c // fmul v28.2d, v24.2d, v13.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d6fb // fadd v27.2d, v23.2d, v24.2d
+	WORD $0x4e78d797 // fadd v23.2d, v28.2d, v24.2d
+	WORD $0x6e69df38 // fmul v24.2d, v25.2d, v9.2d
+	WORD $0x6e76df59 // fmul v25.2d, v26.2d, v22.2d
+	WORD $0x6e6edf7a // fmul v26.2d, v27.2d, v14.2d
+	WORD $0x6e6ddefb // fmul v27.2d, v23.2d, v13.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V23
+	WORD $0x4e77d71c // fadd v28.2d, v24.2d, v23.2d
+	WORD $0x4e77d738 // fadd v24.2d, v25.2d, v23.2d
+	WORD $0x4e77d759 // fadd v25.2d, v26.2d, v23.2d
+	WORD $0x4e77d77a // fadd v26.2d, v27.2d, v23.2d
+	WORD $0x6e69df97 // fmul v23.2d, v28.2d, v9.2d
+	WORD $0x6e76df1c // fmul v28.2d, v24.2d, v22.2d
+	WORD $0x6e6edf38 // fmul v24.2d, v25.2d, v14.2d
+	WORD $0x6e6ddf59 // fmul v25.2d, v26.2d, v13.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V26
+	WORD $0x4e7ad6fb // fadd v27.2d, v23.2d, v26.2d
+	WORD $0x4e7ad797 // fadd v23.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e69df7a // fmul v26.2d, v27.2d, v9.2d
+	WORD $0x6e76defb // fmul v27.2d, v23.2d, v22.2d
+	WORD $0x6e6edf97 // fmul v23.2d, v28.2d, v14.2d
+	WORD $0x6e6ddf1c // fmul v28.2d, v24.2d, v13.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d6fb // fadd v27.2d, v23.2d, v24.2d
+	WORD $0x4e78d797 // fadd v23.2d, v28.2d, v24.2d
+	WORD $0x6e69df38 // fmul v24.2d, v25.2d, v9.2d
+	WORD $0x6e76df59 // fmul v25.2d, v26.2d, v22.2d
+	WORD $0x6e6edf7a // fmul v26.2d, v27.2d, v14.2d
+	WORD $0x6e6ddefb // fmul v27.2d, v23.2d, v13.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V23
+	WORD $0x4e77d71c // fadd v28.2d, v24.2d, v23.2d
+	WORD $0x4e77d738 // fadd v24.2d, v25.2d, v23.2d
+	WORD $0x4e77d759 // fadd v25.2d, v26.2d, v23.2d
+	WORD $0x4e77d77a // fadd v26.2d, v27.2d, v23.2d
+	WORD $0x6e69df97 // fmul v23.2d, v28.2d, v9.2d
+	WORD $0x6e76df1c // fmul v28.2d, v24.2d, v22.2d
+	WORD $0x6e6edf38 // fmul v24.2d, v25.2d, v14.2d
+	WORD $0x6e6ddf59 // fmul v25.2d, v26.2d, v13.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V26
+	WORD $0x4e7ad6fb // fadd v27.2d, v23.2d, v26.2d
+	WORD $0x4e7ad797 // fadd v23.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e69df7a // fmul v26.2d, v27.2d, v9.2d
+	WORD $0x6e76defb // fmul v27.2d, v23.2d, v22.2d
+	WORD $0x6e6edf97 // fmul v23.2d, v28.2d, v14.2d
+	WORD $0x6e6ddf1c // fmul v28.2d, v24.2d, v13.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V24
+	WORD $0x4e78d759 // fadd v25.2d, v26.2d, v24.2d
+	WORD $0x4e78d77a // fadd v26.2d, v27.2d, v24.2d
+	WORD $0x4e78d6fb // fadd v27.2d, v23.2d, v24.2d
+	WORD $0x4e78d797 // fadd v23.2d, v28.2d, v24.2d
+	WORD $0x6e69df38 // fmul v24.2d, v25.2d, v9.2d
+	WORD $0x6e76df59 // fmul v25.2d, v26.2d, v22.2d
+	WORD $0x6e6edf7a // fmul v26.2d, v27.2d, v14.2d
+	WORD $0x6e6ddefb // fmul v27.2d, v23.2d, v13.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V23
+	WORD $0x4e77d71c // fadd v28.2d, v24.2d, v23.2d
+	WORD $0x4e77d738 // fadd v24.2d, v25.2d, v23.2d
+	WORD $0x4e77d759 // fadd v25.2d, v26.2d, v23.2d
+	WORD $0x4e77d77a // fadd v26.2d, v27.2d, v23.2d
+	WORD $0x6e69df97 // fmul v23.2d, v28.2d, v9.2d
+	WORD $0x6e76df1c // fmul v28.2d, v24.2d, v22.2d
+	WORD $0x6e6edf38 // fmul v24.2d, v25.2d, v14.2d
+	WORD $0x6e6ddf59 // fmul v25.2d, v26.2d, v13.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V26
+	WORD $0x4e7ad6fb // fadd v27.2d, v23.2d, v26.2d
+	WORD $0x4e7ad797 // fadd v23.2d, v28.2d, v26.2d
+	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
+	WORD $0x4e7ad738 // fadd v24.2d, v25.2d, v26.2d
+	WORD $0x6e7bdd9a // fmul v26.2d, v12.2d, v27.2d
+	WORD $0x6e77debb // fmul v27.2d, v21.2d, v23.2d
+	WORD $0x6e7cde97 // fmul v23.2d, v20.2d, v28.2d
+	WORD $0x6e78de3c // fmul v28.2d, v17.2d, v24.2d
+	WORD $0x4e7ad538 // fadd v24.2d, v9.2d, v26.2d
+	WORD $0x4e7bd6da // fadd v26.2d, v22.2d, v27.2d
+	WORD $0x4e77d5db // fadd v27.2d, v14.2d, v23.2d
+	WORD $0x4e7cd5b7 // fadd v23.2d, v13.2d, v28.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V28
+	WORD $0x4e78d78d // fadd v13.2d, v28.2d, v24.2d
+	WORD $0x4e7ad798 // fadd v24.2d, v28.2d, v26.2d
+	WORD $0x4e7bd79a // fadd v26.2d, v28.2d, v27.2d
+	WORD $0x4e77d79b // fadd v27.2d, v28.2d, v23.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V23
+	WORD $0x4e77d65c // fadd v28.2d, v18.2d, v23.2d
+	WORD $0x4e77d672 // fadd v18.2d, v19.2d, v23.2d
+	WORD $0x4e77d5f3 // fadd v19.2d, v15.2d, v23.2d
+	WORD $0x4e77d60f // fadd v15.2d, v16.2d, v23.2d
+	VSHL $52, V28.D2, V23.D2
+	VSHL $52, V18.D2, V28.D2
+	VSHL $52, V19.D2, V18.D2
+	VSHL $52, V15.D2, V19.D2
+	WORD $0x6e77ddaf // fmul v15.2d, v13.2d, v23.2d
+	WORD $0x6e7cdf17 // fmul v23.2d, v24.2d, v28.2d
+	WORD $0x6e72df5c // fmul v28.2d, v26.2d, v18.2d
+	WORD $0x6e73df72 // fmul v18.2d, v27.2d, v19.2d
+	WORD $0x6eeae44a // fcmgt v10.2d, v2.2d, v10.2d
+	VBSL V15.B16, V1.B16, V10.B16
+	WORD $0x6eebe44b // fcmgt v11.2d, v2.2d, v11.2d
+	VBSL V23.B16, V1.B16, V11.B16
+	WORD $0x6ee7e447 // fcmgt v7.2d, v2.2d, v7.2d
+	VBSL V28.B16, V1.B16, V7.B16
+	WORD $0x6ee8e448 // fcmgt v8.2d, v2.2d, v8.2d
+	VBSL V18.B16, V1.B16, V8.B16
+	WORD $0x6e6adc12 // fmul v18.2d, v0.2d, v10.2d
+	WORD $0x6e6bdc1c // fmul v28.2d, v0.2d, v11.2d
+	WORD $0x6e67dc17 // fmul v23.2d, v0.2d, v7.2d
+	WORD $0x6e68dc0f // fmul v15.2d, v0.2d, v8.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V19
+	WORD $0x4e6ad67b // fadd v27.2d, v19.2d, v10.2d
+	WORD $0x4e6bd67a // fadd v26.2d, v19.2d, v11.2d
+	WORD $0x4e67d678 // fadd v24.2d, v19.2d, v7.2d
+	WORD $0x4e68d66d // fadd v13.2d, v19.2d, v8.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V19
+	WORD $0x4e6ad670 // fadd v16.2d, v19.2d, v10.2d
+	WORD $0x4e6bd66a // fadd v10.2d, v19.2d, v11.2d
+	WORD $0x4e67d66b // fadd v11.2d, v19.2d, v7.2d
+	WORD $0x4e68d667 // fadd v7.2d, v19.2d, v8.2d
+	WORD $0x6e70df68 // fmul v8.2d, v27.2d, v16.2d
+	WORD $0x6e6adf50 // fmul v16.2d, v26.2d, v10.2d
+	WORD $0x6e6bdf0a // fmul v10.2d, v24.2d, v11.2d
+	WORD $0x6e67ddab // fmul v11.2d, v13.2d, v7.2d
+	WORD $0x6e68fe47 // fdiv v7.2d, v18.2d, v8.2d
+	WORD $0x6e70ff88 // fdiv v8.2d, v28.2d, v16.2d
+	WORD $0x6e6afef0 // fdiv v16.2d, v23.2d, v10.2d
+	WORD $0x6e6bfdea // fdiv v10.2d, v15.2d, v11.2d
+	FMOVQ 0(R2), F11
+	FMOVQ 16(R2), F15
+	FMOVQ 32(R2), F23
+	FMOVQ 48(R2), F28
+	WORD $0x6e6bdcf2 // fmul v18.2d, v7.2d, v11.2d
+	WORD $0x6e6fdd0b // fmul v11.2d, v8.2d, v15.2d
+	WORD $0x6e77de0f // fmul v15.2d, v16.2d, v23.2d
+	WORD $0x6e7cdd57 // fmul v23.2d, v10.2d, v28.2d
+	WORD $0x4ee0fa5c // fabs v28.2d, v18.2d
+	WORD $0x4ee0f96a // fabs v10.2d, v11.2d
+	WORD $0x4ee0f9f0 // fabs v16.2d, v15.2d
+	WORD $0x4ee0fae8 // fabs v8.2d, v23.2d
+	VMOVQ $0x3f0000000000000, $0x3f0000000000000, V7
+	WORD $0x6efce4fc // fcmgt v28.2d, v7.2d, v28.2d
+	VBSL V18.B16, V1.B16, V28.B16
+	WORD $0x6eeae4ea // fcmgt v10.2d, v7.2d, v10.2d
+	VBSL V11.B16, V1.B16, V10.B16
+	WORD $0x6ef0e4f0 // fcmgt v16.2d, v7.2d, v16.2d
+	VBSL V15.B16, V1.B16, V16.B16
+	WORD $0x6ee8e4e7 // fcmgt v7.2d, v7.2d, v8.2d
+	VBSL V23.B16, V1.B16, V7.B16
+	FMOVQ F28, 0(R0)
+	FMOVQ F10, 16(R0)
+	FMOVQ F16, 32(R0)
+	FMOVQ F7, 48(R0)
+	ADD $0x00000040, R0
+	ADD $0x00000040, R1
+	ADD $0x00000040, R2
+	SUBS $0x08, R3
+	BGE whole11
+tail12:
+	ADD $0x08, R3
 	SUBS $0x02, R3
-	BLT tail10
-whole9:
-	FMOVQ 0(R1), F20
-	WORD $0x4ee0fa95 // fabs v21.2d, v20.2d
-	WORD $0x4ef5d434 // fsub v20.2d, v1.2d, v21.2d
-	WORD $0x6ef4e455 // fcmgt v21.2d, v2.2d, v20.2d
-	VBSL V20.B16, V2.B16, V21.B16
-	WORD $0x6e63deb6 // fmul v22.2d, v21.2d, v3.2d
-	WORD $0x4e64d6d7 // fadd v23.2d, v22.2d, v4.2d
-	WORD $0x4ee4d6f6 // fsub v22.2d, v23.2d, v4.2d
-	WORD $0x6e65ded7 // fmul v23.2d, v22.2d, v5.2d
-	WORD $0x4ef7d6b8 // fsub v24.2d, v21.2d, v23.2d
-	WORD $0x6e66ded7 // fmul v23.2d, v22.2d, v6.2d
-	WORD $0x4ef7d715 // fsub v21.2d, v24.2d, v23.2d
-	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
-	WORD $0x6e75dcf8 // fmul v24.2d, v7.2d, v21.2d
-	WORD $0x4e68d719 // fadd v25.2d, v24.2d, v8.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e69d719 // fadd v25.2d, v24.2d, v9.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6ad719 // fadd v25.2d, v24.2d, v10.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6bd719 // fadd v25.2d, v24.2d, v11.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6cd719 // fadd v25.2d, v24.2d, v12.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6dd719 // fadd v25.2d, v24.2d, v13.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6ed719 // fadd v25.2d, v24.2d, v14.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6fd719 // fadd v25.2d, v24.2d, v15.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e70d719 // fadd v25.2d, v24.2d, v16.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e71d719 // fadd v25.2d, v24.2d, v17.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e72d719 // fadd v25.2d, v24.2d, v18.2d
-	WORD $0x6e79def8 // fmul v24.2d, v23.2d, v25.2d
-	WORD $0x4e78d6b9 // fadd v25.2d, v21.2d, v24.2d
-	WORD $0x4e79d678 // fadd v24.2d, v19.2d, v25.2d
-	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V25
-	WORD $0x4e79d6d5 // fadd v21.2d, v22.2d, v25.2d
-	VSHL $52, V21.D2, V25.D2
-	WORD $0x6e79df15 // fmul v21.2d, v24.2d, v25.2d
-	WORD $0x6ef4e454 // fcmgt v20.2d, v2.2d, v20.2d
-	VBSL V21.B16, V1.B16, V20.B16
-	WORD $0x6e74dc15 // fmul v21.2d, v0.2d, v20.2d
-	WORD $0x4e74d679 // fadd v25.2d, v19.2d, v20.2d
-	WORD $0x4e74d678 // fadd v24.2d, v19.2d, v20.2d
-	WORD $0x6e78df34 // fmul v20.2d, v25.2d, v24.2d
-	WORD $0x6e74feb8 // fdiv v24.2d, v21.2d, v20.2d
-	FMOVQ 0(R2), F20
-	WORD $0x6e74df15 // fmul v21.2d, v24.2d, v20.2d
-	WORD $0x4ee0fab4 // fabs v20.2d, v21.2d
-	VMOVQ $0x3f0000000000000, $0x3f0000000000000, V24
-	WORD $0x6ef4e718 // fcmgt v24.2d, v24.2d, v20.2d
-	VBSL V21.B16, V1.B16, V24.B16
-	FMOVQ F24, 0(R0)
+	BLT tail14
+whole13:
+	FMOVQ 0(R1), F7
+	WORD $0x4ee0f8e8 // fabs v8.2d, v7.2d
+	WORD $0x4ee8d427 // fsub v7.2d, v1.2d, v8.2d
+	WORD $0x6ee7e448 // fcmgt v8.2d, v2.2d, v7.2d
+	VBSL V7.B16, V2.B16, V8.B16
+	WORD $0x6e63dd09 // fmul v9.2d, v8.2d, v3.2d
+	WORD $0x4e64d52a // fadd v10.2d, v9.2d, v4.2d
+	WORD $0x4ee4d549 // fsub v9.2d, v10.2d, v4.2d
+	WORD $0x6e65dd2a // fmul v10.2d, v9.2d, v5.2d
+	WORD $0x4eead50b // fsub v11.2d, v8.2d, v10.2d
+	WORD $0x6e66dd2a // fmul v10.2d, v9.2d, v6.2d
+	WORD $0x4eead568 // fsub v8.2d, v11.2d, v10.2d
+	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
+	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V11
+	WORD $0x6e68dd6c // fmul v12.2d, v11.2d, v8.2d
+	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V11
+	WORD $0x4e6bd58d // fadd v13.2d, v12.2d, v11.2d
+	WORD $0x6e68ddab // fmul v11.2d, v13.2d, v8.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V13
+	WORD $0x4e6dd56c // fadd v12.2d, v11.2d, v13.2d
+	WORD $0x6e68dd8d // fmul v13.2d, v12.2d, v8.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V12
+	WORD $0x4e6cd5ab // fadd v11.2d, v13.2d, v12.2d
+	WORD $0x6e68dd6c // fmul v12.2d, v11.2d, v8.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V11
+	WORD $0x4e6bd58d // fadd v13.2d, v12.2d, v11.2d
+	WORD $0x6e68ddab // fmul v11.2d, v13.2d, v8.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V13
+	WORD $0x4e6dd56c // fadd v12.2d, v11.2d, v13.2d
+	WORD $0x6e68dd8d // fmul v13.2d, v12.2d, v8.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V12
+	WORD $0x4e6cd5ab // fadd v11.2d, v13.2d, v12.2d
+	WORD $0x6e68dd6c // fmul v12.2d, v11.2d, v8.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V11
+	WORD $0x4e6bd58d // fadd v13.2d, v12.2d, v11.2d
+	WORD $0x6e68ddab // fmul v11.2d, v13.2d, v8.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V13
+	WORD $0x4e6dd56c // fadd v12.2d, v11.2d, v13.2d
+	WORD $0x6e68dd8d // fmul v13.2d, v12.2d, v8.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V12
+	WORD $0x4e6cd5ab // fadd v11.2d, v13.2d, v12.2d
+	WORD $0x6e68dd6c // fmul v12.2d, v11.2d, v8.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V11
+	WORD $0x4e6bd58d // fadd v13.2d, v12.2d, v11.2d
+	WORD $0x6e68ddab // fmul v11.2d, v13.2d, v8.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V13
+	WORD $0x4e6dd56c // fadd v12.2d, v11.2d, v13.2d
+	WORD $0x6e6cdd4d // fmul v13.2d, v10.2d, v12.2d
+	WORD $0x4e6dd50c // fadd v12.2d, v8.2d, v13.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V13
+	WORD $0x4e6cd5a8 // fadd v8.2d, v13.2d, v12.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	VSHL $52, V13.D2, V12.D2
+	WORD $0x6e6cdd0d // fmul v13.2d, v8.2d, v12.2d
+	WORD $0x6ee7e447 // fcmgt v7.2d, v2.2d, v7.2d
+	VBSL V13.B16, V1.B16, V7.B16
+	WORD $0x6e67dc0d // fmul v13.2d, v0.2d, v7.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V12
+	WORD $0x4e67d588 // fadd v8.2d, v12.2d, v7.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V12
+	WORD $0x4e67d589 // fadd v9.2d, v12.2d, v7.2d
+	WORD $0x6e69dd07 // fmul v7.2d, v8.2d, v9.2d
+	WORD $0x6e67fda9 // fdiv v9.2d, v13.2d, v7.2d
+	FMOVQ 0(R2), F7
+	WORD $0x6e67dd2d // fmul v13.2d, v9.2d, v7.2d
+	WORD $0x4ee0f9a7 // fabs v7.2d, v13.2d
+	VMOVQ $0x3f0000000000000, $0x3f0000000000000, V9
+	WORD $0x6ee7e529 // fcmgt v9.2d, v9.2d, v7.2d
+	VBSL V13.B16, V1.B16, V9.B16
+	FMOVQ F9, 0(R0)
 	ADD $0x00000010, R0
 	ADD $0x00000010, R1
 	ADD $0x00000010, R2
 	SUBS $0x02, R3
-	BGE whole9
-tail10:
+	BGE whole13
+tail14:
 	ADD $0x02, R3
-partial12:
+partial16:
 	MOVD R3, R4
 	AND $0x01, R4
 	TST R4, R4
-	BEQ done11
+	BEQ done15
 	SUBS R4, R3
 	ADD R3<<3, R0, R0
 	ADD R3<<3, R1, R1
@@ -12819,75 +17115,90 @@ partial12:
 	MOVD $-1, R3
 	LSL R4, R3
 	MVN R3, R3
-	FMOVD 0(R1), F20
-	TBZ $1, R3, lanes13
+	FMOVD 0(R1), F7
+	TBZ $1, R3, lanes17
 	ADD $8, R1, R16
-	VLD1 (R16), V20.D[1]
-lanes13:
-	WORD $0x4ee0fa95 // fabs v21.2d, v20.2d
-	WORD $0x4ef5d434 // fsub v20.2d, v1.2d, v21.2d
-	WORD $0x6ef4e455 // fcmgt v21.2d, v2.2d, v20.2d
-	VBSL V20.B16, V2.B16, V21.B16
-	WORD $0x6e63deb6 // fmul v22.2d, v21.2d, v3.2d
-	WORD $0x4e64d6d7 // fadd v23.2d, v22.2d, v4.2d
-	WORD $0x4ee4d6f6 // fsub v22.2d, v23.2d, v4.2d
-	WORD $0x6e65ded7 // fmul v23.2d, v22.2d, v5.2d
-	WORD $0x4ef7d6b8 // fsub v24.2d, v21.2d, v23.2d
-	WORD $0x6e66ded7 // fmul v23.2d, v22.2d, v6.2d
-	WORD $0x4ef7d715 // fsub v21.2d, v24.2d, v23.2d
-	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
-	WORD $0x6e75dcf8 // fmul v24.2d, v7.2d, v21.2d
-	WORD $0x4e68d719 // fadd v25.2d, v24.2d, v8.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e69d719 // fadd v25.2d, v24.2d, v9.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6ad719 // fadd v25.2d, v24.2d, v10.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6bd719 // fadd v25.2d, v24.2d, v11.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6cd719 // fadd v25.2d, v24.2d, v12.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6dd719 // fadd v25.2d, v24.2d, v13.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6ed719 // fadd v25.2d, v24.2d, v14.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e6fd719 // fadd v25.2d, v24.2d, v15.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e70d719 // fadd v25.2d, v24.2d, v16.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e71d719 // fadd v25.2d, v24.2d, v17.2d
-	WORD $0x6e75df38 // fmul v24.2d, v25.2d, v21.2d
-	WORD $0x4e72d719 // fadd v25.2d, v24.2d, v18.2d
-	WORD $0x6e79def8 // fmul v24.2d, v23.2d, v25.2d
-	WORD $0x4e78d6b9 // fadd v25.2d, v21.2d, v24.2d
-	WORD $0x4e79d678 // fadd v24.2d, v19.2d, v25.2d
-	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V25
-	WORD $0x4e79d6d5 // fadd v21.2d, v22.2d, v25.2d
-	VSHL $52, V21.D2, V25.D2
-	WORD $0x6e79df15 // fmul v21.2d, v24.2d, v25.2d
-	WORD $0x6ef4e454 // fcmgt v20.2d, v2.2d, v20.2d
-	VBSL V21.B16, V1.B16, V20.B16
-	WORD $0x6e74dc15 // fmul v21.2d, v0.2d, v20.2d
-	WORD $0x4e74d679 // fadd v25.2d, v19.2d, v20.2d
-	WORD $0x4e74d678 // fadd v24.2d, v19.2d, v20.2d
-	WORD $0x6e78df34 // fmul v20.2d, v25.2d, v24.2d
-	WORD $0x6e74feb8 // fdiv v24.2d, v21.2d, v20.2d
-	FMOVD 0(R2), F20
-	TBZ $1, R3, lanes14
+	VLD1 (R16), V7.D[1]
+lanes17:
+	WORD $0x4ee0f8e8 // fabs v8.2d, v7.2d
+	WORD $0x4ee8d427 // fsub v7.2d, v1.2d, v8.2d
+	WORD $0x6ee7e448 // fcmgt v8.2d, v2.2d, v7.2d
+	VBSL V7.B16, V2.B16, V8.B16
+	WORD $0x6e63dd09 // fmul v9.2d, v8.2d, v3.2d
+	WORD $0x4e64d52a // fadd v10.2d, v9.2d, v4.2d
+	WORD $0x4ee4d549 // fsub v9.2d, v10.2d, v4.2d
+	WORD $0x6e65dd2a // fmul v10.2d, v9.2d, v5.2d
+	WORD $0x4eead50b // fsub v11.2d, v8.2d, v10.2d
+	WORD $0x6e66dd2a // fmul v10.2d, v9.2d, v6.2d
+	WORD $0x4eead568 // fsub v8.2d, v11.2d, v10.2d
+	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
+	VMOVQ $0x3de6124613a86d09, $0x3de6124613a86d09, V11
+	WORD $0x6e68dd6c // fmul v12.2d, v11.2d, v8.2d
+	VMOVQ $0x3e21eed8eff8d898, $0x3e21eed8eff8d898, V11
+	WORD $0x4e6bd58d // fadd v13.2d, v12.2d, v11.2d
+	WORD $0x6e68ddab // fmul v11.2d, v13.2d, v8.2d
+	VMOVQ $0x3e5ae64567f544e4, $0x3e5ae64567f544e4, V13
+	WORD $0x4e6dd56c // fadd v12.2d, v11.2d, v13.2d
+	WORD $0x6e68dd8d // fmul v13.2d, v12.2d, v8.2d
+	VMOVQ $0x3e927e4fb7789f5c, $0x3e927e4fb7789f5c, V12
+	WORD $0x4e6cd5ab // fadd v11.2d, v13.2d, v12.2d
+	WORD $0x6e68dd6c // fmul v12.2d, v11.2d, v8.2d
+	VMOVQ $0x3ec71de3a556c734, $0x3ec71de3a556c734, V11
+	WORD $0x4e6bd58d // fadd v13.2d, v12.2d, v11.2d
+	WORD $0x6e68ddab // fmul v11.2d, v13.2d, v8.2d
+	VMOVQ $0x3efa01a01a01a01a, $0x3efa01a01a01a01a, V13
+	WORD $0x4e6dd56c // fadd v12.2d, v11.2d, v13.2d
+	WORD $0x6e68dd8d // fmul v13.2d, v12.2d, v8.2d
+	VMOVQ $0x3f2a01a01a01a01a, $0x3f2a01a01a01a01a, V12
+	WORD $0x4e6cd5ab // fadd v11.2d, v13.2d, v12.2d
+	WORD $0x6e68dd6c // fmul v12.2d, v11.2d, v8.2d
+	VMOVQ $0x3f56c16c16c16c17, $0x3f56c16c16c16c17, V11
+	WORD $0x4e6bd58d // fadd v13.2d, v12.2d, v11.2d
+	WORD $0x6e68ddab // fmul v11.2d, v13.2d, v8.2d
+	VMOVQ $0x3f81111111111111, $0x3f81111111111111, V13
+	WORD $0x4e6dd56c // fadd v12.2d, v11.2d, v13.2d
+	WORD $0x6e68dd8d // fmul v13.2d, v12.2d, v8.2d
+	VMOVQ $0x3fa5555555555555, $0x3fa5555555555555, V12
+	WORD $0x4e6cd5ab // fadd v11.2d, v13.2d, v12.2d
+	WORD $0x6e68dd6c // fmul v12.2d, v11.2d, v8.2d
+	VMOVQ $0x3fc5555555555555, $0x3fc5555555555555, V11
+	WORD $0x4e6bd58d // fadd v13.2d, v12.2d, v11.2d
+	WORD $0x6e68ddab // fmul v11.2d, v13.2d, v8.2d
+	VMOVQ $0x3fe0000000000000, $0x3fe0000000000000, V13
+	WORD $0x4e6dd56c // fadd v12.2d, v11.2d, v13.2d
+	WORD $0x6e6cdd4d // fmul v13.2d, v10.2d, v12.2d
+	WORD $0x4e6dd50c // fadd v12.2d, v8.2d, v13.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V13
+	WORD $0x4e6cd5a8 // fadd v8.2d, v13.2d, v12.2d
+	VMOVQ $0x43380000000003ff, $0x43380000000003ff, V12
+	WORD $0x4e6cd52d // fadd v13.2d, v9.2d, v12.2d
+	VSHL $52, V13.D2, V12.D2
+	WORD $0x6e6cdd0d // fmul v13.2d, v8.2d, v12.2d
+	WORD $0x6ee7e447 // fcmgt v7.2d, v2.2d, v7.2d
+	VBSL V13.B16, V1.B16, V7.B16
+	WORD $0x6e67dc0d // fmul v13.2d, v0.2d, v7.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V12
+	WORD $0x4e67d588 // fadd v8.2d, v12.2d, v7.2d
+	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V12
+	WORD $0x4e67d589 // fadd v9.2d, v12.2d, v7.2d
+	WORD $0x6e69dd07 // fmul v7.2d, v8.2d, v9.2d
+	WORD $0x6e67fda9 // fdiv v9.2d, v13.2d, v7.2d
+	FMOVD 0(R2), F7
+	TBZ $1, R3, lanes18
 	ADD $8, R2, R16
-	VLD1 (R16), V20.D[1]
-lanes14:
-	WORD $0x6e74df15 // fmul v21.2d, v24.2d, v20.2d
-	WORD $0x4ee0fab4 // fabs v20.2d, v21.2d
-	VMOVQ $0x3f0000000000000, $0x3f0000000000000, V24
-	WORD $0x6ef4e718 // fcmgt v24.2d, v24.2d, v20.2d
-	VBSL V21.B16, V1.B16, V24.B16
-	FMOVD F24, 0(R0)
-	TBZ $1, R3, lanes15
+	VLD1 (R16), V7.D[1]
+lanes18:
+	WORD $0x6e67dd2d // fmul v13.2d, v9.2d, v7.2d
+	WORD $0x4ee0f9a7 // fabs v7.2d, v13.2d
+	VMOVQ $0x3f0000000000000, $0x3f0000000000000, V9
+	WORD $0x6ee7e529 // fcmgt v9.2d, v9.2d, v7.2d
+	VBSL V13.B16, V1.B16, V9.B16
+	FMOVD F9, 0(R0)
+	TBZ $1, R3, lanes19
 	ADD $8, R0, R16
-	VST1 V24.D[1], (R16)
-lanes15:
-done11:
+	VST1 V9.D[1], (R16)
+lanes19:
+done15:
 	RET
 
 // func simdPool(variant int, n int, zData *byte, placeData *byte, aData *byte, bData *byte, cData *byte, dData *byte, cornerData *byte, first float64, right float64, down float64) 

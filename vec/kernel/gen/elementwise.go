@@ -2,7 +2,6 @@ package main
 
 import (
 	"log"
-	"slices"
 	"strings"
 
 	. "github.com/mmcloughlin/avo/operand"
@@ -48,27 +47,23 @@ func (l *loop) emit() {
 		l.zero(l.vector(l.reserved))
 	}
 	l.loadArguments()
-	l.loadConstants()
+	abreast := l.abreast()
+	l.loadConstants(max(10, l.need(abreast)))
 	left := argument("n")
 	if asm.scalesIndex() {
 		l.index = asm.GP64()
 		asm.XORQ(l.index, l.index)
 	}
 
-	whole, tail, done := newLabel("whole"), newLabel("tail"), newLabel("done")
-	block := U8(unroll * l.lanes())
-	asm.SUBQ(block, left)
-	asm.JLT(tail)
-	place(whole)
-	for i := range unroll {
-		l.apply(i, false)
+	if abreast > 1 {
+		l.whole(abreast, left, func() { l.body(l.turn(abreast), 0, false) })
 	}
-	l.advance(block)
-	asm.SUBQ(block, left)
-	asm.JGE(whole)
-
-	place(tail)
-	asm.ADDQ(block, left)
+	l.whole(unroll, left, func() {
+		for i := range unroll {
+			l.apply(i, false)
+		}
+	})
+	done := newLabel("done")
 	if l.masks() {
 		l.maskedTail(unroll, left, done)
 	} else {
@@ -78,6 +73,30 @@ func (l *loop) emit() {
 	if l.summand != nil {
 		l.fold(unroll)
 	}
+}
+
+// whole repeats a body of so many vectors while they are left. The flags then tell whether any element is.
+func (l *loop) whole(vectors int, left reg.Register, body func()) {
+	again, tail, block := newLabel("whole"), newLabel("tail"), U8(vectors*l.lanes())
+	asm.SUBQ(block, left)
+	asm.JLT(tail)
+	place(again)
+	body()
+	l.advance(block)
+	asm.SUBQ(block, left)
+	asm.JGE(again)
+	place(tail)
+	asm.ADDQ(block, left)
+}
+
+// abreast is the number of vectors that a formula takes at once. Those with an exponential gain up to 40%.
+func (l *loop) abreast() int {
+	const long, most = 20, 4 // operations that wait for each other; vectors
+	vectors := 1
+	for l.summand == nil && l.depth() > long && vectors < most && l.reserved+l.need(2*vectors) <= l.registers() {
+		vectors *= 2
+	}
+	return vectors
 }
 
 // unroll is the number of vectors in one turn of the loop.
@@ -135,7 +154,7 @@ func (l *loop) plainTail(unroll int, left reg.Register, done LabelRef) {
 		asm.LEAQ(l.element(l.pointers[name], left), l.pointers[name])
 	}
 	l.setMask(count)
-	if term := l.body(0, true); term != nil {
+	if term := l.body(l.turn(1), 0, true); term != nil {
 		l.vectorUnit.(*neon).clearMasked(term)
 		asm.SHRQ(log2(l.lanes()), left)
 		switchOn(left, unroll, func(i int) {
@@ -147,7 +166,7 @@ func (l *loop) plainTail(unroll int, left reg.Register, done LabelRef) {
 
 // apply computes the i-th vector, and adds its term to the i-th partial sums.
 func (l *loop) apply(i int, masked bool) {
-	switch term, sum := l.body(i, masked), l.vector(i); {
+	switch term, sum := l.body(l.turn(1), i, masked), l.vector(i); {
 	case term == nil:
 	case masked:
 		l.vectorUnit.(avx).addMasked(term, sum)
@@ -170,8 +189,7 @@ func (l *loop) loadArguments() {
 }
 
 // loadConstants keeps as many constants in registers as leaves room to compute.
-func (l *loop) loadConstants() {
-	const room = 10
+func (l *loop) loadConstants(room int) {
 	l.constants = map[float64]reg.Register{}
 	for _, v := range l.steps() {
 		if v.op == "constant" && l.constants[v.constant] == nil && l.reserved+room < l.registers() {
@@ -193,25 +211,25 @@ func (l *loop) resident(v *value) reg.Register {
 	return nil
 }
 
-// body computes the i-th vector from the loop's position, and returns the term of its sum, if any.
-func (l *loop) body(i int, masked bool) (term reg.Register) {
-	at := func(name string) Mem { return l.element(l.pointers[name], l.index).Offset(i * l.width) }
-	var free []reg.Register
-	for r := l.registers() - 1; r >= l.reserved; r-- {
-		free = append(free, l.vector(r))
+func (l *loop) isResident(v *value) bool { return l.resident(v) != nil }
+
+// need is the number of registers in which a turn computes.
+func (l *loop) need(vectors int) int {
+	_, count := l.turn(vectors).allocate(l.isResident)
+	return count
+}
+
+// body computes a turn from the i-th vector past the loop's position, and returns the term of its sum, if any.
+func (l *loop) body(t turn, i int, masked bool) (term reg.Register) {
+	at := func(name string, v *value) Mem {
+		return l.element(l.pointers[name], l.index).Offset((i + v.ahead) * l.width)
 	}
-	steps, held := l.steps(), map[*value]reg.Register{}
-	release := func(values, later []*value) {
-		for _, v := range values {
-			needed := l.resident(v) != nil || slices.Contains(l.results(), v) ||
-				slices.ContainsFunc(later, func(step *value) bool { return slices.Contains(step.args, v) })
-			if r, ok := held[v]; ok && !needed {
-				free = append(free, r)
-				delete(held, v)
-			}
-		}
+	registers, count := t.allocate(l.isResident)
+	if l.reserved+count > l.registers() {
+		log.Fatalf("%s needs more than %d registers", l.name, l.registers())
 	}
-	for n, v := range steps {
+	held := map[*value]reg.Register{}
+	for _, v := range t.steps {
 		if held[v] = l.resident(v); held[v] != nil {
 			continue
 		}
@@ -219,27 +237,19 @@ func (l *loop) body(i int, masked bool) (term reg.Register) {
 		for _, arg := range v.args {
 			args = append(args, held[arg])
 		}
-		if v.op == "choose" { // its condition is read first, and may be overwritten
-			release(v.args[:2], append([]*value{{args: v.args[2:]}}, steps[n+1:]...))
-		}
-		if len(free) == 0 {
-			log.Fatalf("%s needs more than %d registers", l.name, l.registers())
-		}
-		held[v], free = free[len(free)-1], free[:len(free)-1]
-		if v.op == "vector" {
-			l.load(at(v.name), held[v], masked)
-			if !masked && l.width > 16 && i*l.width%64 == 0 {
-				asm.PREFETCHT0(at(v.name).Offset(prefetchBytes))
-			}
-		} else {
+		if held[v] = l.vector(l.reserved + registers[v]); v.op != "vector" {
 			l.operation(v, args, held[v])
+			continue
 		}
-		release(v.args, steps[n+1:])
+		from := at(v.name, v)
+		if l.load(from, held[v], masked); !masked && l.width > 16 && from.Disp%64 == 0 {
+			asm.PREFETCHT0(from.Offset(prefetchBytes))
+		}
 	}
-	for _, s := range l.stores {
-		l.store(held[s.value], at(s.name), masked)
+	for _, s := range t.stores {
+		l.store(held[s.value], at(s.name, s.value), masked)
 	}
-	return held[l.summand]
+	return held[t.summand]
 }
 
 // fold adds the upper half of the partial sums to the lower until one is left, and returns it.

@@ -19,6 +19,7 @@ type value struct {
 	args     []*value
 	name     string  // of a vector or scalar
 	constant float64 // of a constant
+	ahead    int     // which of a turn's vectors it belongs to, from 0
 }
 
 type parameter struct {
@@ -73,6 +74,18 @@ func (f formula) steps() []*value {
 		visit(v)
 	}
 	return steps
+}
+
+// depth is the length of the longest chain of steps.
+func (f formula) depth() (most int) {
+	depths := map[*value]int{}
+	for _, v := range f.steps() {
+		for _, arg := range v.args {
+			depths[v] = max(depths[v], depths[arg]+1)
+		}
+		most = max(most, depths[v])
+	}
+	return most
 }
 
 // readFormulas returns the kernels for elements of the given size in bytes.
