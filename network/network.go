@@ -19,6 +19,9 @@ import (
 
 // A Network holds the scratch space for one model. It belongs to the goroutine that owns its team.
 type Network[T vec.Float] struct {
+	// WhileScoring, if set, is called before each block of a Score, which it may end by a panic.
+	WhileScoring func()
+
 	*plan[T]
 	model  Model
 	layers []*dense[T] // the steps, if the network has curvature
@@ -152,6 +155,9 @@ func (n *Network[T]) Score(w []T, data *Data[T], rows []int32) (loss, wrong floa
 	for segment := range slices.Chunk(rows, data.segmentRows(len(rows))) {
 		var sum float64
 		for part := range slices.Chunk(segment, n.blockRows()) {
+			if n.WhileScoring != nil {
+				n.WhileScoring()
+			}
 			n.pass(&n.scratch, data, part, len(rows))
 			sum = n.scratch.addValues(sum)
 			for _, e := range n.scratch.errors[:len(part)] {

@@ -51,3 +51,9 @@ type Failure struct{ error }
 // Fail ends the trial from within a call to its problem, with the status failed and this reason. The
 // runner closes the instance, and builds another for the next trial.
 func Fail(err error) { panic(Failure{err}) }
+
+func (env Env) failIfInterrupted() {
+	if env.Context != nil && env.Context.Err() != nil {
+		Fail(context.Cause(env.Context))
+	}
+}

@@ -38,6 +38,7 @@ func NewNetwork[T vec.Float](env Env, model network.Model, train, test *network.
 	if err != nil {
 		return nil, err
 	}
+	net.WhileScoring = env.failIfInterrupted // the final values on a long text take minutes
 	n := &Network[T]{net: net, classifies: !model.Reconstructs, l2: l2}
 	if n.train, err = n.newSplit(train); err == nil && test != nil {
 		n.test, err = n.newSplit(test)

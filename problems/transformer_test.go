@@ -1,6 +1,7 @@
 package problems
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -20,4 +21,22 @@ func TestALongTextIsAnnouncedOnce(t *testing.T) {
 			t.Errorf("%d windows gave the notes %q", windows, notes)
 		}
 	}
+}
+
+func TestAnInterruptEndsTheScoring(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	p := transformerParams{TextParams: TextParams{dataFile(t, "text", strings.Repeat("ab", 50)), 0.1}, Layers: 1, Heads: 1, Width: 2, Context: 2}
+	problem, err := newTransformer[float64](p, Env{Context: ctx})
+	if err != nil {
+		t.Fatal(err)
+	}
+	model := problem.(transformer[float64])
+	model.Value(model.Start(0))
+	interrupt()
+	defer func() {
+		if _, failed := recover().(Failure); !failed {
+			t.Error("the scoring went on")
+		}
+	}()
+	model.Value(model.Start(0))
 }
