@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"slices"
@@ -48,6 +49,16 @@ func Make[E any](n int) []E {
 		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), bytes))
 	}
 	return s
+}
+
+// Warm has the system supply pages for so many bytes, and frees them for the next allocations.
+func Warm(bytes int) {
+	runtime.GC()
+	room := Make[byte](bytes)
+	for i := 0; i < bytes; i += os.Getpagesize() {
+		room[i] = 1
+	}
+	runtime.GC()
 }
 
 // Grow is [slices.Grow], unless there is no room for the larger copy.

@@ -29,6 +29,22 @@ func (in *instance[T]) checkMemory(trial results.Trial) error {
 	return nil
 }
 
+// warmMemory keeps page faults off the clock of a method with a large state. Whether it met any would depend
+// on the trials before it. Beside other jobs, this would disturb their clocks.
+func (t *trial[T]) warmMemory() {
+	const manyVariables, large = 1 << 15, 4 << 20
+	if t.facts.Dim < manyVariables || t.record.Timing.Jobs > 1 {
+		return
+	}
+	bytes := t.record.StateBytes
+	if bytes == 0 { // it has not run yet
+		bytes = t.stateBytes(t.record.Trial)
+	}
+	if bytes >= large {
+		memory.Warm(bytes)
+	}
+}
+
 // stateBytes is zero for a method that cannot be set up, whose trial will say why.
 func (in *instance[T]) stateBytes(trial results.Trial) int {
 	defer func() {

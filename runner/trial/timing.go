@@ -83,6 +83,7 @@ func (t *trial[T]) retime() error {
 	readings := make([]time.Duration, len(rows)+1) // the last is the whole
 	calm, disturbed := newRepetitions(len(readings)), newRepetitions(len(readings))
 	repeat := func(counting bool) (err error) {
+		t.warmMemory()
 		s := t.newStepper(w)
 		timeOnce := func() { err = t.timeRows(&s, rows, readings) }
 		if counting {

@@ -259,10 +259,12 @@ func (in *instance[T]) fill(ctx context.Context, w *Worker, record, original *re
 	if t.careful = careful && !record.Traits.Elsewhere; record.Traits.UsesProgram() {
 		return t.runWithPrograms(ctx, original)
 	}
+	iterate := vec.New[T](len(t.start))
 	if careful {
 		t.warmUp()
+		t.warmMemory()
 	}
-	if err := t.run(vec.New[T](len(t.start)), original); err != nil || !careful {
+	if err := t.run(iterate, original); err != nil || !careful {
 		return err
 	}
 	return t.retime()
