@@ -34,7 +34,5 @@ func (w *worker[T]) gather(backward bool) {
 		w.spans = append(w.spans, sparse.Rows[row])
 	}
 	sparse.Rows = w.spans
-	if w.batch.Set(sparse); backward {
-		w.batch.Deal(w.shapes[0].width)
-	}
+	w.batch.Set(sparse, w.shapes[0].width, backward)
 }

@@ -25,22 +25,21 @@ const (
 	dealAhead = 4
 )
 
-// Set gives the batch these rows, and keeps no hold on rows.Rows.
-func (a *Batch[T]) Set(rows Sparse[T]) {
+// Set gives the batch these rows, and keeps no hold on rows.Rows. It readies them for products with so many
+// columns, and for transposed ones if asked. Other products give the same results, but may be slow.
+func (a *Batch[T]) Set(rows Sparse[T], cols int, transposed bool) {
 	var spare [dealAhead]Span
 	rows.Rows = append(append(a.rows.Rows[:0], rows.Rows...), spare[:]...)[:len(rows.Rows)]
-	if a.rows, a.groups = rows, a.groups[:0]; a.Rows() > 0 {
-		rows.prefetch()
+	if a.rows, a.groups = rows, a.groups[:0]; a.Rows() == 0 || level == portable {
+		return
+	}
+	if rows.prefetch(); transposed || distributes() {
+		a.deal(ceilDiv(cols, lanes[T]()))
 	}
 }
 
-// Deal sorts the rows by columns if that pays, for products with so many columns. It changes no result.
-// It costs more than it saves one SparseProduct, but SparseTransposedProduct is slow without it.
-func (a *Batch[T]) Deal(cols int) {
-	if level == portable || a.Rows() == 0 {
-		return
-	}
-	vectors := ceilDiv(cols, lanes[T]())
+// deal sorts the rows by columns, if they have as many pairs as lists. A row of the result fills so many vectors.
+func (a *Batch[T]) deal(vectors int) {
 	if vectors > widths[level].dealt { // then tall groups pay, since each passes over the whole dense matrix
 		vectors = leastVectors
 	}

@@ -35,9 +35,8 @@ func BenchmarkSparseProduct(b *testing.B) {
 		}
 		work := 2 * len(x.Pairs) * shape[2]
 		var batch Batch[float32]
-		batch.Set(x)
-		batch.Deal(shape[2])
-		l.time(b, "deal", work, func() { batch.Set(x); batch.Deal(shape[2]) })
+		batch.Set(x, shape[2], true)
+		l.time(b, "deal", work, func() { batch.Set(x, shape[2], true) })
 		l.time(b, "forward", work, func() { w.SparseProduct(l.sums, Matrix[float32]{}, &batch, l.weights) })
 		l.time(b, "gradient", work, func() { w.SparseTransposedProduct(l.gradient, false, &batch, l.deltas, 0, x.Cols) })
 	}

@@ -184,12 +184,10 @@ func randomSparse[T Float](a *arena, rows, cols int) (Sparse[T], Matrix[T]) {
 	return Sparse[T]{append(guarded[Pair[T]](a, len(pairs))[:0], pairs...), spans, cols}, dense
 }
 
-// batchOf deals most batches, for any width. It draws nothing, so that the stored digests stand.
+// batchOf readies a batch for any width and use. It draws nothing, so that each level meets the same case.
 func batchOf[T Float](rows Sparse[T]) *Batch[T] {
 	a := new(Batch[T])
-	if a.Set(rows); len(rows.Pairs)%3 > 0 {
-		a.Deal(1 + len(rows.Pairs)%200)
-	}
+	a.Set(rows, 1+len(rows.Pairs)%200, len(rows.Pairs)%3 > 0)
 	return a
 }
 

@@ -34,7 +34,9 @@ func (w *Workspace[T]) within(a Sparse[T], from, to int) Sparse[T] {
 	if to-from == a.Cols {
 		return a
 	}
-	a.prefetch() // another core may have read them last
+	if level != portable {
+		a.prefetch() // another core may have read them last
+	}
 	w.cursors = append(w.cursors[:0], a.Rows...)
 	for i := range a.Rows {
 		// Scanning beats bisection here: it is predictable, and fetches pairs that are needed next.
