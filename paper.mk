@@ -17,8 +17,7 @@ figures: build
 	done
 	$(if $(filter mnist,$(PAPER)),@cp out/paper/mnist/curves-MNIST-784-128-10.png docs/mnist.png)
 ifneq ($(filter deep,$(PAPER)),)
-	@cat suites/deep.toml docs/deep-figure.toml >out/paper/deep/figure.toml
-	@bin/optbench plot results/paper/deep --suite out/paper/deep/figure.toml --out out/paper/deep/combined --format png >/dev/null
+	@bin/optbench plot results/paper/deep --suite docs/deep-figure.toml --out out/paper/deep/combined --format png >/dev/null
 	@cp out/paper/deep/combined/deep.png docs/deep.png
 endif
 

@@ -12,6 +12,24 @@ import (
 	"example.com/optbench/internal/params"
 )
 
+// DataParams are embedded in the parameters of every problem that reads a data set. Tuning gives
+// such a problem a validation split.
+type DataParams struct {
+	Data         string  `json:"data" file:"true" help:"a known name (mnist, fashion-mnist), a file, or a folder of IDX files, relative to the suite; by default, generated data"`
+	Test         string  `json:"test" file:"true" help:"a separate test file"`
+	Label        Column  `json:"label" help:"the label column of a table, where -1 is the last; by default, the one named label"`
+	TestFraction float64 `json:"test_fraction" range:"[0, 1)" help:"the share of rows held out for testing, where there is no test file"`
+	Standardize  bool    `json:"standardize" help:"give each feature mean 0 and variance 1 on the training rows"`
+}
+
+// A Column of a table is given by its Name, or by its Number from 1.
+type Column = dataset.Column
+
+// ReadsData reports whether a problem's complete parameters include [DataParams] or [TextParams].
+func ReadsData(values map[string]json.RawMessage) bool {
+	return values["data"] != nil && values["test_fraction"] != nil
+}
+
 // Source says where the data of p come from.
 func (p DataParams) Source(layout dataset.Layout) dataset.Source {
 	return dataset.Source{Data: p.Data, Test: p.Test, Label: p.Label, TestFraction: p.TestFraction, Standardize: p.Standardize, Layout: layout}

@@ -7,11 +7,8 @@
 package problems
 
 import (
-	"encoding/json"
-
 	"gonum.org/v1/gonum/mat"
 
-	"example.com/optbench/dataset"
 	"example.com/optbench/results"
 	"example.com/optbench/vec"
 )
@@ -115,22 +112,4 @@ type Constraint struct {
 	Equality bool
 	// Gradient sets g = ∇f(w) and returns f(w).
 	Gradient func(w, g []float64) float64
-}
-
-// DataParams are embedded in the parameters of every problem that reads a data set. Tuning gives
-// such a problem a validation split.
-type DataParams struct {
-	Data         string  `json:"data" file:"true" help:"a known name (mnist, fashion-mnist), a file, or a folder of IDX files, relative to the suite; by default, generated data"`
-	Test         string  `json:"test" file:"true" help:"a separate test file"`
-	Label        Column  `json:"label" help:"the label column of a table, where -1 is the last; by default, the one named label"`
-	TestFraction float64 `json:"test_fraction" range:"[0, 1)" help:"the share of rows held out for testing, where there is no test file"`
-	Standardize  bool    `json:"standardize" help:"give each feature mean 0 and variance 1 on the training rows"`
-}
-
-// A Column of a table is given by its Name, or by its Number from 1.
-type Column = dataset.Column
-
-// ReadsData reports whether a problem's complete parameters include [DataParams] or [TextParams].
-func ReadsData(values map[string]json.RawMessage) bool {
-	return values["data"] != nil && values["test_fraction"] != nil
 }

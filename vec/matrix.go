@@ -72,13 +72,6 @@ func (m Matrix[T]) Flat() []T {
 	return m.view.Data
 }
 
-// Like returns a view of data with the shape and the storage order of m.
-func (m Matrix[T]) Like(data []T) Matrix[T] {
-	like := View(data, m.view.Rows, m.view.Cols)
-	like.view.Transposed = m.view.Transposed
-	return like
-}
-
 // String gives the shape, as in "3 × 4 matrix".
 func (m Matrix[T]) String() string { return fmt.Sprintf("%d × %d matrix", m.Rows(), m.Cols()) }
 

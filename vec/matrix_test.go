@@ -19,9 +19,6 @@ func TestViewsShareTheirElements(t *testing.T) {
 	if want := []float64{1, 2, 30, 4, 50, 6}; !slices.Equal(data, want) {
 		t.Errorf("writing to blocks gives %v, want %v", data, want)
 	}
-	if like := m.T().Like([]float64{7, 8, 9, 10, 11, 12}); like.At(2, 0) != 9 {
-		t.Errorf("Like loses the storage order")
-	}
 	if empty := m.Block(2, 3, 0, 0); len(empty.Flat()) != 0 {
 		t.Errorf("an empty block holds %v", empty.Flat())
 	}

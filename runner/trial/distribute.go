@@ -42,16 +42,3 @@ func Distribute[Item any](ctx context.Context, cache *problems.Cache, threads, j
 	}
 	return Distribute(whole, cache, threads, jobs/2, rest, do)
 }
-
-// UnlessStopped waits for work that cannot be interrupted, such as loading data or solving for C*, only
-// until the context ends. The work is then left to finish unheard, so it must change no results.
-func UnlessStopped(ctx context.Context, work func() error) error {
-	done := make(chan error, 1)
-	go func() { done <- work() }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}

@@ -35,15 +35,8 @@ func newPace(trial results.Trial, samples int) *pace {
 
 // markAt is the mark at a share of the budget, not counting seconds.
 func (p *pace) markAt(share float64) mark {
-	count := func(limit float64) int {
-		if limit == 0 || share*limit >= math.MaxInt/2 {
-			return math.MaxInt
-		}
-		// The slack keeps 0.07 epochs of 100 samples at 7, not 8.
-		return int(math.Ceil(share * limit * (1 - 1e-15)))
-	}
-	b := p.budget
-	return mark{count(float64(b.Iterations)), count(b.Epochs * float64(p.samples)), count(float64(b.Evaluations)), math.MaxInt}
+	iterations, gradients, evaluations := p.budget.Limits(share, p.samples)
+	return mark{iterations, gradients, evaluations, math.MaxInt}
 }
 
 // progress is the share of the budget that is used. Time counts only if it is the one limit, so that

@@ -184,10 +184,12 @@ func randomSparse[T Float](a *arena, rows, cols int) (Sparse[T], Matrix[T]) {
 	return Sparse[T]{append(guarded[Pair[T]](a, len(pairs))[:0], pairs...), spans, cols}, dense
 }
 
-// batchOf readies a batch for any width and use. It draws nothing, so that each level meets the same case.
+// batchOf readies a batch for any width, and leaves a third undealt. It draws nothing, so that it changes no case.
 func batchOf[T Float](rows Sparse[T]) *Batch[T] {
 	a := new(Batch[T])
-	a.Set(rows, 1+len(rows.Pairs)%200, len(rows.Pairs)%3 > 0)
+	if a.Set(rows, 1+len(rows.Pairs)%200, true); len(rows.Pairs)%3 == 0 {
+		a.groups = nil
+	}
 	return a
 }
 
