@@ -16,10 +16,11 @@ type stepper[T vec.Float] struct {
 	run  optimizers.Driver[T]
 	step optimizers.Step
 	// done is the work up to the last accepted iterate.
-	done    results.Counters
-	suspect bool // a loss was not finite, at the iterate or only at a trial point
-	line    *line
-	host    *external.Visit // nil unless the trial has a program
+	done     results.Counters
+	suspect  bool // a loss was not finite, at the iterate or only at a trial point
+	line     *line
+	host     *external.Visit // nil unless the trial has a program
+	governor *governor       // nil unless it has several threads of its own
 }
 
 var errInterrupted = errors.New("interrupted")
@@ -34,8 +35,17 @@ func (s *stepper[T]) advance(until mark) error {
 	if s.host != nil {
 		s.host.Allow(external.Mark{Iterations: int64(until.iterations), Gradients: int64(until.gradients), Evaluations: int64(until.evaluations), Work: int64(until.work)})
 	}
+	if s.governor != nil {
+		s.governor.use(s.governor.alone)
+	}
 	for {
-		if err := s.step(); err != nil {
+		var err error
+		if s.governor == nil {
+			err = s.step()
+		} else {
+			err = s.governor.take(s.step)
+		}
+		if err != nil {
 			return err
 		}
 		iterations := s.done.Iterations + 1

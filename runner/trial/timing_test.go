@@ -105,6 +105,19 @@ func TestStepsKeepToTheirThreads(t *testing.T) {
 	}
 }
 
+// The fake steps gain nothing from threads.
+func TestShortStepsGiveUpThreadsThatDoNotPay(t *testing.T) {
+	clock, teams := useFakeClock(t, 10*time.Microsecond), map[int]int{}
+	clock.onStep = func(team, _ int) { teams[team]++ }
+	spec := trialOf(t, "budget.iterations = 2000\nrecord.points = 2", costly, costly+", shrink = 1")
+	spec.Threads = 2
+	worker := trial.NewWorker(new(problems.Cache), 2, 1)
+	defer worker.Close()
+	if _, err := worker.Run(t.Context(), spec); err != nil || teams[2] == 0 || teams[1] < 10*teams[2] {
+		t.Errorf("steps by their team: %v; %v", teams, err)
+	}
+}
+
 func TestADisturbedTimeIsTakenAgain(t *testing.T) {
 	const steps, whole = 10, setUpCost + 10*stepCost
 	for name, c := range map[string]struct {

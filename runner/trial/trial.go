@@ -54,7 +54,11 @@ func (t *trial[T]) newStepper(w []T) stepper[T] {
 	copy(w, t.start)
 	run := t.newRun(w, t.record.Trial)
 	run.Lend(t.worker.env.Team)
-	return stepper[T]{run: run, line: &t.worker.line, host: t.host}
+	s := stepper[T]{run: run, line: &t.worker.line, host: t.host}
+	if t.record.Threads > 1 && !t.record.Traits.UsesProgram() {
+		s.governor = &governor{team: t.worker.env.Team, threads: t.record.Threads, times: make([]float64, 0, timedSteps)}
+	}
+	return s
 }
 
 // timed runs work on the trial's threads and on the clock.
