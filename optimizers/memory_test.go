@@ -10,7 +10,7 @@ import (
 // BenchmarkMemory times the two-loop recursion beside its limit, which is to read each pair twice.
 func BenchmarkMemory(b *testing.B) {
 	const size = 10
-	run := newRun(problem(b, `{"kind": "rosenbrock", "params": {"dim": 100000}}`))
+	run := newRun(problem(b, `{"kind": "rosenbrock", "dim": 100000}`))
 	m, q := NewMemory(run.Run, size), run.Vector()
 	for k := range size {
 		s, y := m.Spare()

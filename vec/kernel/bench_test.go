@@ -19,7 +19,7 @@ func BenchmarkProduct(b *testing.B) {
 	}
 }
 
-// BenchmarkSparseProduct times a first layer on rows that hold a fifth of their pairs.
+// BenchmarkSparseProduct times a first layer on rows that hold a fifth of their pairs, once they are dealt.
 func BenchmarkSparseProduct(b *testing.B) {
 	w, random := NewWorkspace[float32](), rand.New(rand.NewPCG(0, 0))
 	for _, shape := range [][3]int{{128, 784, 128}, {128, 784, 512}, {128, 784, 21}} {
@@ -36,7 +36,6 @@ func BenchmarkSparseProduct(b *testing.B) {
 		work := 2 * len(x.Pairs) * shape[2]
 		var batch Batch[float32]
 		batch.Set(x, shape[2], true)
-		l.time(b, "deal", work, func() { batch.Set(x, shape[2], true) })
 		l.time(b, "forward", work, func() { w.SparseProduct(l.sums, Matrix[float32]{}, &batch, l.weights) })
 		l.time(b, "gradient", work, func() { w.SparseTransposedProduct(l.gradient, false, &batch, l.deltas, 0, x.Cols) })
 	}
