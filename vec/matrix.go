@@ -63,7 +63,7 @@ func (m Matrix[T]) Row(i int) Matrix[T] { return m.Block(i, 0, 1, m.Cols()) }
 func (m Matrix[T]) Col(j int) Matrix[T] { return m.Block(0, j, m.Rows(), 1) }
 
 // Flat returns the elements in the order in which they are stored, for the operations on vectors.
-// Two such vectors line up if one matrix was made by the other's [Matrix.Like]. It panics for a block
+// Two such vectors line up if their matrices have one shape and storage order. It panics for a block
 // with gaps, such as a column of a matrix that is stored by rows.
 func (m Matrix[T]) Flat() []T {
 	if len(m.view.Data) != m.view.Rows*m.view.Cols {
@@ -82,6 +82,13 @@ func (m Matrix[T]) Trace() float64 {
 		sum += float64(m.At(i, i))
 	}
 	return sum
+}
+
+// AddIdentity sets m = m + aI.
+func (m Matrix[T]) AddIdentity(a float64) {
+	for i := range min(m.Shape()) {
+		m.line(i)[i] += T(a)
+	}
 }
 
 // ScaleColumns multiplies column j by factors[j], which gives m·diag(factors).

@@ -13,7 +13,8 @@ import (
 // stride of 0, or the zero Matrix, which stands for zeros. No other operand may overlap c.
 //
 // A product takes a strip of columns at a time, as wide as the registers allow, and within the
-// strip a panel of b's rows at a time, as tall as the first-level cache allows.
+// strip a panel of b's rows at a time, as tall as the first-level cache allows. With a dealt [Batch], the
+// panel is of the rows of c or b that belong to the samples.
 type Workspace[T Float] struct {
 	panel   []T
 	zeros   []T
