@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+
 	"example.com/optbench/problems"
 	"example.com/optbench/random"
 	"example.com/optbench/vec"
@@ -183,4 +185,170 @@ func (s *sweeper[T]) update(j int) (margin float64) {
 	}
 	s.hessian.Move(j, float64(s.z[j])-z)
 	return margin
+}
+
+// A covariance holds the whole Hessian, so that sweeps read no data. That of a quadratic is formed once.
+type covariance[T vec.Float] struct {
+	run     *Run[T]
+	h       *mat.SymDense
+	entries []float64 // of both triangles
+	product []float64
+	s, y    []T // the last move, and the gradient's change
+	wide    []float64
+	age     int // the models that it has served since it was formed
+}
+
+func newCovariance[T vec.Float](run *Run[T]) (*covariance[T], error) {
+	n := len(run.W)
+	if !run.HasHessian() {
+		return nil, Skip("the problem has no Hessian")
+	}
+	if err := CheckDense(n); err != nil {
+		return nil, err
+	}
+	run.Reserve(8 * (n*n + 2*n))
+	entries := vec.New[float64](n * n)
+	return &covariance[T]{
+		run: run, h: mat.NewSymDense(n, entries), entries: entries, product: vec.New[float64](n),
+		s: run.Vector(), y: run.Vector(), wide: vec.New[float64](n),
+	}, nil
+}
+
+// form takes H at W, and sets d = 0.
+func (c *covariance[T]) form() {
+	if clear(c.product); c.age > 0 && c.run.Facts.Quadratic {
+		return
+	}
+	c.run.Hessian(c.run.W, c.h)
+	c.age = 1
+	for i, n := 1, len(c.product); i < n; i++ {
+		for j := range i {
+			c.entries[i*n+j] = c.entries[j*n+i]
+		}
+	}
+}
+
+// update sets d = 0 too. It is BFGS, scaled down where the curvature has fallen (Al-Baali), as a logistic loss's does:
+//
+//	H ← τ(H − HssᵀH/sᵀHs) + yyᵀ/s·y, with τ = min(1, s·y/sᵀHs)
+func (c *covariance[T]) update() (ok bool) {
+	if c.run.Facts.Quadratic {
+		return false
+	}
+	n, hs, sy, shs := len(c.s), c.product, vec.Dot(c.s, c.y), 0.0
+	defer clear(hs)
+	clear(hs)
+	for j, s := range c.s {
+		if c.wide[j] = float64(c.y[j]); s != 0 {
+			c.Move(j, float64(s))
+		}
+	}
+	for j, s := range c.s {
+		shs += float64(float64(s) * hs[j])
+	}
+	if !UsablePair[T](sy, shs) {
+		return false
+	}
+	c.age++
+	tau := min(1, sy/shs)
+	for i := range n {
+		row := c.entries[i*n:][:n]
+		vec.Combine(row, tau, row, -tau*hs[i]/shs, hs)
+		vec.Axpy(row, c.wide[i]/sy, c.wide)
+	}
+	return true
+}
+
+func (c *covariance[T]) Diagonal(j int) float64           { return c.entries[j*len(c.product)+j] }
+func (c *covariance[T]) Product(j int, _ float64) float64 { return c.product[j] }
+
+func (c *covariance[T]) Move(j int, a float64) {
+	n := len(c.product)
+	vec.Axpy(c.product, a, c.entries[j*n:][:n])
+}
+
+// A face holds the coordinates that are neither at a bound nor at a kink, in which the model is a plain
+// quadratic. Where columns depend on each other, as one-hot codes do, it has flat valleys along which
+// sweeps only creep: on a9a the lasso with l1 = 10⁻⁴ takes 4,000 of them without these steps.
+type face[T vec.Float] struct {
+	hessian             *covariance[T]
+	algebra             *vec.Algebra[float64]
+	free                []int
+	matrix, scale, step []float64
+}
+
+const (
+	maxFace = 1000 // limits the factorization's memory
+	// maxFaceSteps go on in a row while each ends at an edge. A sweep between them would only free that coordinate again.
+	maxFaceSteps = 8
+)
+
+func newFace[T vec.Float](run *Run[T], hessian *covariance[T]) *face[T] {
+	n := min(len(run.W), maxFace)
+	f := &face[T]{hessian: hessian, algebra: vec.NewAlgebra[float64](nil), free: make([]int, 0, n), matrix: vec.New[float64](n * n), scale: vec.New[float64](n), step: vec.New[float64](n)}
+	f.algebra.ReserveSolve(n, 1)
+	run.Reserve(8*(n*n+3*n) + f.algebra.Bytes())
+	return f
+}
+
+// cost is about the number of sweeps over so many coordinates that take as long as a factorization.
+func (*face[T]) cost(active int) int { return 2 + active/16 }
+
+// descend takes a Newton step in the free coordinates, as far as the first that reaches 0 or a bound. A
+// little damping sends it down the valleys, where the Hessian is singular.
+func (f *face[T]) descend(s *sweeper[T], active []int32) (blocked bool) {
+	f.free = f.free[:0]
+	for _, coordinate := range active[:min(len(active), maxFace)] {
+		j := int(coordinate)
+		left, right := s.prox.Slopes(j, float64(s.z[j]), float64(s.g[j])+f.hessian.product[j])
+		if k := len(f.free); left == right && f.hessian.Diagonal(j) > 0 {
+			f.free, f.scale[k] = append(f.free, j), 1/math.Sqrt(f.hessian.Diagonal(j))
+			f.step[k] = -left * f.scale[k]
+		}
+	}
+	n := len(f.free)
+	if n == 0 {
+		return false
+	}
+	for a, i := range f.free {
+		row := f.hessian.entries[i*len(s.z):]
+		for b := a; b < n; b++ {
+			f.matrix[a*n+b] = f.scale[a] * row[f.free[b]] * f.scale[b]
+		}
+	}
+	step, damping := f.step[:n], min(1e5*vec.Epsilon[T](), 1e-4)
+	if x := vec.View(step, n, 1); f.algebra.Solve(x, vec.View(f.matrix[:n*n], n, n), damping, x) != nil {
+		return false
+	}
+	vec.Mul(step, step, f.scale[:n])
+	t, first, edge := 1.0, -1, 0.0
+	for k, j := range f.free {
+		if reach := (s.edge(j, step[k]) - float64(s.z[j])) / step[k]; step[k] != 0 && reach < t {
+			t, first, edge = reach, k, s.edge(j, step[k])
+		}
+	}
+	for k, j := range f.free {
+		z := float64(s.z[j])
+		if s.z[j] = T(s.prox.At(j, z+float64(t*step[k]), 0)); k == first {
+			s.z[j] = T(edge)
+		}
+		f.hessian.Move(j, float64(s.z[j])-z)
+	}
+	return first >= 0
+}
+
+// edge is where the coordinate j would leave its face, if it moved in some direction.
+func (s *sweeper[T]) edge(j int, direction float64) float64 {
+	lower, upper := s.prox.Interval(j)
+	switch {
+	case s.prox.L1 == 0:
+	case s.z[j] > 0:
+		lower = max(lower, 0)
+	default:
+		upper = min(upper, 0)
+	}
+	if direction < 0 {
+		return lower
+	}
+	return upper
 }
