@@ -73,7 +73,7 @@ func RunRace(works []*Work) Race {
 // divided by the leader's, seed by seed, must lie above 1. The test must also hold with every doubt
 // counted against the leader.
 func duel(leader, rival *Work) Verdict {
-	margin := 1 + rival.Spacing // the leader's own lateness only counts against it
+	const margin = 1 + results.ProbeSpacing
 	pairs := rival.pair(leader)
 	exact := leader.Axis != results.Seconds && Exact(leader.Cell) && Exact(rival.Cell)
 	beats := func(ours, theirs []float64, scale float64) bool {

@@ -19,14 +19,6 @@ func losing(cell *results.Cell, held *int) *results.Cell {
 	return cell
 }
 
-// probedEvery widens the spacing of the first seed's probes.
-func probedEvery(cell *results.Cell, spacing float64) *results.Cell {
-	crossing := cell.Records[0].Reached[results.Loss]
-	crossing.Spacing = spacing
-	cell.Records[0].Reached[results.Loss] = crossing
-	return cell
-}
-
 // disturbing takes a share of the time from the first seeds.
 func disturbing(cell *results.Cell, seeds int, share float64) *results.Cell {
 	for _, r := range cell.Records[:seeds] {
@@ -71,7 +63,6 @@ func TestRace(t *testing.T) {
 		"clear":                 {slow(), fast(), count, Won},
 		"rival diverges":        {cellOf("b", diverge, diverge, 300, diverge, miss, miss), fast(), count, Won},
 		"within the spacing":    {cellOf("b", 104, 105, 106, 107, 108, 109), fast(), count, TooClose},
-		"within a wider one":    {probedEvery(slow(), 1.5), fast(), count, TooClose},
 		"just past it":          {cellOf("b", 106, 107, 108, 109, 110, 111), fast(), count, Won},
 		"one seed of six lost":  {cellOf("b", 200, 210, 220, 230, 240, 104), fast(), count, Uncertain},
 		"one of six tied":       {cellOf("b", 200, 210, 220, 230, 240, 105), fast(), count, Uncertain},

@@ -15,8 +15,6 @@ type Work struct {
 	Axis    string
 	Reached int // the seeds that met the goal
 	Lost    int // those of them that lost it again
-	// Spacing is the most by which a seed's work may be too high for lack of an earlier probe.
-	Spacing float64
 
 	// These have one entry for each seed. toTarget is the work until the goal was first met, and toHold
 	// until it was met for good. Both are +Inf for a miss. atLeast is like toTarget, but a seed that was
@@ -27,13 +25,12 @@ type Work struct {
 
 // WorkOf gathers a cell's work.
 func WorkOf(cell *results.Cell, goal results.Goal, axis string) *Work {
-	w := &Work{Cell: cell, Axis: axis, Spacing: results.ProbeSpacing, ran: Ran(cell)}
+	w := &Work{Cell: cell, Axis: axis, ran: Ran(cell)}
 	n := len(w.ran)
 	w.toTarget, w.toHold, w.atLeast = make([]float64, n), make([]float64, n), make([]float64, n)
 	for i, r := range w.ran {
 		work := r.ToTarget(goal, axis)
 		least, held := work, work
-		w.Spacing = max(w.Spacing, r.Spacing(goal))
 		if !math.IsInf(work, 1) {
 			if w.Reached++; !r.Reached[goal.Metric].Steady() {
 				w.Lost, held = w.Lost+1, r.ToHold(goal, axis)

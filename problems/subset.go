@@ -168,28 +168,20 @@ func (s *Subsets[T]) Value(w []T, metric string) float64 {
 	return value
 }
 
-// A Finding is what a probe tells of a goal.
-type Finding struct {
-	Met bool
-	// Unsure marks a miss that the rows suggest and do not prove.
-	Unsure bool
-	Rows   int // that were scored
-}
-
-// Probe stops as soon as the rows so far put a goal's level beyond reasonable doubt. If it must confirm, it
-// scores them all for a goal that is met; but past the rows that it can afford, only while the goal seems met.
-func (s *Subsets[T]) Probe(w []T, goal results.Goal, confirm bool, afford int) Finding {
+// Probe tests a goal, and counts the rows that it scored. It stops as soon as they put the goal's level
+// beyond reasonable doubt, but if it must confirm, it scores them all for a goal that is met.
+func (s *Subsets[T]) Probe(w []T, goal results.Goal, confirm bool) (met bool, rows int) {
 	const fewestBlocks = 8 // that tell the spread between rows
 	m := s.metrics[goal.Metric]
 	for k := fewestBlocks; k < m.blocks; k++ {
 		estimate, rows := m.over(w, k)
 		met, doubt := goal.Met(estimate), m.doubt(w, k)
 		sure := !vec.Finite(estimate) || doubt > 0 && math.Abs(estimate-goal.Level) > doubt
-		if sure && (!met || !confirm) || confirm && !met && rows >= afford {
-			return Finding{met, !sure, rows}
+		if sure && (!met || !confirm) {
+			return met, rows
 		}
 	}
-	return Finding{Met: goal.Met(s.Value(w, goal.Metric)), Rows: m.rows}
+	return goal.Met(s.Value(w, goal.Metric)), m.rows
 }
 
 // blocks are the rows of a set, with the scores of the first few blocks at the current iterate.

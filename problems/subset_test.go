@@ -61,17 +61,18 @@ func TestAProbeSeldomGivesUpOnAGoalThatIsMet(t *testing.T) {
 		for seed := range sets {
 			_, s := skewedSet(seed, n)
 			goal := results.Goal{Metric: metric.Name, Level: s.Value(nil, metric.Name), AtLeast: metric.HigherIsBetter}
-			if !s.Probe(nil, goal, true, n).Met {
+			if met, _ := s.Probe(nil, goal, true); !met {
 				gaveUp++
 			}
 			near, far := goal, goal
 			if near.Level, far.Level = goal.Level-1e-9, goal.Level/4; goal.AtLeast {
 				near.Level, far.Level = goal.Level+1e-9, 0.99
 			}
-			if s.Probe(nil, near, true, n).Met || s.Probe(nil, near, true, 0).Met {
+			if met, _ := s.Probe(nil, near, true); met {
 				t.Fatalf("%s: a probe confirms a goal that is missed", metric.Name)
 			}
-			rowsIfFar += s.Probe(nil, far, true, n).Rows
+			_, rows := s.Probe(nil, far, true)
+			rowsIfFar += rows
 		}
 		if t.Log(metric.Name, gaveUp, rowsIfFar/sets); gaveUp > sets/100 || rowsIfFar > sets*n/10 {
 			t.Errorf("%s: gave up on %d of %d, and a distant goal took %d rows", metric.Name, gaveUp, sets, rowsIfFar/sets)

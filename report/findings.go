@@ -68,7 +68,7 @@ func tradeOff(byCount, byTime contest) []string {
 		return nil
 	}
 	steps, time := byCount.of(fast).Over(byCount.Leader), byTime.of(frugal).Over(byTime.Leader)
-	if least := min(steps.Median, time.Median); !vec.Finite(steps.Median+time.Median) || least <= 1+max(byCount.Leader.Spacing, byTime.Leader.Spacing) || min(steps.Lo, time.Lo) <= 1 {
+	if least := min(steps.Median, time.Median); !vec.Finite(steps.Median+time.Median) || least <= 1+results.ProbeSpacing || min(steps.Lo, time.Lo) <= 1 {
 		return nil
 	}
 	return []string{fmt.Sprintf("Seed by seed, %[1]s takes more iterations than %[2]s by a factor of %[3]s, and %[2]s more time by a factor of %[4]s.",
@@ -108,7 +108,7 @@ func (tb tabulator) finding(race contest, superlative string) string {
 		if race.Leader.Median == race.RunnerUp.Median {
 			return fmt.Sprintf("%s%s ties with %s.", undecided, with(race.Leader), with(race.RunnerUp))
 		}
-		return leads + fmt.Sprintf("its lead over %s is within the spacing of the probes (%.0f%%).", race.Unbeaten.Cell.Optimizer.Text, 100*race.Unbeaten.Spacing)
+		return leads + fmt.Sprintf("its lead over %s is within the spacing of the probes (%.0f%%).", race.Unbeaten.Cell.Optimizer.Text, 100*results.ProbeSpacing)
 	case analysis.CutShort:
 		if slices.ContainsFunc(race.Unbeaten.Cell.Records, func(r *results.Record) bool { return r.Status == results.Converged }) {
 			return leads + fmt.Sprintf("%s stopped at its own tolerance before it could lose.", race.Unbeaten.Cell.Optimizer.Text)

@@ -77,8 +77,7 @@ func (tb tabulator) summary(problems [][]*results.Cell, axis string) table.Table
 	t.Shared = slices.Concat(t.Shared, entryNotes(t, contests), absenceNotes(scored, standings))
 	t.Notes = append(t.Notes, cutShortNote(contests)...)
 	if !tb.brief {
-		late := cellsOf(slices.Concat(works...), func(w *analysis.Work) bool { return w.Spacing > results.ProbeSpacing })
-		t.Notes = slices.Concat(t.Notes, noteOn("Probes were rationed, so the work may be too high", late), caveats(slices.Concat(scored...), axis))
+		t.Notes = append(t.Notes, caveats(slices.Concat(scored...), axis)...)
 	}
 	return t
 }

@@ -127,8 +127,6 @@ func TestWhatAProblemDoesToTheScore(t *testing.T) {
 	skip := func(r *results.Record) { r.Status, r.Trace = results.Skipped, nil }
 	unstarted, partial := six("q", "b", 200), fixture.Cell("q", "b", 200, 200)
 	unstarted.Records, partial.Trials = nil, unstarted.Trials
-	rationed := six("q", "b", 200)
-	rationed.Records[0].Reached[results.Loss] = results.Crossing{Iteration: 200, Spacing: 0.5}
 	// On p alone, a scores 1 and b 0.5.
 	for name, c := range map[string]struct {
 		cells []*results.Cell
@@ -154,7 +152,6 @@ func TestWhatAProblemDoesToTheScore(t *testing.T) {
 		},
 		"a clock of its own": {both(func(r *results.Record) { r.Machine.CPU = "other" }), []string{"| b | 0.750 | 0.250 | 0.200 |"}},
 		"disturbed":          {second(func(r *results.Record) { r.Timing.Lost = 0.5 }), []string{"counts in the median: b on q."}},
-		"rationed probes":    {[]*results.Cell{six("q", "a", 200), rationed}, []string{"may be too high: b on q."}},
 		"a short budget": {
 			[]*results.Cell{six("q", "a", 300), six("q", "b", fixture.Miss)},
 			[]string{"| b | 0.250 |", "a longer run might score: b on q."},

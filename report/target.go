@@ -44,7 +44,11 @@ func (tb tabulator) targetTable(cells []*results.Cell, goal results.Goal) table.
 	if lost := cellsOf(byCount.works, func(w *analysis.Work) bool { return w.Lost > 0 }); len(lost) > 0 {
 		t.Notes, t.Shared = append(t.Notes, "Met the target and then lost it again: "+names(lost)+"."), append(t.Shared, lostNote)
 	}
-	t.Notes = append(t.Notes, rationingNotes(byCount.works, goal)...)
+	if unconfirmed := cellsOf(byCount.works, func(w *analysis.Work) bool {
+		return lo.SomeBy(w.Cell.Records, func(r *results.Record) bool { return r.Reached[goal.Metric].Unconfirmed })
+	}); len(unconfirmed) > 0 {
+		t.Notes = append(t.Notes, "Stopped without enough probes to show that the target is kept: "+names(unconfirmed)+". A higher record.off_clock pays for more.")
+	}
 	if slices.ContainsFunc(byCount.works, hasMiss) {
 		column := table.Column{Header: analysis.MetricName(goal.Metric) + " if missed", Key: goal.Metric + " if missed", Numeric: true}
 		addColumn(&t, column, func(i int) table.Cell { return shortfall(byCount.works[i], goal) })

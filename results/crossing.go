@@ -7,7 +7,7 @@ import (
 
 // ProbeSpacing is the share by which the iterations or the work grow from one probe of a goal to the
 // next. The start and the end of a trial are probed too. Rows of the trace play no part.
-// Where probes are dear, they may lie further apart: see [Record.Spacing].
+// Where probes are dear, those after the first crossing may lie further apart.
 const ProbeSpacing = 0.05
 
 // A Crossing says where the probes found a goal met.
@@ -16,9 +16,6 @@ type Crossing struct {
 	Iteration int `json:"iteration"`
 	// Held is the iteration from which every probe met it, or nil if the last one did not.
 	Held *int `json:"held"`
-	// Spacing takes the place of ProbeSpacing if the allowance for work off the clock put that probe off, or
-	// cut those before it short.
-	Spacing float64 `json:"spacing,omitempty"`
 	// Unconfirmed says that the trial stopped here, and that the allowance ran out before enough further
 	// probes had shown whether the goal stays met.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
@@ -68,9 +65,6 @@ func (r *Record) ToTarget(goal Goal, axis string) float64 {
 	}
 	return r.Trace.at(crossing.Iteration, axis)
 }
-
-// Spacing is the share by which [Record.ToTarget] may be late for lack of an earlier probe.
-func (r *Record) Spacing(goal Goal) float64 { return max(ProbeSpacing, r.Reached[goal.Metric].Spacing) }
 
 // ToHold is like [Record.ToTarget], for the probe from which the goal stayed met.
 func (r *Record) ToHold(goal Goal, axis string) float64 {

@@ -32,6 +32,6 @@ type Recording struct {
 	Every  int  `json:"every,omitempty" range:"[1, 1e12]" help:"record every so many iterations instead"`
 	Noise  bool `json:"noise,omitempty" help:"measure the mini-batch gradient's bias and variance at the start"`
 	// These two concern only a problem whose curves are on subsets.
-	OffClock float64 `json:"off_clock,omitempty" range:"[0.01, 1]" help:"for cnn, autoencoder and transformer: the share of a run that points and probes may take, by default a third; 1 is no limit"`
+	OffClock float64 `json:"off_clock,omitempty" range:"[0.01, 1]" help:"for cnn, autoencoder and transformer: the share of a run that points and probes may take, by default a third; 1 is no limit. No probe up to the crossing is left out"`
 	Subset   int     `json:"subset,omitempty" range:"[1, 1e9]" help:"for the same kinds: the samples on which subset_ metrics are measured, by default 16 to 512"`
 }

@@ -90,34 +90,25 @@ func (p pair) workToTarget(goal results.Goal, direct bool) *Check {
 	if lost > 0 {
 		c.Detail = "target lost on " + plural.Count(lost, "seed")
 	}
-	spacing := Spacing(slices.Concat(p.old, p.new), goal)
 	switch {
 	case !direct:
-		c.matters = func(from, to float64) bool { return math.IsInf(to, 1) || WorkRose(from, to, spacing, false) }
+		c.matters = func(from, to float64) bool { return math.IsInf(to, 1) || WorkRose(from, to, false) }
 	case lost > 0:
 		c.Outcome = Worse
 	default:
-		c.judge(func(from, to float64) bool { return WorkRose(from, to, spacing, true) })
+		c.judge(func(from, to float64) bool { return WorkRose(from, to, true) })
 	}
 	return c
 }
 
 // WorkRose reports whether the work to a target rose by more than its margin, which is wider if the runs are
-// judged directly, with no test. It is never less than twice the spacing of their probes.
-func WorkRose(from, to, spacing float64, direct bool) bool {
+// judged directly, with no test.
+func WorkRose(from, to float64, direct bool) bool {
 	margin := workMargin
 	if direct {
 		margin = directWorkMargin
 	}
-	return to > from*(1+max(margin, 2*spacing))
-}
-
-// Spacing is the widest [results.Record.Spacing] of some records.
-func Spacing(records []*results.Record, goal results.Goal) (widest float64) {
-	for _, r := range records {
-		widest = max(widest, r.Spacing(goal))
-	}
-	return widest
+	return to > from*(1+margin)
 }
 
 func (p pair) finalValue(direct bool) *Check {

@@ -106,7 +106,7 @@ func (b *Build) measureWork(cell *results.Cell, records []*results.Record) {
 	first := records[max(0, slices.IndexFunc(records, (*results.Record).HasVerdict))]
 	for _, goal := range first.Target.Goals() {
 		work := func(r *results.Record) float64 { return r.ToTarget(goal, results.Passes) }
-		p := Point{Estimate: summarize(records, work), bySeed: map[int]float64{}, spacing: compare.Spacing(records, goal), repeatable: lo.EveryBy(records, compare.Repeatable)}
+		p := Point{Estimate: summarize(records, work), bySeed: map[int]float64{}, repeatable: lo.EveryBy(records, compare.Repeatable)}
 		for _, r := range records {
 			p.bySeed[r.Seed] = work(r)
 			p.censored = p.censored || math.IsInf(work(r), 1) && compare.OutOfTime(r)

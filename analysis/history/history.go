@@ -70,7 +70,6 @@ type Point struct {
 	setting    string          // differs if the trials' parameters do
 	passes     float64         // of the whole trial; 0 if a clock may have ended it
 	bySeed     map[int]float64 // the work to the goal
-	spacing    float64         // of the probes that found it
 	repeatable bool            // it drew no samples
 	censored   bool            // a clock ended a trial that had not met the goal
 }

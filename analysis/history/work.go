@@ -75,8 +75,7 @@ func (s *Series) judgeWork(level float64) {
 		}
 	}
 	s.forgive(func(from, to float64) bool {
-		last := s.Points[len(s.Points)-1]
-		return compare.WorkRose(from, to, last.spacing, last.repeatable)
+		return compare.WorkRose(from, to, s.Points[len(s.Points)-1].repeatable)
 	})
 }
 
@@ -99,8 +98,7 @@ func workChange(from, to Point, level float64) (c Change, changed bool) {
 	}
 	c.Before, c.After = analysis.Median(before), analysis.Median(after)
 	exceeds := func(wide bool) bool {
-		spacing := max(from.spacing, to.spacing)
-		return compare.WorkRose(c.Before, c.After, spacing, wide) || compare.WorkRose(c.After, c.Before, spacing, wide)
+		return compare.WorkRose(c.Before, c.After, wide) || compare.WorkRose(c.After, c.Before, wide)
 	}
 	switch {
 	case len(before) == 0:

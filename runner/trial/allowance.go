@@ -12,7 +12,8 @@ import (
 //
 // Work on the clock earns it. Points and probes have an account each, so that the work to a target does not
 // depend on the points. Either may run into debt, and then waits until that is paid. The points of a
-// trial that is sure to run to its budget spend their part in advance.
+// trial that is sure to run to its budget spend their part in advance. Probes never wait before the target
+// is met, whatever their debt, since a late crossing would be a wrong number.
 type allowance struct {
 	rate           float64 // samples scored for the time of each one that is scored on the clock
 	reserve        float64 // for the final values, and for a last probe's debt
@@ -26,8 +27,7 @@ const (
 	usualOffClock = 1.0 / 3
 	// gradientCost is in samples scored. It is 2 to 3 in a network, and the least keeps the promise.
 	gradientCost = 2
-	// probeShare is the larger since a late crossing is a wrong number, and a coarse curve is not.
-	probeShare = 0.75
+	probeShare   = 0.75
 )
 
 // newAllowance returns nil, which allows everything, if the whole run may be off the clock.
@@ -63,15 +63,6 @@ func (a *allowance) paidAt(c account, done *results.Counters) int {
 		effortPerWork = effort(done) / float64(work(done))
 	}
 	return int(min(math.Ceil(needed/effortPerWork), math.MaxInt/2))
-}
-
-// affordableRows is what a probe may score on a goal that seems missed. Half stays for the next probes,
-// since one that comes near its goal is soon followed by one that meets it.
-func (a *allowance) affordableRows(done *results.Counters) int {
-	if a == nil {
-		return math.MaxInt
-	}
-	return int(min(a.left(a.probes, effort(done))/2, math.MaxInt/2))
 }
 
 func (a *allowance) chargeProbe(samples int) {

@@ -99,7 +99,6 @@ func BenchmarkOffClock(b *testing.B) {
 				onClock += record.Timing.Seconds
 				goal := trial.Target.Goals()[0]
 				b.ReportMetric(record.ToTarget(goal, results.Iteration), "iterations-to-target")
-				b.ReportMetric(record.Spacing(goal), "spacing")
 			}
 			b.ReportMetric(1-onClock/b.Elapsed().Seconds(), "off-clock")
 		})

@@ -21,10 +21,6 @@ type pace struct {
 
 	allowance *allowance // nil if points and probes are not rationed
 	endsEarly bool       // the trial may end before its counts do
-	// lastSure is the work at the last probe whose answer was sure. rationed says that the allowance has
-	// since put a probe off or cut one short, and unsure that it has just done the latter.
-	lastSure         results.Counters
-	rationed, unsure bool
 }
 
 func newPace(trial results.Trial, samples int) *pace {
@@ -123,15 +119,12 @@ func atWork(samples int) mark {
 	return m
 }
 
-// placeProbe chooses when the goals are next probed.
-func (p *pace) placeProbe(done *results.Counters) {
-	if p.rationed = p.unsure; !p.unsure {
-		p.lastSure = *done
-	}
-	p.probe, p.unsure = spaced(done), false
-	if a := p.allowance; a != nil && a.probes.share > 0 {
+// placeProbe chooses when the goals are next probed. Once all have been met, that waits for the allowance.
+func (p *pace) placeProbe(done *results.Counters, reached bool) {
+	p.probe = spaced(done)
+	if a := p.allowance; a != nil && a.probes.share > 0 && reached {
 		if paid := a.paidAt(a.probes, done); paid > p.probe.work {
-			p.probe, p.rationed = atWork(paid), true
+			p.probe = atWork(paid)
 		}
 	}
 }
@@ -140,21 +133,6 @@ func (p *pace) placeProbe(done *results.Counters) {
 func spaced(done *results.Counters) mark {
 	grown := func(count int) int { return count + max(1, int(results.ProbeSpacing*float64(count))) }
 	return mark{grown(done.Iterations), math.MaxInt, math.MaxInt, grown(work(done))}
-}
-
-// spacing is the share by which this probe lies beyond the first step after the last sure one, in
-// whole percent. It is 0 if that is within results.ProbeSpacing.
-func (p *pace) spacing(done *results.Counters) float64 {
-	last := &p.lastSure
-	if !p.rationed || done.Iterations == last.Iterations {
-		return 0
-	}
-	stepWork := float64(work(done)-work(last)) / float64(done.Iterations-last.Iterations)
-	growth := max(float64(done.Iterations)/float64(last.Iterations+1), float64(work(done))/max(1, float64(work(last))+stepWork))
-	if growth <= 1+results.ProbeSpacing {
-		return 0
-	}
-	return math.Ceil(100*(growth-1)) / 100
 }
 
 // next is the mark of the next pause.

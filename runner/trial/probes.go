@@ -22,10 +22,9 @@ func (t *trial[T]) test(goal results.Goal) bool {
 	if t.subsets.Has(goal.Metric) {
 		t.offClock()
 		_, crossed := t.record.Reached[goal.Metric]
-		found := t.subsets.Probe(t.stepper.run.Reported(), goal, !crossed, t.pace.allowance.affordableRows(&t.stepper.done))
-		t.pace.allowance.chargeProbe(found.Rows)
-		t.pace.unsure = t.pace.unsure || found.Unsure
-		return found.Met
+		met, rows := t.subsets.Probe(t.stepper.run.Reported(), goal, !crossed)
+		t.pace.allowance.chargeProbe(rows)
+		return met
 	}
 	if t.subsets != nil {
 		t.pace.allowance.chargeProbe(t.cost(goal.Metric))
@@ -39,13 +38,7 @@ func (t *trial[T]) test(goal results.Goal) bool {
 
 // note enters a probe's result in the record, and reports whether it is the first to meet the goal.
 func (t *trial[T]) note(goal results.Goal, met bool) (first bool) {
-	done, reached := &t.stepper.done, t.record.Reached
-	if first = reached.Probe(goal, done.Iterations, met); first {
-		crossing := reached[goal.Metric]
-		crossing.Spacing = t.pace.spacing(done)
-		reached[goal.Metric] = crossing
-	}
-	return first
+	return t.record.Reached.Probe(goal, t.stepper.done.Iterations, met)
 }
 
 func (t *trial[T]) reachedAll() bool { return len(t.record.Reached) == len(t.goals) }
@@ -87,7 +80,7 @@ func (t *trial[T]) lookAhead() error {
 		}
 		if _, stopped := errors.AsType[*optimizers.Stop](err); err != nil && !stopped {
 			for _, goal := range t.goals {
-				t.record.Reached.Probe(goal, done.Iterations, false)
+				t.note(goal, false)
 			}
 			break
 		}

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"gonum.org/v1/gonum/stat"
 
 	"example.com/optbench/problems"
 	"example.com/optbench/random"
@@ -85,6 +84,12 @@ func runOnce(t *testing.T, trial results.Trial) *results.Record {
 	return r
 }
 
+// workOf splits the work of the last runOnce, in samples scored.
+func workOf(r *results.Record) (onClock, offClock int) {
+	onClock = 2 * r.Counters.SampleGradients
+	return onClock, dearWork.trainScored + dearWork.testScored + 2*dearWork.gradients - onClock
+}
+
 func TestWorkOffTheClockKeepsToItsAllowance(t *testing.T) {
 	for _, steps := range []int{20, 100, 300, 1000, 3000} {
 		level := math.Pow(0.999, 0.7*float64(steps))
@@ -92,15 +97,21 @@ func TestWorkOffTheClockKeepsToItsAllowance(t *testing.T) {
 			if target != "" {
 				target = fmt.Sprintf(target, level)
 			}
-			r := runOnce(t, trialOf(t, fmt.Sprintf("budget.iterations = %d\n%s", steps, target), dear, steady))
-			on := 2 * r.Counters.SampleGradients
-			off := dearWork.trainScored + dearWork.testScored + 2*dearWork.gradients - on
+			trial := trialOf(t, fmt.Sprintf("budget.iterations = %d\n%s", steps, target), dear, steady)
+			r := runOnce(t, trial)
+			on, off := workOf(r)
 			// The final values, and a last probe's debt.
 			unavoidable := trainRows + 2*testRows
 			if r.Target.Loss != nil {
 				unavoidable = 2*trainRows + testRows
 			} else if r.Target.GradNorm != nil {
 				unavoidable = 9 * trainRows // each row has a full gradient
+			}
+			// So are the probes up to the crossing. A tuning trial that ends there does little else.
+			for _, crossing := range r.Reached {
+				trial.Budget.Iterations, trial.Recording.Points, trial.Seed = crossing.Iteration, 2, results.FirstTuningSeed
+				_, probes := workOf(runOnce(t, trial))
+				unavoidable += probes
 			}
 			if off > max(on/2, on/4+unavoidable) {
 				t.Errorf("%d steps, %s: %d off the clock, and %d on it", steps, target, off, on)
@@ -115,23 +126,21 @@ func TestWorkOffTheClockKeepsToItsAllowance(t *testing.T) {
 	}
 }
 
-func TestACrossingIsOnEverythingAndWithinItsRecordedSpacing(t *testing.T) {
-	widest := 0.0
+func TestACrossingIsOnEverythingAndWithinTheSpacing(t *testing.T) {
 	for _, exact := range []float64{15, 40, 100, 693} {
 		for _, offClock := range []float64{0.1, 1.0 / 3, 1} {
 			var first *results.Record
 			for _, recording := range []string{"points = 2", "points = 50", "every = 7"} {
 				r := runOnce(t, trialOf(t, fmt.Sprintf("budget.iterations = 2000\ntarget = {doubled = %v, stop = true}\nrecord = {off_clock = %v, %s}",
 					2*math.Pow(0.999, exact-0.5), offClock, recording), dear, steady))
-				goal := r.Target.Goals()[0]
-				found, spacing := r.ToTarget(goal, results.Iteration), r.Spacing(goal)
-				if found < exact || found > (1+spacing)*exact || offClock == 1 && (spacing > results.ProbeSpacing || r.Reached["doubled"].Unconfirmed) {
+				found := r.ToTarget(r.Target.Goals()[0], results.Iteration)
+				if found < exact || found > (1+results.ProbeSpacing)*exact || offClock == 1 && r.Reached["doubled"].Unconfirmed {
 					t.Errorf("off_clock = %v: the crossing at %v is found as %+v", offClock, exact, r.Reached)
 				}
 				if first == nil {
 					first = r
 				}
-				if widest = max(widest, spacing); !cmp.Equal(r.Reached, first.Reached) {
+				if !cmp.Equal(r.Reached, first.Reached) {
 					t.Errorf("with %s the crossing is %+v, and with two points %+v", recording, r.Reached, first.Reached)
 				}
 			}
@@ -140,25 +149,21 @@ func TestACrossingIsOnEverythingAndWithinItsRecordedSpacing(t *testing.T) {
 			}
 		}
 	}
-	if widest == results.ProbeSpacing {
-		t.Error("no probe was put off")
-	}
 }
 
-// One near miss that scored every row would leave a short run in debt for several times its length.
-func TestANearMissDoesNotPutOffTheProbeThatMeetsTheGoal(t *testing.T) {
-	var lateness []float64
-	for exact := 60.0; exact < 200; exact += 7 {
-		r := runOnce(t, trialOf(t, fmt.Sprintf("budget.iterations = 2000\ntarget = {loss = %v, stop = true}", math.Pow(0.99, exact-0.5)),
-			dear, `kind = "sgd", lr = 0.01, batch = 32`))
-		goal := r.Target.Goals()[0]
-		late := r.ToTarget(goal, results.Iteration) / exact
-		if lateness = append(lateness, late); late < 1 || late > 1+r.Spacing(goal) {
-			t.Errorf("the crossing at %v is found as %+v", exact, r.Reached)
+// One near miss that scores every row leaves a short run in debt for several times its length.
+func TestTheAllowanceNeverMovesACrossing(t *testing.T) {
+	for _, metric := range []string{results.Loss, results.GradNorm} {
+		for exact := 60.0; exact < 200; exact += 14 {
+			found := func(record string) float64 {
+				r := runOnce(t, trialOf(t, fmt.Sprintf("budget.iterations = 2000\ntarget = {%s = %v, stop = true}\n%s", metric, math.Pow(0.99, exact-0.5), record),
+					dear, `kind = "sgd", lr = 0.01, batch = 32`))
+				return r.ToTarget(r.Target.Goals()[0], results.Iteration)
+			}
+			if usual, unlimited := found(""), found("record.off_clock = 1"); usual != unlimited || usual < exact || usual > (1+results.ProbeSpacing)*exact {
+				t.Errorf("%s: the crossing at %v is found at %v, and with no limit at %v", metric, exact, usual, unlimited)
+			}
 		}
-	}
-	if t.Logf("%.2f", lateness); stat.Mean(lateness, nil) > 1.15 {
-		t.Error("crossings are found too late")
 	}
 }
 

@@ -197,7 +197,7 @@ func (t *trial[T]) loop() error {
 			pace.placePoint(done, seconds)
 		}
 		if probe {
-			pace.placeProbe(done)
+			pace.placeProbe(done, t.reachedAll())
 		}
 		if err := t.advance(pace.next(done, seconds, len(t.goals) > 0)); err != nil {
 			return err
@@ -212,7 +212,7 @@ func (t *trial[T]) replay(original *results.Record) error {
 		for done.Iterations < int(iteration) {
 			if t.pace.probe.reachedBy(done) {
 				t.probe()
-				t.pace.placeProbe(done)
+				t.pace.placeProbe(done, t.reachedAll())
 			}
 			if err := t.advance(atIteration(int(iteration)).or(t.pace.probe)); err != nil {
 				return err

@@ -95,7 +95,7 @@ func workDrift(stored, again *results.Record) string {
 		steps := max(1, stored.ToTarget(goal, results.Iteration))
 		for _, axis := range []string{results.Iteration, results.Epochs, results.Passes} {
 			a, b := stored.ToTarget(goal, axis), again.ToTarget(goal, axis)
-			if max(a, b) > min(a, b)*(1+max(WorkTolerance, 2*stored.Spacing(goal), fewSteps/steps)) {
+			if max(a, b) > min(a, b)*(1+max(WorkTolerance, fewSteps/steps)) {
 				return fmt.Sprintf("its %s to the target %s is %g, and the rerun's is %g", axis, goal.Metric, a, b)
 			}
 		}
