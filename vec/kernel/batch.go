@@ -4,8 +4,8 @@ import "slices"
 
 // A Batch is a few sparse rows, as an operand of products.
 //
-// If most columns are in use, it also holds them by columns. A product can then keep two rows of the
-// larger dense matrix in registers, and passes over that matrix once.
+// If most columns are in use, and the products are not narrow, it also holds them by columns.
+// A product can then keep two rows of the larger dense matrix in registers, and passes over that matrix once.
 type Batch[T Float] struct {
 	rows   Sparse[T]
 	groups []group[T] // none if the rows are not dealt
@@ -33,7 +33,7 @@ func (a *Batch[T]) Set(rows Sparse[T], cols int, transposed bool) {
 	if a.rows, a.groups = rows, a.groups[:0]; a.Rows() == 0 || level == portable {
 		return
 	}
-	if rows.prefetch(); transposed || distributes() {
+	if rows.prefetch(); (transposed || distributes()) && !rows.isNarrow(cols, transposed) {
 		a.deal(ceilDiv(cols, lanes[T]()))
 	}
 }

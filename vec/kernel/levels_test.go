@@ -193,6 +193,16 @@ func batchOf[T Float](rows Sparse[T]) *Batch[T] {
 	return a
 }
 
+// usedWorkspace holds what earlier products may have left.
+func usedWorkspace[T Float]() *Workspace[T] {
+	w := NewWorkspace[T]()
+	w.narrow = New[T](len(w.panel))
+	for i := range w.panel {
+		w.panel[i], w.narrow[i] = T(math.NaN()), T(math.NaN())
+	}
+	return w
+}
+
 // checked runs a product into c, and compares it with its definition.
 func checked[T Float](a *arena, c, base Matrix[T], depth int, term func(i, j, k int) T, run func(*Workspace[T])) []T {
 	i, j := a.IntN(c.Rows), a.IntN(c.Cols)
@@ -203,7 +213,7 @@ func checked[T Float](a *arena, c, base Matrix[T], depth int, term func(i, j, k 
 	for k := range depth {
 		want += float64(term(i, j, k))
 	}
-	run(NewWorkspace[T]())
+	run(usedWorkspace[T]())
 	if got := float64(c.Row(i)[j]); !(math.Abs(got-want) < 1e-4) {
 		a.t.Fatalf("%s: element (%d, %d) of %d × %d is %v, want %v", Level(), i, j, c.Rows, c.Cols, got, want)
 	}

@@ -170,6 +170,9 @@ func simdMirror(variant int, rows int, c *byte, stride int)
 func simdSparse(variant int, rows, cols int, c *byte, cStride int, base *byte, baseStride int, pairs, spans *byte, first, last int, b *byte, bStride int)
 
 //go:noescape
+func simdAbreast(variant int, rows, cols int, c *byte, cStride int, base *byte, baseStride int, pairs, spans, b *byte)
+
+//go:noescape
 func simdDeal(variant int, rows int, pairs, spans, dealt, lists *byte)
 
 //go:noescape

@@ -45537,6 +45537,1670 @@ done212:
 	VZEROUPPER
 	RET
 
+// func simdAbreast(variant int, rows int, cols int, c *byte, cStride int, base *byte, baseStride int, pairs *byte, spans *byte, b *byte)
+// Requires: AVX, AVX512F, BMI2, CMOV, FMA3, MMX+
+TEXT ·simdAbreast(SB), NOSPLIT, $0-80
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x01
+	JEQ  case1
+	CMPQ AX, $0x02
+	JEQ  case2
+	CMPQ AX, $0x03
+	JEQ  case3
+
+	// 16 lanes of float32
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x0f, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x04, AX
+	CMPQ  AX, $0x01
+	JEQ   case5
+	MOVQ  spans+64(FP), AX
+	MOVQ  b+72(FP), CX
+
+band6:
+	MOVQ      base+40(FP), DX
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      baseStride+48(FP), DX
+	VMOVUPS.Z (DX), K1, Z1
+	ADDQ      baseStride+48(FP), DX
+	VMOVUPS.Z (DX), K1, Z2
+	ADDQ      baseStride+48(FP), DX
+	VMOVUPS.Z (DX), K1, Z3
+	ADDQ      baseStride+48(FP), DX
+	MOVQ      DX, base+40(FP)
+	MOVQ      $+2147483647, DX
+	MOVQ      pairs+56(FP), R8
+	MOVL      (AX), BX
+	MOVL      4(AX), SI
+	LEAQ      (BX)(BX*2), DI
+	LEAQ      (R8)(DI*4), DI
+	SUBQ      BX, SI
+	CMPQ      SI, DX
+	CMOVQLT   SI, DX
+	MOVQ      pairs+56(FP), R9
+	MOVL      8(AX), BX
+	MOVL      12(AX), SI
+	LEAQ      (BX)(BX*2), R8
+	LEAQ      (R9)(R8*4), R8
+	SUBQ      BX, SI
+	CMPQ      SI, DX
+	CMOVQLT   SI, DX
+	MOVQ      pairs+56(FP), R10
+	MOVL      16(AX), BX
+	MOVL      20(AX), SI
+	LEAQ      (BX)(BX*2), R9
+	LEAQ      (R10)(R9*4), R9
+	SUBQ      BX, SI
+	CMPQ      SI, DX
+	CMOVQLT   SI, DX
+	MOVQ      pairs+56(FP), R11
+	MOVL      24(AX), BX
+	MOVL      28(AX), SI
+	LEAQ      (BX)(BX*2), R10
+	LEAQ      (R11)(R10*4), R10
+	SUBQ      BX, SI
+	CMPQ      SI, DX
+	CMOVQLT   SI, DX
+	DECQ      DX
+	JLE       finished8
+	ADDL      DX, (AX)
+	ADDL      DX, 8(AX)
+	ADDL      DX, 16(AX)
+	ADDL      DX, 24(AX)
+	XORQ      BX, BX
+
+turn7:
+	MOVQ         DX, SI
+	ANDQ         $0x03, SI
+	MOVL         64(AX)(SI*8), SI
+	MOVQ         pairs+56(FP), R12
+	LEAQ         (SI)(SI*2), R11
+	LEAQ         (R12)(R11*4), R11
+	LEAQ         (BX)(BX*4), SI
+	SHRQ         $0x02, SI
+	PREFETCHT1   (R11)(SI*1)
+	MOVL         (DI)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(DI)(BX*1), Z4
+	VMOVUPS      (SI), Z5
+	VFMADD231PS  Z5, Z4, Z0
+	VBROADCASTSS 8(DI)(BX*1), Z4
+	VMOVUPS      64(SI), Z5
+	VFMADD231PS  Z5, Z4, Z0
+	MOVL         (R8)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(R8)(BX*1), Z4
+	VMOVUPS      (SI), Z5
+	VFMADD231PS  Z5, Z4, Z1
+	VBROADCASTSS 8(R8)(BX*1), Z4
+	VMOVUPS      64(SI), Z5
+	VFMADD231PS  Z5, Z4, Z1
+	MOVL         (R9)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(R9)(BX*1), Z4
+	VMOVUPS      (SI), Z5
+	VFMADD231PS  Z5, Z4, Z2
+	VBROADCASTSS 8(R9)(BX*1), Z4
+	VMOVUPS      64(SI), Z5
+	VFMADD231PS  Z5, Z4, Z2
+	MOVL         (R10)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(R10)(BX*1), Z4
+	VMOVUPS      (SI), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	VBROADCASTSS 8(R10)(BX*1), Z4
+	VMOVUPS      64(SI), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	ADDQ         $0x0c, BX
+	DECQ         DX
+	JNE          turn7
+
+finished8:
+	MOVQ    c+24(FP), DX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Z1, K1, (DX)
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Z2, K1, (DX)
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Z3, K1, (DX)
+	ADDQ    cStride+32(FP), DX
+	MOVQ    DX, c+24(FP)
+	ADDQ    $0x20, AX
+	SUBQ    $0x04, rows+8(FP)
+	JNE     band6
+	JMP     done4
+
+case5:
+	MOVQ spans+64(FP), AX
+	MOVQ b+72(FP), CX
+
+band9:
+	MOVQ      base+40(FP), DX
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	ADDQ      baseStride+48(FP), DX
+	VMOVUPS   (DX), Z2
+	VMOVUPS.Z 64(DX), K1, Z3
+	ADDQ      baseStride+48(FP), DX
+	MOVQ      DX, base+40(FP)
+	MOVQ      $+2147483647, DX
+	MOVQ      pairs+56(FP), R8
+	MOVL      (AX), BX
+	MOVL      4(AX), SI
+	LEAQ      (BX)(BX*2), DI
+	LEAQ      (R8)(DI*4), DI
+	SUBQ      BX, SI
+	CMPQ      SI, DX
+	CMOVQLT   SI, DX
+	MOVQ      pairs+56(FP), R9
+	MOVL      8(AX), BX
+	MOVL      12(AX), SI
+	LEAQ      (BX)(BX*2), R8
+	LEAQ      (R9)(R8*4), R8
+	SUBQ      BX, SI
+	CMPQ      SI, DX
+	CMOVQLT   SI, DX
+	DECQ      DX
+	JLE       finished11
+	ADDL      DX, (AX)
+	ADDL      DX, 8(AX)
+	XORQ      BX, BX
+
+turn10:
+	MOVQ         DX, SI
+	ANDQ         $0x01, SI
+	MOVL         64(AX)(SI*8), SI
+	MOVQ         pairs+56(FP), R10
+	LEAQ         (SI)(SI*2), R9
+	LEAQ         (R10)(R9*4), R9
+	LEAQ         (BX)(BX*4), SI
+	SHRQ         $0x02, SI
+	PREFETCHT1   (R9)(SI*1)
+	MOVL         (DI)(BX*1), SI
+	IMUL3Q       $0x00000080, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(DI)(BX*1), Z4
+	VMOVUPS      (SI), Z5
+	VFMADD231PS  Z5, Z4, Z0
+	VMOVUPS      64(SI), Z5
+	VFMADD231PS  Z5, Z4, Z1
+	VBROADCASTSS 8(DI)(BX*1), Z4
+	VMOVUPS      128(SI), Z5
+	VFMADD231PS  Z5, Z4, Z0
+	VMOVUPS      192(SI), Z5
+	VFMADD231PS  Z5, Z4, Z1
+	MOVL         (R8)(BX*1), SI
+	IMUL3Q       $0x00000080, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(R8)(BX*1), Z4
+	VMOVUPS      (SI), Z5
+	VFMADD231PS  Z5, Z4, Z2
+	VMOVUPS      64(SI), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	VBROADCASTSS 8(R8)(BX*1), Z4
+	VMOVUPS      128(SI), Z5
+	VFMADD231PS  Z5, Z4, Z2
+	VMOVUPS      192(SI), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	ADDQ         $0x0c, BX
+	DECQ         DX
+	JNE          turn10
+
+finished11:
+	MOVQ    c+24(FP), DX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    cStride+32(FP), DX
+	MOVQ    DX, c+24(FP)
+	ADDQ    $0x10, AX
+	SUBQ    $0x02, rows+8(FP)
+	JNE     band9
+
+done4:
+	VZEROUPPER
+	RET
+
+case1:
+	// 8 lanes of float64
+	MOVQ  cols+16(FP), AX
+	DECQ  AX
+	MOVQ  AX, CX
+	ANDQ  $0x07, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	SHRQ  $0x03, AX
+	CMPQ  AX, $0x01
+	JEQ   case13
+	MOVQ  spans+64(FP), AX
+	MOVQ  b+72(FP), CX
+
+band14:
+	MOVQ      base+40(FP), DX
+	VMOVUPD.Z (DX), K1, Z0
+	ADDQ      baseStride+48(FP), DX
+	VMOVUPD.Z (DX), K1, Z1
+	ADDQ      baseStride+48(FP), DX
+	VMOVUPD.Z (DX), K1, Z2
+	ADDQ      baseStride+48(FP), DX
+	VMOVUPD.Z (DX), K1, Z3
+	ADDQ      baseStride+48(FP), DX
+	MOVQ      DX, base+40(FP)
+	MOVQ      $+2147483647, DX
+	MOVQ      pairs+56(FP), R8
+	MOVL      (AX), BX
+	MOVL      4(AX), SI
+	LEAQ      (BX)(BX*2), DI
+	LEAQ      (R8)(DI*8), DI
+	SUBQ      BX, SI
+	CMPQ      SI, DX
+	CMOVQLT   SI, DX
+	MOVQ      pairs+56(FP), R9
+	MOVL      8(AX), BX
+	MOVL      12(AX), SI
+	LEAQ      (BX)(BX*2), R8
+	LEAQ      (R9)(R8*8), R8
+	SUBQ      BX, SI
+	CMPQ      SI, DX
+	CMOVQLT   SI, DX
+	MOVQ      pairs+56(FP), R10
+	MOVL      16(AX), BX
+	MOVL      20(AX), SI
+	LEAQ      (BX)(BX*2), R9
+	LEAQ      (R10)(R9*8), R9
+	SUBQ      BX, SI
+	CMPQ      SI, DX
+	CMOVQLT   SI, DX
+	MOVQ      pairs+56(FP), R11
+	MOVL      24(AX), BX
+	MOVL      28(AX), SI
+	LEAQ      (BX)(BX*2), R10
+	LEAQ      (R11)(R10*8), R10
+	SUBQ      BX, SI
+	CMPQ      SI, DX
+	CMOVQLT   SI, DX
+	DECQ      DX
+	JLE       finished16
+	ADDL      DX, (AX)
+	ADDL      DX, 8(AX)
+	ADDL      DX, 16(AX)
+	ADDL      DX, 24(AX)
+	XORQ      BX, BX
+
+turn15:
+	MOVQ         DX, SI
+	ANDQ         $0x03, SI
+	MOVL         64(AX)(SI*8), SI
+	MOVQ         pairs+56(FP), R12
+	LEAQ         (SI)(SI*2), R11
+	LEAQ         (R12)(R11*8), R11
+	LEAQ         (BX)(BX*4), SI
+	SHRQ         $0x02, SI
+	PREFETCHT1   (R11)(SI*1)
+	MOVL         (DI)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(DI)(BX*1), Z4
+	VMOVUPS      (SI), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VBROADCASTSD 16(DI)(BX*1), Z4
+	VMOVUPS      64(SI), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	MOVL         (R8)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(R8)(BX*1), Z4
+	VMOVUPS      (SI), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VBROADCASTSD 16(R8)(BX*1), Z4
+	VMOVUPS      64(SI), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	MOVL         (R9)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(R9)(BX*1), Z4
+	VMOVUPS      (SI), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VBROADCASTSD 16(R9)(BX*1), Z4
+	VMOVUPS      64(SI), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	MOVL         (R10)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(R10)(BX*1), Z4
+	VMOVUPS      (SI), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	VBROADCASTSD 16(R10)(BX*1), Z4
+	VMOVUPS      64(SI), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         $0x18, BX
+	DECQ         DX
+	JNE          turn15
+
+finished16:
+	MOVQ    c+24(FP), DX
+	VMOVUPD Z0, K1, (DX)
+	ADDQ    cStride+32(FP), DX
+	VMOVUPD Z1, K1, (DX)
+	ADDQ    cStride+32(FP), DX
+	VMOVUPD Z2, K1, (DX)
+	ADDQ    cStride+32(FP), DX
+	VMOVUPD Z3, K1, (DX)
+	ADDQ    cStride+32(FP), DX
+	MOVQ    DX, c+24(FP)
+	ADDQ    $0x20, AX
+	SUBQ    $0x04, rows+8(FP)
+	JNE     band14
+	JMP     done12
+
+case13:
+	MOVQ spans+64(FP), AX
+	MOVQ b+72(FP), CX
+
+band17:
+	MOVQ      base+40(FP), DX
+	VMOVUPS   (DX), Z0
+	VMOVUPD.Z 64(DX), K1, Z1
+	ADDQ      baseStride+48(FP), DX
+	VMOVUPS   (DX), Z2
+	VMOVUPD.Z 64(DX), K1, Z3
+	ADDQ      baseStride+48(FP), DX
+	MOVQ      DX, base+40(FP)
+	MOVQ      $+2147483647, DX
+	MOVQ      pairs+56(FP), R8
+	MOVL      (AX), BX
+	MOVL      4(AX), SI
+	LEAQ      (BX)(BX*2), DI
+	LEAQ      (R8)(DI*8), DI
+	SUBQ      BX, SI
+	CMPQ      SI, DX
+	CMOVQLT   SI, DX
+	MOVQ      pairs+56(FP), R9
+	MOVL      8(AX), BX
+	MOVL      12(AX), SI
+	LEAQ      (BX)(BX*2), R8
+	LEAQ      (R9)(R8*8), R8
+	SUBQ      BX, SI
+	CMPQ      SI, DX
+	CMOVQLT   SI, DX
+	DECQ      DX
+	JLE       finished19
+	ADDL      DX, (AX)
+	ADDL      DX, 8(AX)
+	XORQ      BX, BX
+
+turn18:
+	MOVQ         DX, SI
+	ANDQ         $0x01, SI
+	MOVL         64(AX)(SI*8), SI
+	MOVQ         pairs+56(FP), R10
+	LEAQ         (SI)(SI*2), R9
+	LEAQ         (R10)(R9*8), R9
+	LEAQ         (BX)(BX*4), SI
+	SHRQ         $0x02, SI
+	PREFETCHT1   (R9)(SI*1)
+	MOVL         (DI)(BX*1), SI
+	IMUL3Q       $0x00000080, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(DI)(BX*1), Z4
+	VMOVUPS      (SI), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VMOVUPS      64(SI), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VBROADCASTSD 16(DI)(BX*1), Z4
+	VMOVUPS      128(SI), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VMOVUPS      192(SI), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	MOVL         (R8)(BX*1), SI
+	IMUL3Q       $0x00000080, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(R8)(BX*1), Z4
+	VMOVUPS      (SI), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VMOVUPS      64(SI), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	VBROADCASTSD 16(R8)(BX*1), Z4
+	VMOVUPS      128(SI), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VMOVUPS      192(SI), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         $0x18, BX
+	DECQ         DX
+	JNE          turn18
+
+finished19:
+	MOVQ    c+24(FP), DX
+	VMOVUPS Z0, (DX)
+	VMOVUPD Z1, K1, 64(DX)
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Z2, (DX)
+	VMOVUPD Z3, K1, 64(DX)
+	ADDQ    cStride+32(FP), DX
+	MOVQ    DX, c+24(FP)
+	ADDQ    $0x10, AX
+	SUBQ    $0x02, rows+8(FP)
+	JNE     band17
+
+done12:
+	VZEROUPPER
+	RET
+
+case2:
+	// 8 lanes of float32
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x07, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*4), Y15
+	SHRQ    $0x03, AX
+	CMPQ    AX, $0x01
+	JEQ     case21
+	CMPQ    AX, $0x02
+	JEQ     case22
+	CMPQ    AX, $0x03
+	JEQ     case23
+	MOVQ    spans+64(FP), AX
+	MOVQ    b+72(FP), CX
+
+band24:
+	MOVQ       base+40(FP), DX
+	VMASKMOVPS (DX), Y15, Y0
+	ADDQ       baseStride+48(FP), DX
+	VMASKMOVPS (DX), Y15, Y1
+	ADDQ       baseStride+48(FP), DX
+	VMASKMOVPS (DX), Y15, Y2
+	ADDQ       baseStride+48(FP), DX
+	VMASKMOVPS (DX), Y15, Y3
+	ADDQ       baseStride+48(FP), DX
+	MOVQ       DX, base+40(FP)
+	MOVQ       $+2147483647, DX
+	MOVQ       pairs+56(FP), R8
+	MOVL       (AX), BX
+	MOVL       4(AX), SI
+	LEAQ       (BX)(BX*2), DI
+	LEAQ       (R8)(DI*4), DI
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R9
+	MOVL       8(AX), BX
+	MOVL       12(AX), SI
+	LEAQ       (BX)(BX*2), R8
+	LEAQ       (R9)(R8*4), R8
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R10
+	MOVL       16(AX), BX
+	MOVL       20(AX), SI
+	LEAQ       (BX)(BX*2), R9
+	LEAQ       (R10)(R9*4), R9
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R11
+	MOVL       24(AX), BX
+	MOVL       28(AX), SI
+	LEAQ       (BX)(BX*2), R10
+	LEAQ       (R11)(R10*4), R10
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	DECQ       DX
+	JLE        finished26
+	ADDL       DX, (AX)
+	ADDL       DX, 8(AX)
+	ADDL       DX, 16(AX)
+	ADDL       DX, 24(AX)
+	XORQ       BX, BX
+
+turn25:
+	MOVQ         DX, SI
+	ANDQ         $0x03, SI
+	MOVL         64(AX)(SI*8), SI
+	MOVQ         pairs+56(FP), R12
+	LEAQ         (SI)(SI*2), R11
+	LEAQ         (R12)(R11*4), R11
+	LEAQ         (BX)(BX*4), SI
+	SHRQ         $0x02, SI
+	PREFETCHT1   (R11)(SI*1)
+	MOVL         (DI)(BX*1), SI
+	IMUL3Q       $0x00000020, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(DI)(BX*1), Y4
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y5, Y4, Y0
+	VBROADCASTSS 8(DI)(BX*1), Y4
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y5, Y4, Y0
+	MOVL         (R8)(BX*1), SI
+	IMUL3Q       $0x00000020, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(R8)(BX*1), Y4
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VBROADCASTSS 8(R8)(BX*1), Y4
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y5, Y4, Y1
+	MOVL         (R9)(BX*1), SI
+	IMUL3Q       $0x00000020, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(R9)(BX*1), Y4
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VBROADCASTSS 8(R9)(BX*1), Y4
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	MOVL         (R10)(BX*1), SI
+	IMUL3Q       $0x00000020, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(R10)(BX*1), Y4
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	VBROADCASTSS 8(R10)(BX*1), Y4
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         $0x0c, BX
+	DECQ         DX
+	JNE          turn25
+
+finished26:
+	MOVQ    c+24(FP), DX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial27
+	VMOVUPS Y0, (DX)
+	JMP     stored28
+
+partial27:
+	VMASKMOVPS Y0, Y15, (DX)
+
+stored28:
+	ADDQ    cStride+32(FP), DX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial29
+	VMOVUPS Y1, (DX)
+	JMP     stored30
+
+partial29:
+	VMASKMOVPS Y1, Y15, (DX)
+
+stored30:
+	ADDQ    cStride+32(FP), DX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial31
+	VMOVUPS Y2, (DX)
+	JMP     stored32
+
+partial31:
+	VMASKMOVPS Y2, Y15, (DX)
+
+stored32:
+	ADDQ    cStride+32(FP), DX
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial33
+	VMOVUPS Y3, (DX)
+	JMP     stored34
+
+partial33:
+	VMASKMOVPS Y3, Y15, (DX)
+
+stored34:
+	ADDQ cStride+32(FP), DX
+	MOVQ DX, c+24(FP)
+	ADDQ $0x20, AX
+	SUBQ $0x04, rows+8(FP)
+	JNE  band24
+	JMP  done20
+
+case21:
+	MOVQ spans+64(FP), AX
+	MOVQ b+72(FP), CX
+
+band35:
+	MOVQ       base+40(FP), DX
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	ADDQ       baseStride+48(FP), DX
+	VMOVUPS    (DX), Y2
+	VMASKMOVPS 32(DX), Y15, Y3
+	ADDQ       baseStride+48(FP), DX
+	VMOVUPS    (DX), Y4
+	VMASKMOVPS 32(DX), Y15, Y5
+	ADDQ       baseStride+48(FP), DX
+	VMOVUPS    (DX), Y6
+	VMASKMOVPS 32(DX), Y15, Y7
+	ADDQ       baseStride+48(FP), DX
+	MOVQ       DX, base+40(FP)
+	MOVQ       $+2147483647, DX
+	MOVQ       pairs+56(FP), R8
+	MOVL       (AX), BX
+	MOVL       4(AX), SI
+	LEAQ       (BX)(BX*2), DI
+	LEAQ       (R8)(DI*4), DI
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R9
+	MOVL       8(AX), BX
+	MOVL       12(AX), SI
+	LEAQ       (BX)(BX*2), R8
+	LEAQ       (R9)(R8*4), R8
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R10
+	MOVL       16(AX), BX
+	MOVL       20(AX), SI
+	LEAQ       (BX)(BX*2), R9
+	LEAQ       (R10)(R9*4), R9
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R11
+	MOVL       24(AX), BX
+	MOVL       28(AX), SI
+	LEAQ       (BX)(BX*2), R10
+	LEAQ       (R11)(R10*4), R10
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	DECQ       DX
+	JLE        finished37
+	ADDL       DX, (AX)
+	ADDL       DX, 8(AX)
+	ADDL       DX, 16(AX)
+	ADDL       DX, 24(AX)
+	XORQ       BX, BX
+
+turn36:
+	MOVQ         DX, SI
+	ANDQ         $0x03, SI
+	MOVL         64(AX)(SI*8), SI
+	MOVQ         pairs+56(FP), R12
+	LEAQ         (SI)(SI*2), R11
+	LEAQ         (R12)(R11*4), R11
+	LEAQ         (BX)(BX*4), SI
+	SHRQ         $0x02, SI
+	PREFETCHT1   (R11)(SI*1)
+	MOVL         (DI)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(DI)(BX*1), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VBROADCASTSS 8(DI)(BX*1), Y8
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	MOVL         (R8)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(R8)(BX*1), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	VBROADCASTSS 8(R8)(BX*1), Y8
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	MOVL         (R9)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(R9)(BX*1), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VBROADCASTSS 8(R9)(BX*1), Y8
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	MOVL         (R10)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(R10)(BX*1), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	VBROADCASTSS 8(R10)(BX*1), Y8
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	ADDQ         $0x0c, BX
+	DECQ         DX
+	JNE          turn36
+
+finished37:
+	MOVQ    c+24(FP), DX
+	VMOVUPS Y0, (DX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial38
+	VMOVUPS Y1, 32(DX)
+	JMP     stored39
+
+partial38:
+	VMASKMOVPS Y1, Y15, 32(DX)
+
+stored39:
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Y2, (DX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial40
+	VMOVUPS Y3, 32(DX)
+	JMP     stored41
+
+partial40:
+	VMASKMOVPS Y3, Y15, 32(DX)
+
+stored41:
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Y4, (DX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial42
+	VMOVUPS Y5, 32(DX)
+	JMP     stored43
+
+partial42:
+	VMASKMOVPS Y5, Y15, 32(DX)
+
+stored43:
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Y6, (DX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial44
+	VMOVUPS Y7, 32(DX)
+	JMP     stored45
+
+partial44:
+	VMASKMOVPS Y7, Y15, 32(DX)
+
+stored45:
+	ADDQ cStride+32(FP), DX
+	MOVQ DX, c+24(FP)
+	ADDQ $0x20, AX
+	SUBQ $0x04, rows+8(FP)
+	JNE  band35
+	JMP  done20
+
+case22:
+	MOVQ spans+64(FP), AX
+	MOVQ b+72(FP), CX
+
+band46:
+	MOVQ       base+40(FP), DX
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMASKMOVPS 64(DX), Y15, Y2
+	ADDQ       baseStride+48(FP), DX
+	VMOVUPS    (DX), Y3
+	VMOVUPS    32(DX), Y4
+	VMASKMOVPS 64(DX), Y15, Y5
+	ADDQ       baseStride+48(FP), DX
+	MOVQ       DX, base+40(FP)
+	MOVQ       $+2147483647, DX
+	MOVQ       pairs+56(FP), R8
+	MOVL       (AX), BX
+	MOVL       4(AX), SI
+	LEAQ       (BX)(BX*2), DI
+	LEAQ       (R8)(DI*4), DI
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R9
+	MOVL       8(AX), BX
+	MOVL       12(AX), SI
+	LEAQ       (BX)(BX*2), R8
+	LEAQ       (R9)(R8*4), R8
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	DECQ       DX
+	JLE        finished48
+	ADDL       DX, (AX)
+	ADDL       DX, 8(AX)
+	XORQ       BX, BX
+
+turn47:
+	MOVQ         DX, SI
+	ANDQ         $0x01, SI
+	MOVL         64(AX)(SI*8), SI
+	MOVQ         pairs+56(FP), R10
+	LEAQ         (SI)(SI*2), R9
+	LEAQ         (R10)(R9*4), R9
+	LEAQ         (BX)(BX*4), SI
+	SHRQ         $0x02, SI
+	PREFETCHT1   (R9)(SI*1)
+	MOVL         (DI)(BX*1), SI
+	IMUL3Q       $0x00000060, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(DI)(BX*1), Y6
+	VMOVUPS      (SI), Y7
+	VFMADD231PS  Y7, Y6, Y0
+	VMOVUPS      32(SI), Y7
+	VFMADD231PS  Y7, Y6, Y1
+	VMOVUPS      64(SI), Y7
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS 8(DI)(BX*1), Y6
+	VMOVUPS      96(SI), Y7
+	VFMADD231PS  Y7, Y6, Y0
+	VMOVUPS      128(SI), Y7
+	VFMADD231PS  Y7, Y6, Y1
+	VMOVUPS      160(SI), Y7
+	VFMADD231PS  Y7, Y6, Y2
+	MOVL         (R8)(BX*1), SI
+	IMUL3Q       $0x00000060, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(R8)(BX*1), Y6
+	VMOVUPS      (SI), Y7
+	VFMADD231PS  Y7, Y6, Y3
+	VMOVUPS      32(SI), Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VMOVUPS      64(SI), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VBROADCASTSS 8(R8)(BX*1), Y6
+	VMOVUPS      96(SI), Y7
+	VFMADD231PS  Y7, Y6, Y3
+	VMOVUPS      128(SI), Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VMOVUPS      160(SI), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         $0x0c, BX
+	DECQ         DX
+	JNE          turn47
+
+finished48:
+	MOVQ    c+24(FP), DX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial49
+	VMOVUPS Y2, 64(DX)
+	JMP     stored50
+
+partial49:
+	VMASKMOVPS Y2, Y15, 64(DX)
+
+stored50:
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Y3, (DX)
+	VMOVUPS Y4, 32(DX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial51
+	VMOVUPS Y5, 64(DX)
+	JMP     stored52
+
+partial51:
+	VMASKMOVPS Y5, Y15, 64(DX)
+
+stored52:
+	ADDQ cStride+32(FP), DX
+	MOVQ DX, c+24(FP)
+	ADDQ $0x10, AX
+	SUBQ $0x02, rows+8(FP)
+	JNE  band46
+	JMP  done20
+
+case23:
+	MOVQ spans+64(FP), AX
+	MOVQ b+72(FP), CX
+
+band53:
+	MOVQ       base+40(FP), DX
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMASKMOVPS 96(DX), Y15, Y3
+	ADDQ       baseStride+48(FP), DX
+	VMOVUPS    (DX), Y4
+	VMOVUPS    32(DX), Y5
+	VMOVUPS    64(DX), Y6
+	VMASKMOVPS 96(DX), Y15, Y7
+	ADDQ       baseStride+48(FP), DX
+	MOVQ       DX, base+40(FP)
+	MOVQ       $+2147483647, DX
+	MOVQ       pairs+56(FP), R8
+	MOVL       (AX), BX
+	MOVL       4(AX), SI
+	LEAQ       (BX)(BX*2), DI
+	LEAQ       (R8)(DI*4), DI
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R9
+	MOVL       8(AX), BX
+	MOVL       12(AX), SI
+	LEAQ       (BX)(BX*2), R8
+	LEAQ       (R9)(R8*4), R8
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	DECQ       DX
+	JLE        finished55
+	ADDL       DX, (AX)
+	ADDL       DX, 8(AX)
+	XORQ       BX, BX
+
+turn54:
+	MOVQ         DX, SI
+	ANDQ         $0x01, SI
+	MOVL         64(AX)(SI*8), SI
+	MOVQ         pairs+56(FP), R10
+	LEAQ         (SI)(SI*2), R9
+	LEAQ         (R10)(R9*4), R9
+	LEAQ         (BX)(BX*4), SI
+	SHRQ         $0x02, SI
+	PREFETCHT1   (R9)(SI*1)
+	MOVL         (DI)(BX*1), SI
+	IMUL3Q       $0x00000080, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(DI)(BX*1), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	VBROADCASTSS 8(DI)(BX*1), Y8
+	VMOVUPS      128(SI), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VMOVUPS      160(SI), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VMOVUPS      192(SI), Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VMOVUPS      224(SI), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	MOVL         (R8)(BX*1), SI
+	IMUL3Q       $0x00000080, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSS 4(R8)(BX*1), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	VBROADCASTSS 8(R8)(BX*1), Y8
+	VMOVUPS      128(SI), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      160(SI), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VMOVUPS      192(SI), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VMOVUPS      224(SI), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	ADDQ         $0x0c, BX
+	DECQ         DX
+	JNE          turn54
+
+finished55:
+	MOVQ    c+24(FP), DX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial56
+	VMOVUPS Y3, 96(DX)
+	JMP     stored57
+
+partial56:
+	VMASKMOVPS Y3, Y15, 96(DX)
+
+stored57:
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)
+	VMOVUPS Y6, 64(DX)
+	TESTQ   $0x00000007, cols+16(FP)
+	JNE     partial58
+	VMOVUPS Y7, 96(DX)
+	JMP     stored59
+
+partial58:
+	VMASKMOVPS Y7, Y15, 96(DX)
+
+stored59:
+	ADDQ cStride+32(FP), DX
+	MOVQ DX, c+24(FP)
+	ADDQ $0x10, AX
+	SUBQ $0x02, rows+8(FP)
+	JNE  band53
+
+done20:
+	VZEROUPPER
+	RET
+
+case3:
+	// 4 lanes of float64
+	MOVQ    cols+16(FP), AX
+	DECQ    AX
+	MOVQ    AX, CX
+	ANDQ    $0x03, CX
+	INCQ    CX
+	MOVQ    CX, DX
+	NEGQ    DX
+	LEAQ    mask<>+0(SB), CX
+	VMOVUPS 32(CX)(DX*8), Y15
+	SHRQ    $0x02, AX
+	CMPQ    AX, $0x01
+	JEQ     case61
+	CMPQ    AX, $0x02
+	JEQ     case62
+	CMPQ    AX, $0x03
+	JEQ     case63
+	MOVQ    spans+64(FP), AX
+	MOVQ    b+72(FP), CX
+
+band64:
+	MOVQ       base+40(FP), DX
+	VMASKMOVPS (DX), Y15, Y0
+	ADDQ       baseStride+48(FP), DX
+	VMASKMOVPS (DX), Y15, Y1
+	ADDQ       baseStride+48(FP), DX
+	VMASKMOVPS (DX), Y15, Y2
+	ADDQ       baseStride+48(FP), DX
+	VMASKMOVPS (DX), Y15, Y3
+	ADDQ       baseStride+48(FP), DX
+	MOVQ       DX, base+40(FP)
+	MOVQ       $+2147483647, DX
+	MOVQ       pairs+56(FP), R8
+	MOVL       (AX), BX
+	MOVL       4(AX), SI
+	LEAQ       (BX)(BX*2), DI
+	LEAQ       (R8)(DI*8), DI
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R9
+	MOVL       8(AX), BX
+	MOVL       12(AX), SI
+	LEAQ       (BX)(BX*2), R8
+	LEAQ       (R9)(R8*8), R8
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R10
+	MOVL       16(AX), BX
+	MOVL       20(AX), SI
+	LEAQ       (BX)(BX*2), R9
+	LEAQ       (R10)(R9*8), R9
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R11
+	MOVL       24(AX), BX
+	MOVL       28(AX), SI
+	LEAQ       (BX)(BX*2), R10
+	LEAQ       (R11)(R10*8), R10
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	DECQ       DX
+	JLE        finished66
+	ADDL       DX, (AX)
+	ADDL       DX, 8(AX)
+	ADDL       DX, 16(AX)
+	ADDL       DX, 24(AX)
+	XORQ       BX, BX
+
+turn65:
+	MOVQ         DX, SI
+	ANDQ         $0x03, SI
+	MOVL         64(AX)(SI*8), SI
+	MOVQ         pairs+56(FP), R12
+	LEAQ         (SI)(SI*2), R11
+	LEAQ         (R12)(R11*8), R11
+	LEAQ         (BX)(BX*4), SI
+	SHRQ         $0x02, SI
+	PREFETCHT1   (R11)(SI*1)
+	MOVL         (DI)(BX*1), SI
+	IMUL3Q       $0x00000020, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(DI)(BX*1), Y4
+	VMOVUPS      (SI), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VBROADCASTSD 16(DI)(BX*1), Y4
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	MOVL         (R8)(BX*1), SI
+	IMUL3Q       $0x00000020, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(R8)(BX*1), Y4
+	VMOVUPS      (SI), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VBROADCASTSD 16(R8)(BX*1), Y4
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	MOVL         (R9)(BX*1), SI
+	IMUL3Q       $0x00000020, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(R9)(BX*1), Y4
+	VMOVUPS      (SI), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD 16(R9)(BX*1), Y4
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	MOVL         (R10)(BX*1), SI
+	IMUL3Q       $0x00000020, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(R10)(BX*1), Y4
+	VMOVUPS      (SI), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD 16(R10)(BX*1), Y4
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         $0x18, BX
+	DECQ         DX
+	JNE          turn65
+
+finished66:
+	MOVQ    c+24(FP), DX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial67
+	VMOVUPS Y0, (DX)
+	JMP     stored68
+
+partial67:
+	VMASKMOVPS Y0, Y15, (DX)
+
+stored68:
+	ADDQ    cStride+32(FP), DX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial69
+	VMOVUPS Y1, (DX)
+	JMP     stored70
+
+partial69:
+	VMASKMOVPS Y1, Y15, (DX)
+
+stored70:
+	ADDQ    cStride+32(FP), DX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial71
+	VMOVUPS Y2, (DX)
+	JMP     stored72
+
+partial71:
+	VMASKMOVPS Y2, Y15, (DX)
+
+stored72:
+	ADDQ    cStride+32(FP), DX
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial73
+	VMOVUPS Y3, (DX)
+	JMP     stored74
+
+partial73:
+	VMASKMOVPS Y3, Y15, (DX)
+
+stored74:
+	ADDQ cStride+32(FP), DX
+	MOVQ DX, c+24(FP)
+	ADDQ $0x20, AX
+	SUBQ $0x04, rows+8(FP)
+	JNE  band64
+	JMP  done60
+
+case61:
+	MOVQ spans+64(FP), AX
+	MOVQ b+72(FP), CX
+
+band75:
+	MOVQ       base+40(FP), DX
+	VMOVUPS    (DX), Y0
+	VMASKMOVPS 32(DX), Y15, Y1
+	ADDQ       baseStride+48(FP), DX
+	VMOVUPS    (DX), Y2
+	VMASKMOVPS 32(DX), Y15, Y3
+	ADDQ       baseStride+48(FP), DX
+	VMOVUPS    (DX), Y4
+	VMASKMOVPS 32(DX), Y15, Y5
+	ADDQ       baseStride+48(FP), DX
+	VMOVUPS    (DX), Y6
+	VMASKMOVPS 32(DX), Y15, Y7
+	ADDQ       baseStride+48(FP), DX
+	MOVQ       DX, base+40(FP)
+	MOVQ       $+2147483647, DX
+	MOVQ       pairs+56(FP), R8
+	MOVL       (AX), BX
+	MOVL       4(AX), SI
+	LEAQ       (BX)(BX*2), DI
+	LEAQ       (R8)(DI*8), DI
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R9
+	MOVL       8(AX), BX
+	MOVL       12(AX), SI
+	LEAQ       (BX)(BX*2), R8
+	LEAQ       (R9)(R8*8), R8
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R10
+	MOVL       16(AX), BX
+	MOVL       20(AX), SI
+	LEAQ       (BX)(BX*2), R9
+	LEAQ       (R10)(R9*8), R9
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R11
+	MOVL       24(AX), BX
+	MOVL       28(AX), SI
+	LEAQ       (BX)(BX*2), R10
+	LEAQ       (R11)(R10*8), R10
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	DECQ       DX
+	JLE        finished77
+	ADDL       DX, (AX)
+	ADDL       DX, 8(AX)
+	ADDL       DX, 16(AX)
+	ADDL       DX, 24(AX)
+	XORQ       BX, BX
+
+turn76:
+	MOVQ         DX, SI
+	ANDQ         $0x03, SI
+	MOVL         64(AX)(SI*8), SI
+	MOVQ         pairs+56(FP), R12
+	LEAQ         (SI)(SI*2), R11
+	LEAQ         (R12)(R11*8), R11
+	LEAQ         (BX)(BX*4), SI
+	SHRQ         $0x02, SI
+	PREFETCHT1   (R11)(SI*1)
+	MOVL         (DI)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(DI)(BX*1), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VBROADCASTSD 16(DI)(BX*1), Y8
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	MOVL         (R8)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(R8)(BX*1), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VBROADCASTSD 16(R8)(BX*1), Y8
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	MOVL         (R9)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(R9)(BX*1), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VBROADCASTSD 16(R9)(BX*1), Y8
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	MOVL         (R10)(BX*1), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(R10)(BX*1), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y9, Y8, Y7
+	VBROADCASTSD 16(R10)(BX*1), Y8
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         $0x18, BX
+	DECQ         DX
+	JNE          turn76
+
+finished77:
+	MOVQ    c+24(FP), DX
+	VMOVUPS Y0, (DX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial78
+	VMOVUPS Y1, 32(DX)
+	JMP     stored79
+
+partial78:
+	VMASKMOVPS Y1, Y15, 32(DX)
+
+stored79:
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Y2, (DX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial80
+	VMOVUPS Y3, 32(DX)
+	JMP     stored81
+
+partial80:
+	VMASKMOVPS Y3, Y15, 32(DX)
+
+stored81:
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Y4, (DX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial82
+	VMOVUPS Y5, 32(DX)
+	JMP     stored83
+
+partial82:
+	VMASKMOVPS Y5, Y15, 32(DX)
+
+stored83:
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Y6, (DX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial84
+	VMOVUPS Y7, 32(DX)
+	JMP     stored85
+
+partial84:
+	VMASKMOVPS Y7, Y15, 32(DX)
+
+stored85:
+	ADDQ cStride+32(FP), DX
+	MOVQ DX, c+24(FP)
+	ADDQ $0x20, AX
+	SUBQ $0x04, rows+8(FP)
+	JNE  band75
+	JMP  done60
+
+case62:
+	MOVQ spans+64(FP), AX
+	MOVQ b+72(FP), CX
+
+band86:
+	MOVQ       base+40(FP), DX
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMASKMOVPS 64(DX), Y15, Y2
+	ADDQ       baseStride+48(FP), DX
+	VMOVUPS    (DX), Y3
+	VMOVUPS    32(DX), Y4
+	VMASKMOVPS 64(DX), Y15, Y5
+	ADDQ       baseStride+48(FP), DX
+	MOVQ       DX, base+40(FP)
+	MOVQ       $+2147483647, DX
+	MOVQ       pairs+56(FP), R8
+	MOVL       (AX), BX
+	MOVL       4(AX), SI
+	LEAQ       (BX)(BX*2), DI
+	LEAQ       (R8)(DI*8), DI
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R9
+	MOVL       8(AX), BX
+	MOVL       12(AX), SI
+	LEAQ       (BX)(BX*2), R8
+	LEAQ       (R9)(R8*8), R8
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	DECQ       DX
+	JLE        finished88
+	ADDL       DX, (AX)
+	ADDL       DX, 8(AX)
+	XORQ       BX, BX
+
+turn87:
+	MOVQ         DX, SI
+	ANDQ         $0x01, SI
+	MOVL         64(AX)(SI*8), SI
+	MOVQ         pairs+56(FP), R10
+	LEAQ         (SI)(SI*2), R9
+	LEAQ         (R10)(R9*8), R9
+	LEAQ         (BX)(BX*4), SI
+	SHRQ         $0x02, SI
+	PREFETCHT1   (R9)(SI*1)
+	MOVL         (DI)(BX*1), SI
+	IMUL3Q       $0x00000060, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(DI)(BX*1), Y6
+	VMOVUPS      (SI), Y7
+	VFMADD231PD  Y7, Y6, Y0
+	VMOVUPS      32(SI), Y7
+	VFMADD231PD  Y7, Y6, Y1
+	VMOVUPS      64(SI), Y7
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD 16(DI)(BX*1), Y6
+	VMOVUPS      96(SI), Y7
+	VFMADD231PD  Y7, Y6, Y0
+	VMOVUPS      128(SI), Y7
+	VFMADD231PD  Y7, Y6, Y1
+	VMOVUPS      160(SI), Y7
+	VFMADD231PD  Y7, Y6, Y2
+	MOVL         (R8)(BX*1), SI
+	IMUL3Q       $0x00000060, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(R8)(BX*1), Y6
+	VMOVUPS      (SI), Y7
+	VFMADD231PD  Y7, Y6, Y3
+	VMOVUPS      32(SI), Y7
+	VFMADD231PD  Y7, Y6, Y4
+	VMOVUPS      64(SI), Y7
+	VFMADD231PD  Y7, Y6, Y5
+	VBROADCASTSD 16(R8)(BX*1), Y6
+	VMOVUPS      96(SI), Y7
+	VFMADD231PD  Y7, Y6, Y3
+	VMOVUPS      128(SI), Y7
+	VFMADD231PD  Y7, Y6, Y4
+	VMOVUPS      160(SI), Y7
+	VFMADD231PD  Y7, Y6, Y5
+	ADDQ         $0x18, BX
+	DECQ         DX
+	JNE          turn87
+
+finished88:
+	MOVQ    c+24(FP), DX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial89
+	VMOVUPS Y2, 64(DX)
+	JMP     stored90
+
+partial89:
+	VMASKMOVPS Y2, Y15, 64(DX)
+
+stored90:
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Y3, (DX)
+	VMOVUPS Y4, 32(DX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial91
+	VMOVUPS Y5, 64(DX)
+	JMP     stored92
+
+partial91:
+	VMASKMOVPS Y5, Y15, 64(DX)
+
+stored92:
+	ADDQ cStride+32(FP), DX
+	MOVQ DX, c+24(FP)
+	ADDQ $0x10, AX
+	SUBQ $0x02, rows+8(FP)
+	JNE  band86
+	JMP  done60
+
+case63:
+	MOVQ spans+64(FP), AX
+	MOVQ b+72(FP), CX
+
+band93:
+	MOVQ       base+40(FP), DX
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    64(DX), Y2
+	VMASKMOVPS 96(DX), Y15, Y3
+	ADDQ       baseStride+48(FP), DX
+	VMOVUPS    (DX), Y4
+	VMOVUPS    32(DX), Y5
+	VMOVUPS    64(DX), Y6
+	VMASKMOVPS 96(DX), Y15, Y7
+	ADDQ       baseStride+48(FP), DX
+	MOVQ       DX, base+40(FP)
+	MOVQ       $+2147483647, DX
+	MOVQ       pairs+56(FP), R8
+	MOVL       (AX), BX
+	MOVL       4(AX), SI
+	LEAQ       (BX)(BX*2), DI
+	LEAQ       (R8)(DI*8), DI
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	MOVQ       pairs+56(FP), R9
+	MOVL       8(AX), BX
+	MOVL       12(AX), SI
+	LEAQ       (BX)(BX*2), R8
+	LEAQ       (R9)(R8*8), R8
+	SUBQ       BX, SI
+	CMPQ       SI, DX
+	CMOVQLT    SI, DX
+	DECQ       DX
+	JLE        finished95
+	ADDL       DX, (AX)
+	ADDL       DX, 8(AX)
+	XORQ       BX, BX
+
+turn94:
+	MOVQ         DX, SI
+	ANDQ         $0x01, SI
+	MOVL         64(AX)(SI*8), SI
+	MOVQ         pairs+56(FP), R10
+	LEAQ         (SI)(SI*2), R9
+	LEAQ         (R10)(R9*8), R9
+	LEAQ         (BX)(BX*4), SI
+	SHRQ         $0x02, SI
+	PREFETCHT1   (R9)(SI*1)
+	MOVL         (DI)(BX*1), SI
+	IMUL3Q       $0x00000080, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(DI)(BX*1), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VBROADCASTSD 16(DI)(BX*1), Y8
+	VMOVUPS      128(SI), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VMOVUPS      160(SI), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VMOVUPS      192(SI), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VMOVUPS      224(SI), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	MOVL         (R8)(BX*1), SI
+	IMUL3Q       $0x00000080, SI, SI
+	ADDQ         CX, SI
+	VBROADCASTSD 8(R8)(BX*1), Y8
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y9, Y8, Y7
+	VBROADCASTSD 16(R8)(BX*1), Y8
+	VMOVUPS      128(SI), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VMOVUPS      160(SI), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VMOVUPS      192(SI), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VMOVUPS      224(SI), Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         $0x18, BX
+	DECQ         DX
+	JNE          turn94
+
+finished95:
+	MOVQ    c+24(FP), DX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial96
+	VMOVUPS Y3, 96(DX)
+	JMP     stored97
+
+partial96:
+	VMASKMOVPS Y3, Y15, 96(DX)
+
+stored97:
+	ADDQ    cStride+32(FP), DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)
+	VMOVUPS Y6, 64(DX)
+	TESTQ   $0x00000003, cols+16(FP)
+	JNE     partial98
+	VMOVUPS Y7, 96(DX)
+	JMP     stored99
+
+partial98:
+	VMASKMOVPS Y7, Y15, 96(DX)
+
+stored99:
+	ADDQ cStride+32(FP), DX
+	MOVQ DX, c+24(FP)
+	ADDQ $0x10, AX
+	SUBQ $0x02, rows+8(FP)
+	JNE  band93
+
+done60:
+	VZEROUPPER
+	RET
+
 // func simdDeal(variant int, rows int, pairs *byte, spans *byte, dealt *byte, lists *byte)
 // Requires: AVX, MMX+
 TEXT ·simdDeal(SB), NOSPLIT, $0-48

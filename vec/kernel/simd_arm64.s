@@ -42137,6 +42137,20 @@ next283:
 done143:
 	RET
 
+// func simdAbreast(variant int, rows, cols int, c *byte, cStride int, base *byte, baseStride int, pairs, spans, b *byte) 
+TEXT ·simdAbreast(SB), NOSPLIT, $0-80
+	MOVD variant+0(FP), R0
+	SUBS $0x04, R0
+	CMP $0x01, R0
+	BEQ case1
+
+	// 4 lanes of float32
+	RET
+case1:
+
+	// 2 lanes of float64
+	RET
+
 // func simdDeal(variant int, rows int, pairs, spans, dealt, lists *byte) 
 TEXT ·simdDeal(SB), NOSPLIT, $0-48
 	MOVD variant+0(FP), R0

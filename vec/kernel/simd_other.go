@@ -216,6 +216,10 @@ func simdSparse(variant int, rows, cols int, c *byte, cStride int, base *byte, b
 	panic("kernel: no assembly for this architecture")
 }
 
+func simdAbreast(variant int, rows, cols int, c *byte, cStride int, base *byte, baseStride int, pairs, spans, b *byte) {
+	panic("kernel: no assembly for this architecture")
+}
+
 func simdDeal(variant int, rows int, pairs, spans, dealt, lists *byte) {
 	panic("kernel: no assembly for this architecture")
 }

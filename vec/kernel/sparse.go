@@ -34,6 +34,9 @@ func (a Sparse[T]) countPairs() int {
 	return n
 }
 
+// repaysPacking reports whether a product reads the rows of its dense matrix often enough to copy them.
+func (a Sparse[T]) repaysPacking() bool { return 2*a.countPairs() >= packUses*a.Cols }
+
 // prefetch asks for the start of every row.
 func (a Sparse[T]) prefetch() {
 	simdPrefetch(variantFor[T](), len(a.Rows), start(a.Pairs), start(a.Rows))

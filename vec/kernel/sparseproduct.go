@@ -4,12 +4,15 @@ package kernel
 func (w *Workspace[T]) SparseProduct(c, base Matrix[T], a *Batch[T], b Matrix[T]) {
 	checkResult(c, base, a.Rows(), b.Cols)
 	b.mustBe(a.rows.Cols, c.Cols)
-	if len(a.groups) == 0 || !distributes() {
+	switch {
+	case len(a.groups) > 0 && distributes():
+		for i := range a.groups {
+			w.distribute(c, base, &a.groups[i], b)
+		}
+	case a.rows.isNarrow(c.Cols, false):
+		w.abreast(c, base, a.rows, b)
+	default:
 		w.rowByRow(c, base, a.rows, b)
-		return
-	}
-	for i := range a.groups {
-		w.distribute(c, base, &a.groups[i], b)
 	}
 }
 
@@ -27,10 +30,10 @@ func (w *Workspace[T]) distribute(c, base Matrix[T], a *group[T], b Matrix[T]) {
 
 // rowByRow sets c = base + a b with one row of c in registers at a time.
 func (w *Workspace[T]) rowByRow(c, base Matrix[T], a Sparse[T], b Matrix[T]) {
-	width, pairs := stripWidth[T](c.Cols, sparseVectors()), a.countPairs()
+	width := stripWidth[T](c.Cols, sparseVectors())
 	// Panels pay if their rows are used again, and if each visit to a row of c has work to do.
 	panels := ceilDiv(b.Rows, panelRows[T](width)&^1)
-	reused := 2*pairs >= packUses*b.Rows && pairs >= panels*c.Rows
+	reused := a.repaysPacking() && a.countPairs() >= panels*c.Rows
 	depth := b.Rows
 	if reused {
 		depth = 2 * ceilDiv(b.Rows, 2*panels)

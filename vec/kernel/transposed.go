@@ -5,10 +5,14 @@ package kernel
 func (w *Workspace[T]) SparseTransposedProduct(c Matrix[T], add bool, a *Batch[T], b Matrix[T], from, to int) {
 	c.mustBe(a.rows.Cols, b.Cols)
 	b.mustBe(a.Rows(), c.Cols)
-	for i := range a.groups {
-		w.collect(c.Slice(from, to), add || i > 0, &a.groups[i], b, from)
-	}
-	if len(a.groups) == 0 { // most rows of c get one term or none
+	switch {
+	case len(a.groups) > 0:
+		for i := range a.groups {
+			w.collect(c.Slice(from, to), add || i > 0, &a.groups[i], b, from)
+		}
+	case a.rows.isNarrow(c.Cols, true):
+		w.scatterAside(c, add, a.rows, b, from, to)
+	default: // most rows of c get one term or none
 		if !add {
 			c.Slice(from, to).clear()
 		}

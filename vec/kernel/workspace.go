@@ -14,11 +14,12 @@ import (
 //
 // A product takes a strip of columns at a time, as wide as the registers allow, and within the
 // strip a panel of b's rows at a time, as tall as the first-level cache allows. With a dealt [Batch], the
-// panel is of the rows of c or b that belong to the samples.
+// panel is of the rows of c or b that belong to the samples. A narrow matrix is taken whole.
 type Workspace[T Float] struct {
 	panel   []T
 	zeros   []T
 	cursors []Span
+	narrow  []T // a whole narrow matrix
 }
 
 const (

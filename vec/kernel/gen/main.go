@@ -43,6 +43,7 @@ func assembly(m machine, singles, doubles []formula) []byte {
 	transpose()
 	mirror()
 	sparse()
+	abreast()
 	deal()
 	distribute()
 	collect()
