@@ -28,7 +28,7 @@ func (n *Network[T]) Expand(w []T, data *Data[T], rows []int32, g []T) float64 {
 	for l := 1; l < len(n.layers); l++ {
 		kernel.Copy(e.weights[l], kernel.View[T]{Matrix: n.layers[l].weights(w)})
 	}
-	return n.sum(sweep[T]{w: w, data: data, rows: e.rows, expansion: e}, g) / float64(len(rows))
+	return n.sum(sweep[T]{w: w, data: data, rows: e.rows, expansion: e}, g).loss / float64(len(rows))
 }
 
 func (n *Network[T]) newExpansion(rows int) *expansion[T] {

@@ -20,6 +20,7 @@ import (
 // A Network holds the scratch space for one model. It belongs to the goroutine that owns its team.
 type Network[T vec.Float] struct {
 	// WhileScoring, if set, is called before each block of a Score, which it may end by a panic.
+	// Any of the team's goroutines may call it.
 	WhileScoring func()
 
 	*plan[T]
@@ -123,7 +124,7 @@ func (n *Network[T]) blockRows() int {
 // Gradient sets g to the gradient of the mean loss over some rows, and returns that loss.
 // If keep is set, the rows join the kept ones, which must all be from the same data.
 func (n *Network[T]) Gradient(w []T, data *Data[T], rows []int32, g []T, keep bool) float64 {
-	return n.sum(sweep[T]{w: w, data: data, rows: rows, keep: keep}, g) / float64(len(rows))
+	return n.sum(sweep[T]{w: w, data: data, rows: rows, keep: keep}, g).loss / float64(len(rows))
 }
 
 // segmentGradient sets g to the part of a batch's gradient that comes from some of its rows, and
@@ -151,22 +152,24 @@ func (n *Network[T]) segmentGradient(s *sweep[T], from, to int, g []T) (loss flo
 // Score returns the mean loss over some rows, to the same bits as Gradient, and the sum of their errors.
 // A classifier's error is 1 for a wrong class, and a reconstruction's is its squared distance.
 func (n *Network[T]) Score(w []T, data *Data[T], rows []int32) (loss, wrong float64) {
-	n.prepare(w, false)
-	for segment := range slices.Chunk(rows, data.segmentRows(len(rows))) {
-		var sum float64
-		for part := range slices.Chunk(segment, n.blockRows()) {
-			if n.WhileScoring != nil {
-				n.WhileScoring()
-			}
-			n.pass(&n.scratch, data, part, len(rows))
-			sum = n.scratch.addValues(sum)
-			for _, e := range n.scratch.errors[:len(part)] {
-				wrong += e
-			}
+	total := n.sum(sweep[T]{w: w, data: data, rows: rows, whileScoring: n.WhileScoring}, nil)
+	return total.loss / float64(len(rows)), total.wrong
+}
+
+// segmentScore scores some rows of a batch.
+func (n *Network[T]) segmentScore(s *sweep[T], from, to int) (total totals) {
+	n.prepare(s.w, false)
+	for part := range slices.Chunk(s.rows[from:to], n.blockRows()) {
+		if s.whileScoring != nil {
+			s.whileScoring()
 		}
-		loss += sum
+		n.pass(&n.scratch, s.data, part, len(s.rows))
+		total.loss = n.scratch.addValues(total.loss)
+		for _, e := range n.scratch.errors[:len(part)] {
+			total.wrong += e
+		}
 	}
-	return loss / float64(len(rows)), wrong
+	return total
 }
 
 // Fails scores rows until enough reports that the sums of the losses and errors so far settle the

@@ -12,19 +12,23 @@ func (d *Data[T]) segmentRows(batch int) int {
 	return ceilDiv(batch, ceilDiv(batch, most))
 }
 
-// A sweep is a sum over the rows of a batch: its gradient at w, or a matrix's product with w.
+// A sweep is a sum over the rows of a batch: its score or its gradient at w, or a matrix's product with w.
 type sweep[T vec.Float] struct {
 	w    []T
 	data *Data[T]
 	rows []int32
 	keep bool
 	// A gradient fills the expansion, if there is one, and a product reads it.
-	expansion *expansion[T]
-	matrix    Curvature // 0 for a gradient
+	expansion    *expansion[T]
+	matrix       Curvature // 0 for a gradient
+	whileScoring func()
 }
 
-// sum sets g to the sum of a sweep's segments, and returns their summed loss.
-func (n *Network[T]) sum(s sweep[T], g []T) (loss float64) {
+// totals are the sums of some rows' losses and, in a score, of their errors.
+type totals struct{ loss, wrong float64 }
+
+// sum sets g to the sum of a sweep's segments. Without g, it only scores them.
+func (n *Network[T]) sum(s sweep[T], g []T) (total totals) {
 	r, rows, length := &n.round, len(s.rows), s.data.segmentRows(len(s.rows))
 	r.sweep = s
 	for done := 0; done < rows; {
@@ -35,7 +39,7 @@ func (n *Network[T]) sum(s sweep[T], g []T) (loss float64) {
 		parts := r.reserve(n, count)
 		for _, p := range parts {
 			p.from, p.to, p.g = done, min(done+length, rows), g
-			if done > 0 {
+			if done > 0 && g != nil {
 				p.g = p.ownVector(len(g))
 			}
 			done = p.to
@@ -46,13 +50,13 @@ func (n *Network[T]) sum(s sweep[T], g []T) (loss float64) {
 			n.team.Run(r)
 		}
 		for _, p := range parts {
-			loss += p.loss
-			if &p.g[0] != &g[0] {
+			total.loss, total.wrong = total.loss+p.loss, total.wrong+p.wrong
+			if g != nil && &p.g[0] != &g[0] {
 				vec.Axpy(g, 1, p.g)
 			}
 		}
 	}
-	return loss
+	return total
 }
 
 // A round gives each worker a whole segment. That is faster than sharing blocks, whose deltas must
@@ -66,13 +70,16 @@ type part[T vec.Float] struct {
 	alone    *Network[T]
 	from, to int
 	g, own   []T
-	loss     float64
+	totals
 }
 
 func (p *part[T]) run(n *Network[T], s *sweep[T]) {
-	if s.matrix == 0 {
-		p.loss = n.segmentGradient(s, p.from, p.to, p.g)
-	} else {
+	switch {
+	case p.g == nil:
+		p.totals = n.segmentScore(s, p.from, p.to)
+	case s.matrix == 0:
+		p.totals = totals{loss: n.segmentGradient(s, p.from, p.to, p.g)}
+	default:
 		n.segmentProduct(s, p.from, p.to, p.g)
 	}
 }
