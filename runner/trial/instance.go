@@ -202,9 +202,9 @@ func recallOrCompute[T vec.Float](problem problems.Valuer[T], w []T) float64 {
 	return problem.Value(w)
 }
 
-// meets probes one goal alone.
-func (in *instance[T]) meets(w []T, goal results.Goal) bool {
-	if prober, ok := in.problem.(problems.Prober[T]); ok && prober.Misses(w, goal) {
+// meets probes one goal alone. If that is likely to be met, a search for a miss would only double the work.
+func (in *instance[T]) meets(w []T, goal results.Goal, likely bool) bool {
+	if prober, ok := in.problem.(problems.Prober[T]); ok && !likely && prober.Misses(w, goal) {
 		return false
 	}
 	return goal.Met(in.measure(w, goal.Metric)[goal.Metric])

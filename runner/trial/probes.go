@@ -33,7 +33,7 @@ func (t *trial[T]) test(goal results.Goal) bool {
 		return goal.Met(t.record.Trace[goal.Metric].Last())
 	}
 	t.offClock()
-	return t.meets(t.stepper.run.Reported(), goal)
+	return t.meets(t.stepper.run.Reported(), goal, t.record.Reached[goal.Metric].Held != nil)
 }
 
 // note enters a probe's result in the record, and reports whether it is the first to meet the goal.
