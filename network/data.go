@@ -3,8 +3,6 @@ package network
 import (
 	"slices"
 
-	"example.com/optbench/dataset"
-	"example.com/optbench/internal/memory"
 	"example.com/optbench/vec"
 	"example.com/optbench/vec/kernel"
 )
@@ -27,10 +25,6 @@ type Data[T vec.Float] struct {
 	before []int // for each two columns and the end, the pairs to their left; nil for dense data
 }
 
-// sparseBelow is the share of pairs of columns in use under which skipping the others is faster.
-// Either way gives the same sums.
-const sparseBelow = 0.7
-
 // NewWindows cuts a text of symbols into samples of context + 1, each of which begins with the last symbol of the one before.
 func NewWindows[T vec.Float](text []uint8, context int) *Data[T] {
 	return &Data[T]{text: text, context: context, density: 1}
@@ -52,73 +46,11 @@ func (d *Data[T]) appendClasses(classes, rows []int32) []int32 {
 	return classes
 }
 
-// NewData converts a table whose rows have these classes. A model that reconstructs its inputs needs none.
-func NewData[T vec.Float](table *dataset.Table, classes []int32) *Data[T] {
-	return newData[T](table, classes, sparseBelow)
-}
-
 // WithClasses returns the same rows with other classes, and shares their features.
 func (d *Data[T]) WithClasses(classes []int32) *Data[T] {
 	labelled := *d
 	labelled.classes = classes
 	return &labelled
-}
-
-func newData[T vec.Float](table *dataset.Table, classes []int32, sparseBelow float64) *Data[T] {
-	rows, width := table.Rows(), table.Width()
-	d := &Data[T]{classes: classes, squares: make([]float64, rows), density: table.Density()}
-	before := pairsBefore(table)
-	if pairs := before[len(before)-1]; 2*float64(pairs) < sparseBelow*float64(rows)*float64(width) {
-		d.before = before
-		d.sparse = kernel.Sparse[T]{Pairs: memory.Make[kernel.Pair[T]](pairs), Rows: make([]kernel.Span, rows), Cols: width}
-	} else {
-		d.dense = kernel.NewMatrix[T](rows, width)
-	}
-	var row []dataset.Entry
-	var stored uint32
-	for i := range rows {
-		row = table.Row(i, row)
-		var square float64
-		for _, e := range row {
-			x := float64(T(e.Value))
-			square += float64(x * x)
-			if x < d.least || x > d.most {
-				d.least, d.most = min(d.least, x), max(d.most, x)
-			}
-		}
-		d.squares[i] = square
-		if !d.isSparse() {
-			for _, e := range row {
-				d.dense.Row(i)[e.Index] = T(e.Value)
-			}
-			continue
-		}
-		from, previous := stored, int32(-1)
-		for _, e := range row {
-			stored += uint32(min(1, e.Index/2-previous))
-			pair := &d.sparse.Pairs[stored-1]
-			pair.Index, pair.Values[e.Index&1], previous = e.Index&^1, T(e.Value), e.Index/2
-		}
-		d.sparse.Rows[i] = kernel.Span{From: from, To: stored}
-	}
-	return d
-}
-
-func pairsBefore(table *dataset.Table) []int {
-	before := make([]int, (table.Width()+1)/2+1)
-	var row []dataset.Entry
-	for i := range table.Rows() {
-		previous := int32(-1)
-		row = table.Row(i, row)
-		for _, e := range row {
-			before[e.Index/2+1] += int(min(1, e.Index/2-previous))
-			previous = e.Index / 2
-		}
-	}
-	for k := 1; k < len(before); k++ {
-		before[k] += before[k-1]
-	}
-	return before
 }
 
 // Rows is the number of samples.
