@@ -19,10 +19,12 @@ const (
 	longTrial      = time.Second
 	longTrialLoses = 0.02 // the share of its time that it may lose to pauses
 	// pauseCost is about the time to refill a core's caches.
-	pauseCost       = 100 * time.Microsecond
-	fewestRepeats   = 5
-	mostRepeats     = 50
-	enoughRepeating = 100 * time.Millisecond
+	pauseCost     = 100 * time.Microsecond
+	fewestRepeats = 5
+	mostRepeats   = 50
+	// enoughRepeating is short, since a machine drifts by more than further repetitions could gain. Many
+	// would also bring a short trial's samples into the caches, and flatter it.
+	enoughRepeating = 10 * time.Millisecond
 	stableWithin    = 0.01 // the median's standard error, relative to it
 	// Counting allocations empties the allocator's caches, which adds about 1 µs to that repetition and
 	// to the next. A trial shorter than countedInPassing gets a last, untimed one for it.

@@ -20,9 +20,9 @@ func near(got float64, want time.Duration) bool {
 	return math.Abs(got-want.Seconds()) <= 1e-12*want.Seconds()
 }
 
-// At a microsecond a unit a trial is repeated often, at a millisecond twice, and from 10 ms never.
+// The longer the unit, the fewer the repetitions.
 func TestTimesAreExact(t *testing.T) {
-	for unit, repetitions := range map[time.Duration]int{time.Microsecond: 5, time.Millisecond: 2, 10 * time.Millisecond: 0, time.Second: 0} {
+	for unit, repetitions := range map[time.Duration]int{time.Microsecond: 5, 100 * time.Microsecond: 2, time.Millisecond: 1, 10 * time.Millisecond: 0, time.Second: 0} {
 		clock := useFakeClock(t, unit)
 		r := recordOf(t, "budget.iterations = 10\nrecord.every = 3\ntarget.test_loss = 1e-3", costly, costly)
 		after := func(steps float64) time.Duration { return unit * time.Duration(setUpCost+stepCost*steps) }
