@@ -3,20 +3,17 @@ package kernel
 // With a narrow dense matrix, dealing costs as much as a product. So the sparse rows are taken as they are,
 // and the whole dense matrix is copied to rows that fill whole vectors.
 const (
-	// narrowBytes is the widest such row, as in the generator. A transposed product stores its sums for
-	// each pair, and gains only up to half of it.
+	// narrowBytes is the widest such row, as in the generator.
 	narrowBytes = 128
+	// A transposed product stores its sums for each pair, and gains only up to so many columns.
+	narrowTransposed = 16
 	// A band of rows goes abreast, and fetches for the rows that lie bandAhead further on.
 	bandRows, bandAhead = 4, 8
 )
 
 // isNarrow reports whether a product with so many columns is best done here.
 func (a Sparse[T]) isNarrow(cols int, transposed bool) bool {
-	most := narrowBytes
-	if transposed {
-		most /= 2
-	}
-	return distributes() && cols*sizeOf[T]() <= most && a.repaysPacking()
+	return distributes() && cols*sizeOf[T]() <= narrowBytes && (!transposed || cols <= narrowTransposed) && a.repaysPacking()
 }
 
 // room returns scratch space for so many rows, each with the whole vectors that cols need.
