@@ -21,6 +21,7 @@ var (
 	bitsProblems = []string{
 		`{ kind = "quadratic", dim = 37, grid.precision = ["float32", "float64"] }`,
 		`{ kind = "rosenbrock", dim = 21 }`,
+		`{ kind = "rosenbrock", name = "long", dim = 65_600 }`, // for the compact form of L-BFGS
 		`{ kind = "least-squares", samples = 90, features = 11, l2 = 0.01 }`,
 		`{ kind = "logistic", samples = 300, features = 11, l2 = 0.01, intercept = true, standardize = true }`,
 		`{ kind = "logistic", name = "sparse logistic", data = "two", l2 = 0.01 }`,

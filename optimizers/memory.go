@@ -23,6 +23,7 @@ type Memory[T vec.Float] struct {
 	oldest, stored int
 	gamma          float64
 	skipped        int
+	compact        *compact[T] // nil unless the vectors are long
 }
 
 type pair[T vec.Float] struct {
@@ -37,6 +38,9 @@ func NewMemory[T vec.Float](run *Run[T], size int) *Memory[T] {
 	for i := range m.pairs {
 		slot := i % (size + 1)
 		m.pairs[i].s, m.pairs[i].y = vectors[2*slot], vectors[2*slot+1]
+	}
+	if len(run.W)*int(unsafe.Sizeof(T(0))) >= compactBytes {
+		m.compact = newCompact(run, size)
 	}
 	run.Trace("skipped_pairs", func() float64 { return float64(m.skipped) })
 	return m
@@ -68,6 +72,9 @@ func (m *Memory[T]) Store(least float64) {
 		slot -= slots
 	}
 	m.pairs[slot].sy, m.pairs[slot+slots].sy, m.gamma = sy, sy, sy/yy
+	if m.compact != nil {
+		m.compact.fresh++
+	}
 	if m.stored < slots-1 {
 		m.stored++
 	} else if m.oldest++; m.oldest == slots {
@@ -85,13 +92,21 @@ func UsablePair[T vec.Float](sy, yy float64) bool {
 	return sy > tiny && yy > tiny && vec.Finite(sy) && vec.Finite(yy)
 }
 
-// Apply sets q = factor·Hx by the two-loop recursion. Each pass over q also takes the next product.
+// Apply sets q = factor·Hx.
 func (m *Memory[T]) Apply(q []T, factor float64, x []T) {
-	vec.Scale(q, factor, x)
-	pairs := m.pairs[m.oldest:][:m.stored]
-	if len(pairs) == 0 {
-		return
+	switch pairs := m.pairs[m.oldest:][:m.stored]; {
+	case len(pairs) == 0:
+		vec.Scale(q, factor, x)
+	case m.compact == nil:
+		m.twoLoop(pairs, q, factor, x)
+	default:
+		m.compactForm(pairs, q, factor, x)
 	}
+}
+
+// twoLoop is the two-loop recursion. Each pass over q also takes the next product.
+func (m *Memory[T]) twoLoop(pairs []pair[T], q []T, factor float64, x []T) {
+	vec.Scale(q, factor, x)
 	newest := len(pairs) - 1
 	product := vec.Dot(pairs[newest].s, q)
 	for j := newest; j >= 0; j-- { // aⱼ = sⱼ·q/sⱼ·yⱼ, q ← q − aⱼyⱼ

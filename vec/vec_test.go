@@ -37,7 +37,15 @@ func TestOperations(t *testing.T) {
 		}, []float64{-3, 3, -0.5}},
 		"AxpyDot":         {func(z []float64) { z[2] = vec.AxpyDot(z, 2, x, y) }, []float64{3, -3, -9}},
 		"AxpyDot aliased": {func(z []float64) { z[2] = vec.AxpyDot(z, 2, x, z) }, []float64{3, -3, 19}},
-		"sums":            {func(z []float64) { z[0], z[1] = vec.Dot(x, y), vec.Sum(y) }, []float64{-6, 3, 1}},
+		"AddDots": {func(z []float64) {
+			sums := [7]float64{5: 10, 6: 20}
+			vec.AddDots(sums[:], x, [][]float64{x, x, x, x, y, x})
+			copy(z, sums[4:])
+		}, []float64{-6, 15, 20}},
+		"AddMultiples": {func(z []float64) {
+			vec.AddMultiples(z, []float64{1, 2, 4, 8, 16, -1, 99}, [][]float64{x, x, x, x, x, y})
+		}, []float64{28, -66, 7}},
+		"sums": {func(z []float64) { z[0], z[1] = vec.Dot(x, y), vec.Sum(y) }, []float64{-6, 3, 1}},
 	} {
 		z := []float64{1, 1, 1}
 		if c.run(z); !slices.Equal(z, c.want) {

@@ -18,25 +18,25 @@ func Dot[T Float](x []T, y []T) float64 {
 }
 
 func portableDot32(x []float32, y []float32) float64 {
-	var sums [64]float32
+	var sums [1][64]float32
 	for i := range x {
 		t0 := float32(x[i])
 		t1 := float32(y[i])
 		t2 := float32(t0 * t1)
-		sums[i%64] += t2
+		sums[0][i%64] += t2
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 func portableDot64(x []float64, y []float64) float64 {
-	var sums [32]float64
+	var sums [1][32]float64
 	for i := range x {
 		t0 := float64(x[i])
 		t1 := float64(y[i])
 		t2 := float64(t0 * t1)
-		sums[i%32] += t2
+		sums[0][i%32] += t2
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 // DotDifference returns x·(y − z).
@@ -54,29 +54,29 @@ func DotDifference[T Float](x []T, y []T, z []T) float64 {
 }
 
 func portableDotDifference32(x []float32, y []float32, z []float32) float64 {
-	var sums [64]float32
+	var sums [1][64]float32
 	for i := range x {
 		t0 := float32(x[i])
 		t1 := float32(y[i])
 		t2 := float32(z[i])
 		t3 := float32(t1 - t2)
 		t4 := float32(t0 * t3)
-		sums[i%64] += t4
+		sums[0][i%64] += t4
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 func portableDotDifference64(x []float64, y []float64, z []float64) float64 {
-	var sums [32]float64
+	var sums [1][32]float64
 	for i := range x {
 		t0 := float64(x[i])
 		t1 := float64(y[i])
 		t2 := float64(z[i])
 		t3 := float64(t1 - t2)
 		t4 := float64(t0 * t3)
-		sums[i%32] += t4
+		sums[0][i%32] += t4
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 // Sum returns the sum of x.
@@ -92,21 +92,21 @@ func Sum[T Float](x []T) float64 {
 }
 
 func portableSum32(x []float32) float64 {
-	var sums [64]float32
+	var sums [1][64]float32
 	for i := range x {
 		t0 := float32(x[i])
-		sums[i%64] += t0
+		sums[0][i%64] += t0
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 func portableSum64(x []float64) float64 {
-	var sums [32]float64
+	var sums [1][32]float64
 	for i := range x {
 		t0 := float64(x[i])
-		sums[i%32] += t0
+		sums[0][i%32] += t0
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 // Scale sets z = a x.
@@ -334,7 +334,7 @@ func AxpyDot[T Float](y []T, a float64, x []T, z []T) float64 {
 }
 
 func portableAxpyDot32(y []float32, a float64, x []float32, z []float32) float64 {
-	var sums [64]float32
+	var sums [1][64]float32
 	for i := range y {
 		t0 := float32(y[i])
 		t1 := float32(a)
@@ -344,13 +344,13 @@ func portableAxpyDot32(y []float32, a float64, x []float32, z []float32) float64
 		t5 := float32(z[i])
 		t6 := float32(t5 * t4)
 		y[i] = t4
-		sums[i%64] += t6
+		sums[0][i%64] += t6
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 func portableAxpyDot64(y []float64, a float64, x []float64, z []float64) float64 {
-	var sums [32]float64
+	var sums [1][32]float64
 	for i := range y {
 		t0 := float64(y[i])
 		t1 := float64(a)
@@ -360,9 +360,143 @@ func portableAxpyDot64(y []float64, a float64, x []float64, z []float64) float64
 		t5 := float64(z[i])
 		t6 := float64(t5 * t4)
 		y[i] = t4
-		sums[i%32] += t6
+		sums[0][i%32] += t6
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
+}
+
+// FiveDots returns the products of x with five vectors.
+func FiveDots[T Float](x []T, y0 []T, y1 []T, y2 []T, y3 []T, y4 []T) (float64, float64, float64, float64, float64) {
+	sameLength(len(x), len(y0))
+	sameLength(len(x), len(y1))
+	sameLength(len(x), len(y2))
+	sameLength(len(x), len(y3))
+	sameLength(len(x), len(y4))
+	switch variant := variantFor[T](); variant {
+	case portable32:
+		return portableFiveDots32(as[float32](x), as[float32](y0), as[float32](y1), as[float32](y2), as[float32](y3), as[float32](y4))
+	case portable64:
+		return portableFiveDots64(as[float64](x), as[float64](y0), as[float64](y1), as[float64](y2), as[float64](y3), as[float64](y4))
+	default:
+		return simdFiveDots(variant, len(x), start(x), start(y0), start(y1), start(y2), start(y3), start(y4))
+	}
+}
+
+func portableFiveDots32(x []float32, y0 []float32, y1 []float32, y2 []float32, y3 []float32, y4 []float32) (float64, float64, float64, float64, float64) {
+	var sums [5][16]float32
+	for i := range x {
+		t0 := float32(x[i])
+		t1 := float32(y0[i])
+		t2 := float32(t0 * t1)
+		t3 := float32(y1[i])
+		t4 := float32(t0 * t3)
+		t5 := float32(y2[i])
+		t6 := float32(t0 * t5)
+		t7 := float32(y3[i])
+		t8 := float32(t0 * t7)
+		t9 := float32(y4[i])
+		t10 := float32(t0 * t9)
+		sums[0][i%16] += t2
+		sums[1][i%16] += t4
+		sums[2][i%16] += t6
+		sums[3][i%16] += t8
+		sums[4][i%16] += t10
+	}
+	return fold(sums[0][:]), fold(sums[1][:]), fold(sums[2][:]), fold(sums[3][:]), fold(sums[4][:])
+}
+
+func portableFiveDots64(x []float64, y0 []float64, y1 []float64, y2 []float64, y3 []float64, y4 []float64) (float64, float64, float64, float64, float64) {
+	var sums [5][8]float64
+	for i := range x {
+		t0 := float64(x[i])
+		t1 := float64(y0[i])
+		t2 := float64(t0 * t1)
+		t3 := float64(y1[i])
+		t4 := float64(t0 * t3)
+		t5 := float64(y2[i])
+		t6 := float64(t0 * t5)
+		t7 := float64(y3[i])
+		t8 := float64(t0 * t7)
+		t9 := float64(y4[i])
+		t10 := float64(t0 * t9)
+		sums[0][i%8] += t2
+		sums[1][i%8] += t4
+		sums[2][i%8] += t6
+		sums[3][i%8] += t8
+		sums[4][i%8] += t10
+	}
+	return fold(sums[0][:]), fold(sums[1][:]), fold(sums[2][:]), fold(sums[3][:]), fold(sums[4][:])
+}
+
+// AddFive adds multiples of five vectors to z.
+func AddFive[T Float](z []T, a0 float64, a1 float64, a2 float64, a3 float64, a4 float64, x0 []T, x1 []T, x2 []T, x3 []T, x4 []T) {
+	sameLength(len(z), len(x0))
+	sameLength(len(z), len(x1))
+	sameLength(len(z), len(x2))
+	sameLength(len(z), len(x3))
+	sameLength(len(z), len(x4))
+	switch variant := variantFor[T](); variant {
+	case portable32:
+		portableAddFive32(as[float32](z), a0, a1, a2, a3, a4, as[float32](x0), as[float32](x1), as[float32](x2), as[float32](x3), as[float32](x4))
+	case portable64:
+		portableAddFive64(as[float64](z), a0, a1, a2, a3, a4, as[float64](x0), as[float64](x1), as[float64](x2), as[float64](x3), as[float64](x4))
+	default:
+		simdAddFive(variant, len(z), start(z), a0, a1, a2, a3, a4, start(x0), start(x1), start(x2), start(x3), start(x4))
+	}
+}
+
+func portableAddFive32(z []float32, a0 float64, a1 float64, a2 float64, a3 float64, a4 float64, x0 []float32, x1 []float32, x2 []float32, x3 []float32, x4 []float32) {
+	for i := range z {
+		t0 := float32(z[i])
+		t1 := float32(a0)
+		t2 := float32(x0[i])
+		t3 := float32(t1 * t2)
+		t4 := float32(t0 + t3)
+		t5 := float32(a1)
+		t6 := float32(x1[i])
+		t7 := float32(t5 * t6)
+		t8 := float32(t4 + t7)
+		t9 := float32(a2)
+		t10 := float32(x2[i])
+		t11 := float32(t9 * t10)
+		t12 := float32(t8 + t11)
+		t13 := float32(a3)
+		t14 := float32(x3[i])
+		t15 := float32(t13 * t14)
+		t16 := float32(t12 + t15)
+		t17 := float32(a4)
+		t18 := float32(x4[i])
+		t19 := float32(t17 * t18)
+		t20 := float32(t16 + t19)
+		z[i] = t20
+	}
+}
+
+func portableAddFive64(z []float64, a0 float64, a1 float64, a2 float64, a3 float64, a4 float64, x0 []float64, x1 []float64, x2 []float64, x3 []float64, x4 []float64) {
+	for i := range z {
+		t0 := float64(z[i])
+		t1 := float64(a0)
+		t2 := float64(x0[i])
+		t3 := float64(t1 * t2)
+		t4 := float64(t0 + t3)
+		t5 := float64(a1)
+		t6 := float64(x1[i])
+		t7 := float64(t5 * t6)
+		t8 := float64(t4 + t7)
+		t9 := float64(a2)
+		t10 := float64(x2[i])
+		t11 := float64(t9 * t10)
+		t12 := float64(t8 + t11)
+		t13 := float64(a3)
+		t14 := float64(x3[i])
+		t15 := float64(t13 * t14)
+		t16 := float64(t12 + t15)
+		t17 := float64(a4)
+		t18 := float64(x4[i])
+		t19 := float64(t17 * t18)
+		t20 := float64(t16 + t19)
+		z[i] = t20
+	}
 }
 
 // Descend takes a gradient step.
@@ -1036,7 +1170,7 @@ func Accumulate[T Float](s []T, keep float64, gain float64, g []T) float64 {
 }
 
 func portableAccumulate32(s []float32, keep float64, gain float64, g []float32) float64 {
-	var sums [64]float32
+	var sums [1][64]float32
 	for i := range s {
 		t0 := float32(keep)
 		t1 := float32(s[i])
@@ -1051,13 +1185,13 @@ func portableAccumulate32(s []float32, keep float64, gain float64, g []float32) 
 		t10 := float32(choose(t7 < t8, t9, t6))
 		t11 := float32(math.Abs(float64(t10)))
 		s[i] = t10
-		sums[i%64] += t11
+		sums[0][i%64] += t11
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 func portableAccumulate64(s []float64, keep float64, gain float64, g []float64) float64 {
-	var sums [32]float64
+	var sums [1][32]float64
 	for i := range s {
 		t0 := float64(keep)
 		t1 := float64(s[i])
@@ -1072,9 +1206,9 @@ func portableAccumulate64(s []float64, keep float64, gain float64, g []float64) 
 		t10 := float64(choose(t7 < t8, t9, t6))
 		t11 := float64(math.Abs(float64(t10)))
 		s[i] = t10
-		sums[i%32] += t11
+		sums[0][i%32] += t11
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 // Average moves mean a share of the way to x. Kahan's summation keeps in excess what rounding added.
@@ -3206,29 +3340,29 @@ func Deviations[T Float](x []T, mean float64) float64 {
 }
 
 func portableDeviations32(x []float32, mean float64) float64 {
-	var sums [64]float32
+	var sums [1][64]float32
 	for i := range x {
 		t0 := float32(x[i])
 		t1 := float32(mean)
 		t2 := float32(t0 - t1)
 		t3 := float32(t0 - t1)
 		t4 := float32(t2 * t3)
-		sums[i%64] += t4
+		sums[0][i%64] += t4
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 func portableDeviations64(x []float64, mean float64) float64 {
-	var sums [32]float64
+	var sums [1][32]float64
 	for i := range x {
 		t0 := float64(x[i])
 		t1 := float64(mean)
 		t2 := float64(t0 - t1)
 		t3 := float64(t0 - t1)
 		t4 := float64(t2 * t3)
-		sums[i%32] += t4
+		sums[0][i%32] += t4
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 // Normalize sets unit = (x − mean) scale, and z = gain unit.
@@ -3290,7 +3424,7 @@ func MulDot[T Float](z []T, x []T, y []T, v []T) float64 {
 }
 
 func portableMulDot32(z []float32, x []float32, y []float32, v []float32) float64 {
-	var sums [64]float32
+	var sums [1][64]float32
 	for i := range z {
 		t0 := float32(x[i])
 		t1 := float32(y[i])
@@ -3298,13 +3432,13 @@ func portableMulDot32(z []float32, x []float32, y []float32, v []float32) float6
 		t3 := float32(v[i])
 		t4 := float32(t2 * t3)
 		z[i] = t2
-		sums[i%64] += t4
+		sums[0][i%64] += t4
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 func portableMulDot64(z []float64, x []float64, y []float64, v []float64) float64 {
-	var sums [32]float64
+	var sums [1][32]float64
 	for i := range z {
 		t0 := float64(x[i])
 		t1 := float64(y[i])
@@ -3312,9 +3446,9 @@ func portableMulDot64(z []float64, x []float64, y []float64, v []float64) float6
 		t3 := float64(v[i])
 		t4 := float64(t2 * t3)
 		z[i] = t2
-		sums[i%32] += t4
+		sums[0][i%32] += t4
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 // NormalizeBack turns the derivative d by Normalize's unit into that by x. mean and along are the means of d and d unit.
@@ -3375,7 +3509,7 @@ func RosenbrockTerms[T Float](byY []T, x []T, y []T) float64 {
 }
 
 func portableRosenbrockTerms32(byY []float32, x []float32, y []float32) float64 {
-	var sums [64]float32
+	var sums [1][64]float32
 	for i := range byY {
 		t0 := float32(y[i])
 		t1 := float32(x[i])
@@ -3393,13 +3527,13 @@ func portableRosenbrockTerms32(byY []float32, x []float32, y []float32) float64 
 		t13 := float32(t10 * t12)
 		t14 := float32(t8 + t13)
 		byY[i] = t5
-		sums[i%64] += t14
+		sums[0][i%64] += t14
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 func portableRosenbrockTerms64(byY []float64, x []float64, y []float64) float64 {
-	var sums [32]float64
+	var sums [1][32]float64
 	for i := range byY {
 		t0 := float64(y[i])
 		t1 := float64(x[i])
@@ -3417,9 +3551,9 @@ func portableRosenbrockTerms64(byY []float64, x []float64, y []float64) float64 
 		t13 := float64(t10 * t12)
 		t14 := float64(t8 + t13)
 		byY[i] = t5
-		sums[i%32] += t14
+		sums[0][i%32] += t14
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 // RosenbrockAddByX adds each term's derivative by x to g. byY may be g moved on by one element.
@@ -3486,7 +3620,7 @@ func Reflect[T Float](row []T, x []T, y []T, v []T, p []T, a float64, b float64,
 }
 
 func portableReflect32(row []float32, x []float32, y []float32, v []float32, p []float32, a float64, b float64, c float64) float64 {
-	var sums [64]float32
+	var sums [1][64]float32
 	for i := range row {
 		t0 := float32(row[i])
 		t1 := float32(a)
@@ -3505,13 +3639,13 @@ func portableReflect32(row []float32, x []float32, y []float32, v []float32, p [
 		t14 := float32(t8 * t13)
 		row[i] = t8
 		p[i] = t12
-		sums[i%64] += t14
+		sums[0][i%64] += t14
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 func portableReflect64(row []float64, x []float64, y []float64, v []float64, p []float64, a float64, b float64, c float64) float64 {
-	var sums [32]float64
+	var sums [1][32]float64
 	for i := range row {
 		t0 := float64(row[i])
 		t1 := float64(a)
@@ -3530,9 +3664,9 @@ func portableReflect64(row []float64, x []float64, y []float64, v []float64, p [
 		t14 := float64(t8 * t13)
 		row[i] = t8
 		p[i] = t12
-		sums[i%32] += t14
+		sums[0][i%32] += t14
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 // Secular returns the sum of z²/(d − λ), for λ = origin + offset.
@@ -3549,7 +3683,7 @@ func Secular[T Float](z []T, d []T, origin float64, offset float64) float64 {
 }
 
 func portableSecular32(z []float32, d []float32, origin float64, offset float64) float64 {
-	var sums [64]float32
+	var sums [1][64]float32
 	for i := range z {
 		t0 := float32(z[i])
 		t1 := float32(t0 * t0)
@@ -3559,13 +3693,13 @@ func portableSecular32(z []float32, d []float32, origin float64, offset float64)
 		t5 := float32(offset)
 		t6 := float32(t4 - t5)
 		t7 := float32(t1 / t6)
-		sums[i%64] += t7
+		sums[0][i%64] += t7
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 func portableSecular64(z []float64, d []float64, origin float64, offset float64) float64 {
-	var sums [32]float64
+	var sums [1][32]float64
 	for i := range z {
 		t0 := float64(z[i])
 		t1 := float64(t0 * t0)
@@ -3575,9 +3709,9 @@ func portableSecular64(z []float64, d []float64, origin float64, offset float64)
 		t5 := float64(offset)
 		t6 := float64(t4 - t5)
 		t7 := float64(t1 / t6)
-		sums[i%32] += t7
+		sums[0][i%32] += t7
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 // SecularSlope sets ratio = z/(d − λ) and returns the sum of its squares, which is Secular's derivative by λ.
@@ -3595,7 +3729,7 @@ func SecularSlope[T Float](ratio []T, z []T, d []T, origin float64, offset float
 }
 
 func portableSecularSlope32(ratio []float32, z []float32, d []float32, origin float64, offset float64) float64 {
-	var sums [64]float32
+	var sums [1][64]float32
 	for i := range ratio {
 		t0 := float32(z[i])
 		t1 := float32(d[i])
@@ -3606,13 +3740,13 @@ func portableSecularSlope32(ratio []float32, z []float32, d []float32, origin fl
 		t6 := float32(t0 / t5)
 		t7 := float32(t6 * t6)
 		ratio[i] = t6
-		sums[i%64] += t7
+		sums[0][i%64] += t7
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 func portableSecularSlope64(ratio []float64, z []float64, d []float64, origin float64, offset float64) float64 {
-	var sums [32]float64
+	var sums [1][32]float64
 	for i := range ratio {
 		t0 := float64(z[i])
 		t1 := float64(d[i])
@@ -3623,9 +3757,9 @@ func portableSecularSlope64(ratio []float64, z []float64, d []float64, origin fl
 		t6 := float64(t0 / t5)
 		t7 := float64(t6 * t6)
 		ratio[i] = t6
-		sums[i%32] += t7
+		sums[0][i%32] += t7
 	}
-	return fold(sums[:])
+	return fold(sums[0][:])
 }
 
 // Loewner multiplies product by (d − λ)/(d − pole), for λ = origin + offset.

@@ -14,6 +14,8 @@ func elementwiseKernels[T Float]() map[string]any {
 		"AddScaled":        AddScaled[T],
 		"Combine":          Combine[T],
 		"AxpyDot":          AxpyDot[T],
+		"FiveDots":         FiveDots[T],
+		"AddFive":          AddFive[T],
 		"Descend":          Descend[T],
 		"Shrink":           Shrink[T],
 		"Clamp":            Clamp[T],

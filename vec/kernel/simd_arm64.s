@@ -203,6 +203,7 @@ partial5:
 	MOVD $-1, R4
 	LSL R3, R4
 	MVN R4, R4
+	LSR $0x02, R2
 	FMOVS 0(R0), F16
 	TBZ $1, R4, lanes6
 	ADD $4, R0, R16
@@ -228,91 +229,91 @@ lanes7:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	VMOV V18.B16, V30.B16
 	FMOVS F18, F18
-	TBZ $1, R4, lanes8
+	TBZ $1, R4, lanes9
 	VMOV V30.S[1], V18.S[1]
-	TBZ $2, R4, lanes8
+	TBZ $2, R4, lanes9
 	VMOV V30.S[2], V18.S[2]
-	TBZ $3, R4, lanes8
+	TBZ $3, R4, lanes9
 	VMOV V30.S[3], V18.S[3]
-lanes8:
-	LSR $0x02, R2
+lanes9:
 	CMP $0x01, R2
-	BEQ case9
-	CMP $0x02, R2
 	BEQ case10
-	CMP $0x03, R2
+	CMP $0x02, R2
 	BEQ case11
-	CMP $0x04, R2
+	CMP $0x03, R2
 	BEQ case12
-	CMP $0x05, R2
+	CMP $0x04, R2
 	BEQ case13
-	CMP $0x06, R2
+	CMP $0x05, R2
 	BEQ case14
-	CMP $0x07, R2
+	CMP $0x06, R2
 	BEQ case15
-	CMP $0x08, R2
+	CMP $0x07, R2
 	BEQ case16
-	CMP $0x09, R2
+	CMP $0x08, R2
 	BEQ case17
-	CMP $0x0a, R2
+	CMP $0x09, R2
 	BEQ case18
-	CMP $0x0b, R2
+	CMP $0x0a, R2
 	BEQ case19
-	CMP $0x0c, R2
+	CMP $0x0b, R2
 	BEQ case20
-	CMP $0x0d, R2
+	CMP $0x0c, R2
 	BEQ case21
-	CMP $0x0e, R2
+	CMP $0x0d, R2
 	BEQ case22
-	CMP $0x0f, R2
+	CMP $0x0e, R2
 	BEQ case23
+	CMP $0x0f, R2
+	BEQ case24
 	WORD $0x4e32d400 // fadd v0.4s, v0.4s, v18.4s
-	B done4
-case9:
-	WORD $0x4e32d421 // fadd v1.4s, v1.4s, v18.4s
-	B done4
+	B added8
 case10:
-	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
-	B done4
+	WORD $0x4e32d421 // fadd v1.4s, v1.4s, v18.4s
+	B added8
 case11:
-	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
-	B done4
+	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
+	B added8
 case12:
-	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
-	B done4
+	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
+	B added8
 case13:
-	WORD $0x4e32d4a5 // fadd v5.4s, v5.4s, v18.4s
-	B done4
+	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
+	B added8
 case14:
-	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	B done4
+	WORD $0x4e32d4a5 // fadd v5.4s, v5.4s, v18.4s
+	B added8
 case15:
-	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	B done4
+	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
+	B added8
 case16:
-	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
-	B done4
+	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
+	B added8
 case17:
-	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
-	B done4
+	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
+	B added8
 case18:
-	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
-	B done4
+	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
+	B added8
 case19:
-	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
-	B done4
+	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
+	B added8
 case20:
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	B done4
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	B added8
 case21:
-	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
-	B done4
+	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	B added8
 case22:
-	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	B done4
+	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
+	B added8
 case23:
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	B added8
+case24:
 	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
-	B done4
+	B added8
+added8:
 done4:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
@@ -359,8 +360,8 @@ case1:
 	MOVD yData+24(FP), R1
 	MOVD n+8(FP), R2
 	SUBS $0x20, R2
-	BLT tail25
-whole24:
+	BLT tail26
+whole25:
 	FMOVQ 0(R0), F16
 	FMOVQ 0(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
@@ -428,205 +429,206 @@ whole24:
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	SUBS $0x20, R2
-	BGE whole24
-tail25:
+	BGE whole25
+tail26:
 	ADD $0x20, R2
 	CMP $0x02, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 0(R0), F16
 	FMOVQ 0(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d400 // fadd v0.2d, v0.2d, v18.2d
 	CMP $0x04, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 16(R0), F16
 	FMOVQ 16(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d421 // fadd v1.2d, v1.2d, v18.2d
 	CMP $0x06, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 32(R0), F16
 	FMOVQ 32(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
 	CMP $0x08, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 48(R0), F16
 	FMOVQ 48(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
 	CMP $0x0a, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 64(R0), F16
 	FMOVQ 64(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d484 // fadd v4.2d, v4.2d, v18.2d
 	CMP $0x0c, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 80(R0), F16
 	FMOVQ 80(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d4a5 // fadd v5.2d, v5.2d, v18.2d
 	CMP $0x0e, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 96(R0), F16
 	FMOVQ 96(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
 	CMP $0x10, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 112(R0), F16
 	FMOVQ 112(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d4e7 // fadd v7.2d, v7.2d, v18.2d
 	CMP $0x12, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 128(R0), F16
 	FMOVQ 128(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
 	CMP $0x14, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 144(R0), F16
 	FMOVQ 144(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d529 // fadd v9.2d, v9.2d, v18.2d
 	CMP $0x16, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 160(R0), F16
 	FMOVQ 160(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
 	CMP $0x18, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 176(R0), F16
 	FMOVQ 176(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d56b // fadd v11.2d, v11.2d, v18.2d
 	CMP $0x1a, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 192(R0), F16
 	FMOVQ 192(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
 	CMP $0x1c, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 208(R0), F16
 	FMOVQ 208(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
 	CMP $0x1e, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 224(R0), F16
 	FMOVQ 224(R1), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
-partial27:
+partial28:
 	MOVD R2, R3
 	AND $0x01, R3
 	TST R3, R3
-	BEQ done26
+	BEQ done27
 	SUBS R3, R2
 	ADD R2<<3, R0, R0
 	ADD R2<<3, R1, R1
 	MOVD $-1, R4
 	LSL R3, R4
 	MVN R4, R4
+	LSR $0x01, R2
 	FMOVD 0(R0), F16
-	TBZ $1, R4, lanes28
+	TBZ $1, R4, lanes29
 	ADD $8, R0, R16
 	VLD1 (R16), V16.D[1]
-lanes28:
+lanes29:
 	FMOVD 0(R1), F17
-	TBZ $1, R4, lanes29
+	TBZ $1, R4, lanes30
 	ADD $8, R1, R16
 	VLD1 (R16), V17.D[1]
-lanes29:
+lanes30:
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	VMOV V18.B16, V30.B16
 	FMOVD F18, F18
-	TBZ $1, R4, lanes30
+	TBZ $1, R4, lanes32
 	VMOV V30.D[1], V18.D[1]
-lanes30:
-	LSR $0x01, R2
+lanes32:
 	CMP $0x01, R2
-	BEQ case31
-	CMP $0x02, R2
-	BEQ case32
-	CMP $0x03, R2
 	BEQ case33
-	CMP $0x04, R2
+	CMP $0x02, R2
 	BEQ case34
-	CMP $0x05, R2
+	CMP $0x03, R2
 	BEQ case35
-	CMP $0x06, R2
+	CMP $0x04, R2
 	BEQ case36
-	CMP $0x07, R2
+	CMP $0x05, R2
 	BEQ case37
-	CMP $0x08, R2
+	CMP $0x06, R2
 	BEQ case38
-	CMP $0x09, R2
+	CMP $0x07, R2
 	BEQ case39
-	CMP $0x0a, R2
+	CMP $0x08, R2
 	BEQ case40
-	CMP $0x0b, R2
+	CMP $0x09, R2
 	BEQ case41
-	CMP $0x0c, R2
+	CMP $0x0a, R2
 	BEQ case42
-	CMP $0x0d, R2
+	CMP $0x0b, R2
 	BEQ case43
-	CMP $0x0e, R2
+	CMP $0x0c, R2
 	BEQ case44
-	CMP $0x0f, R2
+	CMP $0x0d, R2
 	BEQ case45
+	CMP $0x0e, R2
+	BEQ case46
+	CMP $0x0f, R2
+	BEQ case47
 	WORD $0x4e72d400 // fadd v0.2d, v0.2d, v18.2d
-	B done26
-case31:
-	WORD $0x4e72d421 // fadd v1.2d, v1.2d, v18.2d
-	B done26
-case32:
-	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
-	B done26
+	B added31
 case33:
-	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
-	B done26
+	WORD $0x4e72d421 // fadd v1.2d, v1.2d, v18.2d
+	B added31
 case34:
-	WORD $0x4e72d484 // fadd v4.2d, v4.2d, v18.2d
-	B done26
+	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
+	B added31
 case35:
-	WORD $0x4e72d4a5 // fadd v5.2d, v5.2d, v18.2d
-	B done26
+	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
+	B added31
 case36:
-	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
-	B done26
+	WORD $0x4e72d484 // fadd v4.2d, v4.2d, v18.2d
+	B added31
 case37:
-	WORD $0x4e72d4e7 // fadd v7.2d, v7.2d, v18.2d
-	B done26
+	WORD $0x4e72d4a5 // fadd v5.2d, v5.2d, v18.2d
+	B added31
 case38:
-	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
-	B done26
+	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
+	B added31
 case39:
-	WORD $0x4e72d529 // fadd v9.2d, v9.2d, v18.2d
-	B done26
+	WORD $0x4e72d4e7 // fadd v7.2d, v7.2d, v18.2d
+	B added31
 case40:
-	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
-	B done26
+	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
+	B added31
 case41:
-	WORD $0x4e72d56b // fadd v11.2d, v11.2d, v18.2d
-	B done26
+	WORD $0x4e72d529 // fadd v9.2d, v9.2d, v18.2d
+	B added31
 case42:
-	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
-	B done26
+	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
+	B added31
 case43:
-	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
-	B done26
+	WORD $0x4e72d56b // fadd v11.2d, v11.2d, v18.2d
+	B added31
 case44:
-	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
-	B done26
+	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
+	B added31
 case45:
+	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
+	B added31
+case46:
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	B added31
+case47:
 	WORD $0x4e72d5ef // fadd v15.2d, v15.2d, v18.2d
-	B done26
-done26:
+	B added31
+added31:
+done27:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -913,6 +915,7 @@ partial5:
 	MOVD $-1, R5
 	LSL R4, R5
 	MVN R5, R5
+	LSR $0x02, R3
 	FMOVS 0(R0), F16
 	TBZ $1, R5, lanes6
 	ADD $4, R0, R16
@@ -950,91 +953,91 @@ lanes8:
 	WORD $0x6e33de12 // fmul v18.4s, v16.4s, v19.4s
 	VMOV V18.B16, V30.B16
 	FMOVS F18, F18
-	TBZ $1, R5, lanes9
+	TBZ $1, R5, lanes10
 	VMOV V30.S[1], V18.S[1]
-	TBZ $2, R5, lanes9
+	TBZ $2, R5, lanes10
 	VMOV V30.S[2], V18.S[2]
-	TBZ $3, R5, lanes9
+	TBZ $3, R5, lanes10
 	VMOV V30.S[3], V18.S[3]
-lanes9:
-	LSR $0x02, R3
+lanes10:
 	CMP $0x01, R3
-	BEQ case10
-	CMP $0x02, R3
 	BEQ case11
-	CMP $0x03, R3
+	CMP $0x02, R3
 	BEQ case12
-	CMP $0x04, R3
+	CMP $0x03, R3
 	BEQ case13
-	CMP $0x05, R3
+	CMP $0x04, R3
 	BEQ case14
-	CMP $0x06, R3
+	CMP $0x05, R3
 	BEQ case15
-	CMP $0x07, R3
+	CMP $0x06, R3
 	BEQ case16
-	CMP $0x08, R3
+	CMP $0x07, R3
 	BEQ case17
-	CMP $0x09, R3
+	CMP $0x08, R3
 	BEQ case18
-	CMP $0x0a, R3
+	CMP $0x09, R3
 	BEQ case19
-	CMP $0x0b, R3
+	CMP $0x0a, R3
 	BEQ case20
-	CMP $0x0c, R3
+	CMP $0x0b, R3
 	BEQ case21
-	CMP $0x0d, R3
+	CMP $0x0c, R3
 	BEQ case22
-	CMP $0x0e, R3
+	CMP $0x0d, R3
 	BEQ case23
-	CMP $0x0f, R3
+	CMP $0x0e, R3
 	BEQ case24
+	CMP $0x0f, R3
+	BEQ case25
 	WORD $0x4e32d400 // fadd v0.4s, v0.4s, v18.4s
-	B done4
-case10:
-	WORD $0x4e32d421 // fadd v1.4s, v1.4s, v18.4s
-	B done4
+	B added9
 case11:
-	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
-	B done4
+	WORD $0x4e32d421 // fadd v1.4s, v1.4s, v18.4s
+	B added9
 case12:
-	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
-	B done4
+	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
+	B added9
 case13:
-	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
-	B done4
+	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
+	B added9
 case14:
-	WORD $0x4e32d4a5 // fadd v5.4s, v5.4s, v18.4s
-	B done4
+	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
+	B added9
 case15:
-	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
-	B done4
+	WORD $0x4e32d4a5 // fadd v5.4s, v5.4s, v18.4s
+	B added9
 case16:
-	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	B done4
+	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
+	B added9
 case17:
-	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
-	B done4
+	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
+	B added9
 case18:
-	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
-	B done4
+	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
+	B added9
 case19:
-	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
-	B done4
+	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
+	B added9
 case20:
-	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
-	B done4
+	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
+	B added9
 case21:
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
-	B done4
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	B added9
 case22:
-	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
-	B done4
+	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	B added9
 case23:
-	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	B done4
+	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
+	B added9
 case24:
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	B added9
+case25:
 	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
-	B done4
+	B added9
+added9:
 done4:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
@@ -1082,8 +1085,8 @@ case1:
 	MOVD zData+32(FP), R2
 	MOVD n+8(FP), R3
 	SUBS $0x20, R3
-	BLT tail26
-whole25:
+	BLT tail27
+whole26:
 	FMOVQ 0(R0), F16
 	FMOVQ 0(R1), F17
 	FMOVQ 0(R2), F18
@@ -1184,11 +1187,11 @@ whole25:
 	ADD $0x00000100, R1
 	ADD $0x00000100, R2
 	SUBS $0x20, R3
-	BGE whole25
-tail26:
+	BGE whole26
+tail27:
 	ADD $0x20, R3
 	CMP $0x02, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 0(R0), F16
 	FMOVQ 0(R1), F17
 	FMOVQ 0(R2), F18
@@ -1196,7 +1199,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d400 // fadd v0.2d, v0.2d, v18.2d
 	CMP $0x04, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 16(R0), F16
 	FMOVQ 16(R1), F17
 	FMOVQ 16(R2), F18
@@ -1204,7 +1207,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d421 // fadd v1.2d, v1.2d, v18.2d
 	CMP $0x06, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 32(R0), F16
 	FMOVQ 32(R1), F17
 	FMOVQ 32(R2), F18
@@ -1212,7 +1215,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
 	CMP $0x08, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 48(R0), F16
 	FMOVQ 48(R1), F17
 	FMOVQ 48(R2), F18
@@ -1220,7 +1223,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
 	CMP $0x0a, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 64(R0), F16
 	FMOVQ 64(R1), F17
 	FMOVQ 64(R2), F18
@@ -1228,7 +1231,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d484 // fadd v4.2d, v4.2d, v18.2d
 	CMP $0x0c, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 80(R0), F16
 	FMOVQ 80(R1), F17
 	FMOVQ 80(R2), F18
@@ -1236,7 +1239,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d4a5 // fadd v5.2d, v5.2d, v18.2d
 	CMP $0x0e, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 96(R0), F16
 	FMOVQ 96(R1), F17
 	FMOVQ 96(R2), F18
@@ -1244,7 +1247,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
 	CMP $0x10, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 112(R0), F16
 	FMOVQ 112(R1), F17
 	FMOVQ 112(R2), F18
@@ -1252,7 +1255,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d4e7 // fadd v7.2d, v7.2d, v18.2d
 	CMP $0x12, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 128(R0), F16
 	FMOVQ 128(R1), F17
 	FMOVQ 128(R2), F18
@@ -1260,7 +1263,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
 	CMP $0x14, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 144(R0), F16
 	FMOVQ 144(R1), F17
 	FMOVQ 144(R2), F18
@@ -1268,7 +1271,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d529 // fadd v9.2d, v9.2d, v18.2d
 	CMP $0x16, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 160(R0), F16
 	FMOVQ 160(R1), F17
 	FMOVQ 160(R2), F18
@@ -1276,7 +1279,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
 	CMP $0x18, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 176(R0), F16
 	FMOVQ 176(R1), F17
 	FMOVQ 176(R2), F18
@@ -1284,7 +1287,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d56b // fadd v11.2d, v11.2d, v18.2d
 	CMP $0x1a, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 192(R0), F16
 	FMOVQ 192(R1), F17
 	FMOVQ 192(R2), F18
@@ -1292,7 +1295,7 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
 	CMP $0x1c, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 208(R0), F16
 	FMOVQ 208(R1), F17
 	FMOVQ 208(R2), F18
@@ -1300,18 +1303,18 @@ tail26:
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
 	CMP $0x1e, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 224(R0), F16
 	FMOVQ 224(R1), F17
 	FMOVQ 224(R2), F18
 	WORD $0x4ef2d633 // fsub v19.2d, v17.2d, v18.2d
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
-partial28:
+partial29:
 	MOVD R3, R4
 	AND $0x01, R4
 	TST R4, R4
-	BEQ done27
+	BEQ done28
 	SUBS R4, R3
 	ADD R3<<3, R0, R0
 	ADD R3<<3, R1, R1
@@ -1319,107 +1322,108 @@ partial28:
 	MOVD $-1, R5
 	LSL R4, R5
 	MVN R5, R5
+	LSR $0x01, R3
 	FMOVD 0(R0), F16
-	TBZ $1, R5, lanes29
+	TBZ $1, R5, lanes30
 	ADD $8, R0, R16
 	VLD1 (R16), V16.D[1]
-lanes29:
+lanes30:
 	FMOVD 0(R1), F17
-	TBZ $1, R5, lanes30
+	TBZ $1, R5, lanes31
 	ADD $8, R1, R16
 	VLD1 (R16), V17.D[1]
-lanes30:
+lanes31:
 	FMOVD 0(R2), F18
-	TBZ $1, R5, lanes31
+	TBZ $1, R5, lanes32
 	ADD $8, R2, R16
 	VLD1 (R16), V18.D[1]
-lanes31:
+lanes32:
 	WORD $0x4ef2d633 // fsub v19.2d, v17.2d, v18.2d
 	WORD $0x6e73de12 // fmul v18.2d, v16.2d, v19.2d
 	VMOV V18.B16, V30.B16
 	FMOVD F18, F18
-	TBZ $1, R5, lanes32
+	TBZ $1, R5, lanes34
 	VMOV V30.D[1], V18.D[1]
-lanes32:
-	LSR $0x01, R3
+lanes34:
 	CMP $0x01, R3
-	BEQ case33
-	CMP $0x02, R3
-	BEQ case34
-	CMP $0x03, R3
 	BEQ case35
-	CMP $0x04, R3
+	CMP $0x02, R3
 	BEQ case36
-	CMP $0x05, R3
+	CMP $0x03, R3
 	BEQ case37
-	CMP $0x06, R3
+	CMP $0x04, R3
 	BEQ case38
-	CMP $0x07, R3
+	CMP $0x05, R3
 	BEQ case39
-	CMP $0x08, R3
+	CMP $0x06, R3
 	BEQ case40
-	CMP $0x09, R3
+	CMP $0x07, R3
 	BEQ case41
-	CMP $0x0a, R3
+	CMP $0x08, R3
 	BEQ case42
-	CMP $0x0b, R3
+	CMP $0x09, R3
 	BEQ case43
-	CMP $0x0c, R3
+	CMP $0x0a, R3
 	BEQ case44
-	CMP $0x0d, R3
+	CMP $0x0b, R3
 	BEQ case45
-	CMP $0x0e, R3
+	CMP $0x0c, R3
 	BEQ case46
-	CMP $0x0f, R3
+	CMP $0x0d, R3
 	BEQ case47
+	CMP $0x0e, R3
+	BEQ case48
+	CMP $0x0f, R3
+	BEQ case49
 	WORD $0x4e72d400 // fadd v0.2d, v0.2d, v18.2d
-	B done27
-case33:
-	WORD $0x4e72d421 // fadd v1.2d, v1.2d, v18.2d
-	B done27
-case34:
-	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
-	B done27
+	B added33
 case35:
-	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
-	B done27
+	WORD $0x4e72d421 // fadd v1.2d, v1.2d, v18.2d
+	B added33
 case36:
-	WORD $0x4e72d484 // fadd v4.2d, v4.2d, v18.2d
-	B done27
+	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
+	B added33
 case37:
-	WORD $0x4e72d4a5 // fadd v5.2d, v5.2d, v18.2d
-	B done27
+	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
+	B added33
 case38:
-	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
-	B done27
+	WORD $0x4e72d484 // fadd v4.2d, v4.2d, v18.2d
+	B added33
 case39:
-	WORD $0x4e72d4e7 // fadd v7.2d, v7.2d, v18.2d
-	B done27
+	WORD $0x4e72d4a5 // fadd v5.2d, v5.2d, v18.2d
+	B added33
 case40:
-	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
-	B done27
+	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
+	B added33
 case41:
-	WORD $0x4e72d529 // fadd v9.2d, v9.2d, v18.2d
-	B done27
+	WORD $0x4e72d4e7 // fadd v7.2d, v7.2d, v18.2d
+	B added33
 case42:
-	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
-	B done27
+	WORD $0x4e72d508 // fadd v8.2d, v8.2d, v18.2d
+	B added33
 case43:
-	WORD $0x4e72d56b // fadd v11.2d, v11.2d, v18.2d
-	B done27
+	WORD $0x4e72d529 // fadd v9.2d, v9.2d, v18.2d
+	B added33
 case44:
-	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
-	B done27
+	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
+	B added33
 case45:
-	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
-	B done27
+	WORD $0x4e72d56b // fadd v11.2d, v11.2d, v18.2d
+	B added33
 case46:
-	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
-	B done27
+	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
+	B added33
 case47:
+	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
+	B added33
+case48:
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	B added33
+case49:
 	WORD $0x4e72d5ef // fadd v15.2d, v15.2d, v18.2d
-	B done27
-done27:
+	B added33
+added33:
+done28:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -1576,6 +1580,7 @@ partial5:
 	MOVD $-1, R3
 	LSL R2, R3
 	MVN R3, R3
+	LSR $0x02, R1
 	FMOVS 0(R0), F16
 	TBZ $1, R3, lanes6
 	ADD $4, R0, R16
@@ -1589,91 +1594,91 @@ partial5:
 lanes6:
 	VMOV V16.B16, V30.B16
 	FMOVS F16, F16
-	TBZ $1, R3, lanes7
+	TBZ $1, R3, lanes8
 	VMOV V30.S[1], V16.S[1]
-	TBZ $2, R3, lanes7
+	TBZ $2, R3, lanes8
 	VMOV V30.S[2], V16.S[2]
-	TBZ $3, R3, lanes7
+	TBZ $3, R3, lanes8
 	VMOV V30.S[3], V16.S[3]
-lanes7:
-	LSR $0x02, R1
+lanes8:
 	CMP $0x01, R1
-	BEQ case8
-	CMP $0x02, R1
 	BEQ case9
-	CMP $0x03, R1
+	CMP $0x02, R1
 	BEQ case10
-	CMP $0x04, R1
+	CMP $0x03, R1
 	BEQ case11
-	CMP $0x05, R1
+	CMP $0x04, R1
 	BEQ case12
-	CMP $0x06, R1
+	CMP $0x05, R1
 	BEQ case13
-	CMP $0x07, R1
+	CMP $0x06, R1
 	BEQ case14
-	CMP $0x08, R1
+	CMP $0x07, R1
 	BEQ case15
-	CMP $0x09, R1
+	CMP $0x08, R1
 	BEQ case16
-	CMP $0x0a, R1
+	CMP $0x09, R1
 	BEQ case17
-	CMP $0x0b, R1
+	CMP $0x0a, R1
 	BEQ case18
-	CMP $0x0c, R1
+	CMP $0x0b, R1
 	BEQ case19
-	CMP $0x0d, R1
+	CMP $0x0c, R1
 	BEQ case20
-	CMP $0x0e, R1
+	CMP $0x0d, R1
 	BEQ case21
-	CMP $0x0f, R1
+	CMP $0x0e, R1
 	BEQ case22
+	CMP $0x0f, R1
+	BEQ case23
 	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
-	B done4
-case8:
-	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
-	B done4
+	B added7
 case9:
-	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
-	B done4
+	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	B added7
 case10:
-	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	B done4
+	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
+	B added7
 case11:
-	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
-	B done4
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	B added7
 case12:
-	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
-	B done4
+	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	B added7
 case13:
-	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
-	B done4
+	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
+	B added7
 case14:
-	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
-	B done4
+	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
+	B added7
 case15:
-	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
-	B done4
+	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
+	B added7
 case16:
-	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
-	B done4
+	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	B added7
 case17:
-	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
-	B done4
+	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
+	B added7
 case18:
-	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
-	B done4
+	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
+	B added7
 case19:
-	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	B done4
+	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
+	B added7
 case20:
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	B done4
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	B added7
 case21:
-	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	B done4
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	B added7
 case22:
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	B added7
+case23:
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	B done4
+	B added7
+added7:
 done4:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
@@ -1719,8 +1724,8 @@ case1:
 	MOVD xData+16(FP), R0
 	MOVD n+8(FP), R1
 	SUBS $0x20, R1
-	BLT tail24
-whole23:
+	BLT tail25
+whole24:
 	FMOVQ 0(R0), F16
 	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
 	FMOVQ 16(R0), F16
@@ -1755,168 +1760,169 @@ whole23:
 	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
 	ADD $0x00000100, R0
 	SUBS $0x20, R1
-	BGE whole23
-tail24:
+	BGE whole24
+tail25:
 	ADD $0x20, R1
 	CMP $0x02, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 0(R0), F16
 	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
 	CMP $0x04, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 16(R0), F16
 	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
 	CMP $0x06, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 32(R0), F16
 	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
 	CMP $0x08, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 48(R0), F16
 	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
 	CMP $0x0a, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 64(R0), F16
 	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
 	CMP $0x0c, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 80(R0), F16
 	WORD $0x4e70d4a5 // fadd v5.2d, v5.2d, v16.2d
 	CMP $0x0e, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 96(R0), F16
 	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
 	CMP $0x10, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 112(R0), F16
 	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
 	CMP $0x12, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 128(R0), F16
 	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
 	CMP $0x14, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 144(R0), F16
 	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
 	CMP $0x16, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 160(R0), F16
 	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
 	CMP $0x18, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 176(R0), F16
 	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
 	CMP $0x1a, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 192(R0), F16
 	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
 	CMP $0x1c, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 208(R0), F16
 	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
 	CMP $0x1e, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 224(R0), F16
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-partial26:
+partial27:
 	MOVD R1, R2
 	AND $0x01, R2
 	TST R2, R2
-	BEQ done25
+	BEQ done26
 	SUBS R2, R1
 	ADD R1<<3, R0, R0
 	MOVD $-1, R3
 	LSL R2, R3
 	MVN R3, R3
+	LSR $0x01, R1
 	FMOVD 0(R0), F16
-	TBZ $1, R3, lanes27
+	TBZ $1, R3, lanes28
 	ADD $8, R0, R16
 	VLD1 (R16), V16.D[1]
-lanes27:
+lanes28:
 	VMOV V16.B16, V30.B16
 	FMOVD F16, F16
-	TBZ $1, R3, lanes28
+	TBZ $1, R3, lanes30
 	VMOV V30.D[1], V16.D[1]
-lanes28:
-	LSR $0x01, R1
+lanes30:
 	CMP $0x01, R1
-	BEQ case29
-	CMP $0x02, R1
-	BEQ case30
-	CMP $0x03, R1
 	BEQ case31
-	CMP $0x04, R1
+	CMP $0x02, R1
 	BEQ case32
-	CMP $0x05, R1
+	CMP $0x03, R1
 	BEQ case33
-	CMP $0x06, R1
+	CMP $0x04, R1
 	BEQ case34
-	CMP $0x07, R1
+	CMP $0x05, R1
 	BEQ case35
-	CMP $0x08, R1
+	CMP $0x06, R1
 	BEQ case36
-	CMP $0x09, R1
+	CMP $0x07, R1
 	BEQ case37
-	CMP $0x0a, R1
+	CMP $0x08, R1
 	BEQ case38
-	CMP $0x0b, R1
+	CMP $0x09, R1
 	BEQ case39
-	CMP $0x0c, R1
+	CMP $0x0a, R1
 	BEQ case40
-	CMP $0x0d, R1
+	CMP $0x0b, R1
 	BEQ case41
-	CMP $0x0e, R1
+	CMP $0x0c, R1
 	BEQ case42
-	CMP $0x0f, R1
+	CMP $0x0d, R1
 	BEQ case43
+	CMP $0x0e, R1
+	BEQ case44
+	CMP $0x0f, R1
+	BEQ case45
 	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
-	B done25
-case29:
-	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
-	B done25
-case30:
-	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
-	B done25
+	B added29
 case31:
-	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
-	B done25
+	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	B added29
 case32:
-	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
-	B done25
+	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	B added29
 case33:
-	WORD $0x4e70d4a5 // fadd v5.2d, v5.2d, v16.2d
-	B done25
+	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	B added29
 case34:
-	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
-	B done25
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	B added29
 case35:
-	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
-	B done25
+	WORD $0x4e70d4a5 // fadd v5.2d, v5.2d, v16.2d
+	B added29
 case36:
-	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
-	B done25
+	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
+	B added29
 case37:
-	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
-	B done25
+	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
+	B added29
 case38:
-	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
-	B done25
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	B added29
 case39:
-	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
-	B done25
+	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
+	B added29
 case40:
-	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
-	B done25
+	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
+	B added29
 case41:
-	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
-	B done25
+	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
+	B added29
 case42:
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	B done25
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	B added29
 case43:
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	B added29
+case44:
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	B added29
+case45:
 	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
-	B done25
-done25:
+	B added29
+added29:
+done26:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -3143,128 +3149,128 @@ whole2:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 0(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 0(R0)
 	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FMOVQ F18, 0(R0)
 	FMOVQ 16(R0), F17
 	FMOVQ 16(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 16(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 16(R0)
 	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	FMOVQ F18, 16(R0)
 	FMOVQ 32(R0), F17
 	FMOVQ 32(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 32(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 32(R0)
 	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	FMOVQ F18, 32(R0)
 	FMOVQ 48(R0), F17
 	FMOVQ 48(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 48(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 48(R0)
 	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+	FMOVQ F18, 48(R0)
 	FMOVQ 64(R0), F17
 	FMOVQ 64(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 64(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 64(R0)
 	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
+	FMOVQ F18, 64(R0)
 	FMOVQ 80(R0), F17
 	FMOVQ 80(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 80(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 80(R0)
 	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
+	FMOVQ F18, 80(R0)
 	FMOVQ 96(R0), F17
 	FMOVQ 96(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 96(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 96(R0)
 	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
+	FMOVQ F18, 96(R0)
 	FMOVQ 112(R0), F17
 	FMOVQ 112(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 112(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 112(R0)
 	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
+	FMOVQ F18, 112(R0)
 	FMOVQ 128(R0), F17
 	FMOVQ 128(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 128(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 128(R0)
 	WORD $0x4e31d508 // fadd v8.4s, v8.4s, v17.4s
+	FMOVQ F18, 128(R0)
 	FMOVQ 144(R0), F17
 	FMOVQ 144(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 144(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 144(R0)
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
+	FMOVQ F18, 144(R0)
 	FMOVQ 160(R0), F17
 	FMOVQ 160(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 160(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 160(R0)
 	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
+	FMOVQ F18, 160(R0)
 	FMOVQ 176(R0), F17
 	FMOVQ 176(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 176(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 176(R0)
 	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
+	FMOVQ F18, 176(R0)
 	FMOVQ 192(R0), F17
 	FMOVQ 192(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 192(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 192(R0)
 	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	FMOVQ F18, 192(R0)
 	FMOVQ 208(R0), F17
 	FMOVQ 208(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 208(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 208(R0)
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVQ F18, 208(R0)
 	FMOVQ 224(R0), F17
 	FMOVQ 224(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 224(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 224(R0)
 	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
+	FMOVQ F18, 224(R0)
 	FMOVQ 240(R0), F17
 	FMOVQ 240(R1), F18
 	WORD $0x6e32de13 // fmul v19.4s, v16.4s, v18.4s
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 240(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 240(R0)
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	FMOVQ F18, 240(R0)
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	ADD $0x00000100, R2
@@ -3280,8 +3286,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 0(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 0(R0)
 	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
+	FMOVQ F18, 0(R0)
 	CMP $0x08, R3
 	BLT partial5
 	FMOVQ 16(R0), F17
@@ -3290,8 +3296,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 16(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 16(R0)
 	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	FMOVQ F18, 16(R0)
 	CMP $0x0c, R3
 	BLT partial5
 	FMOVQ 32(R0), F17
@@ -3300,8 +3306,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 32(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 32(R0)
 	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	FMOVQ F18, 32(R0)
 	CMP $0x10, R3
 	BLT partial5
 	FMOVQ 48(R0), F17
@@ -3310,8 +3316,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 48(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 48(R0)
 	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+	FMOVQ F18, 48(R0)
 	CMP $0x14, R3
 	BLT partial5
 	FMOVQ 64(R0), F17
@@ -3320,8 +3326,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 64(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 64(R0)
 	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
+	FMOVQ F18, 64(R0)
 	CMP $0x18, R3
 	BLT partial5
 	FMOVQ 80(R0), F17
@@ -3330,8 +3336,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 80(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 80(R0)
 	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
+	FMOVQ F18, 80(R0)
 	CMP $0x1c, R3
 	BLT partial5
 	FMOVQ 96(R0), F17
@@ -3340,8 +3346,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 96(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 96(R0)
 	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
+	FMOVQ F18, 96(R0)
 	CMP $0x20, R3
 	BLT partial5
 	FMOVQ 112(R0), F17
@@ -3350,8 +3356,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 112(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 112(R0)
 	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
+	FMOVQ F18, 112(R0)
 	CMP $0x24, R3
 	BLT partial5
 	FMOVQ 128(R0), F17
@@ -3360,8 +3366,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 128(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 128(R0)
 	WORD $0x4e31d508 // fadd v8.4s, v8.4s, v17.4s
+	FMOVQ F18, 128(R0)
 	CMP $0x28, R3
 	BLT partial5
 	FMOVQ 144(R0), F17
@@ -3370,8 +3376,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 144(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 144(R0)
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
+	FMOVQ F18, 144(R0)
 	CMP $0x2c, R3
 	BLT partial5
 	FMOVQ 160(R0), F17
@@ -3380,8 +3386,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 160(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 160(R0)
 	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
+	FMOVQ F18, 160(R0)
 	CMP $0x30, R3
 	BLT partial5
 	FMOVQ 176(R0), F17
@@ -3390,8 +3396,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 176(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 176(R0)
 	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
+	FMOVQ F18, 176(R0)
 	CMP $0x34, R3
 	BLT partial5
 	FMOVQ 192(R0), F17
@@ -3400,8 +3406,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 192(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 192(R0)
 	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	FMOVQ F18, 192(R0)
 	CMP $0x38, R3
 	BLT partial5
 	FMOVQ 208(R0), F17
@@ -3410,8 +3416,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 208(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 208(R0)
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVQ F18, 208(R0)
 	CMP $0x3c, R3
 	BLT partial5
 	FMOVQ 224(R0), F17
@@ -3420,8 +3426,8 @@ tail3:
 	WORD $0x4e33d632 // fadd v18.4s, v17.4s, v19.4s
 	FMOVQ 224(R2), F19
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVQ F18, 224(R0)
 	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
+	FMOVQ F18, 224(R0)
 partial5:
 	MOVD R3, R4
 	AND $0x03, R4
@@ -3434,6 +3440,7 @@ partial5:
 	MOVD $-1, R5
 	LSL R4, R5
 	MVN R5, R5
+	LSR $0x02, R3
 	FMOVS 0(R0), F17
 	TBZ $1, R5, lanes6
 	ADD $4, R0, R16
@@ -3470,17 +3477,6 @@ lanes7:
 	VLD1 (R16), V19.S[3]
 lanes8:
 	WORD $0x6e32de71 // fmul v17.4s, v19.4s, v18.4s
-	FMOVS F18, 0(R0)
-	TBZ $1, R5, lanes9
-	ADD $4, R0, R16
-	VST1 V18.S[1], (R16)
-	TBZ $2, R5, lanes9
-	ADD $8, R0, R16
-	VST1 V18.S[2], (R16)
-	TBZ $3, R5, lanes9
-	ADD $12, R0, R16
-	VST1 V18.S[3], (R16)
-lanes9:
 	VMOV V17.B16, V30.B16
 	FMOVS F17, F17
 	TBZ $1, R5, lanes10
@@ -3490,7 +3486,6 @@ lanes9:
 	TBZ $3, R5, lanes10
 	VMOV V30.S[3], V17.S[3]
 lanes10:
-	LSR $0x02, R3
 	CMP $0x01, R3
 	BEQ case11
 	CMP $0x02, R3
@@ -3522,52 +3517,64 @@ lanes10:
 	CMP $0x0f, R3
 	BEQ case25
 	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
-	B done4
+	B added9
 case11:
 	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
-	B done4
+	B added9
 case12:
 	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
-	B done4
+	B added9
 case13:
 	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
-	B done4
+	B added9
 case14:
 	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
-	B done4
+	B added9
 case15:
 	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
-	B done4
+	B added9
 case16:
 	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
-	B done4
+	B added9
 case17:
 	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
-	B done4
+	B added9
 case18:
 	WORD $0x4e31d508 // fadd v8.4s, v8.4s, v17.4s
-	B done4
+	B added9
 case19:
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
-	B done4
+	B added9
 case20:
 	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
-	B done4
+	B added9
 case21:
 	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	B done4
+	B added9
 case22:
 	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
-	B done4
+	B added9
 case23:
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	B done4
+	B added9
 case24:
 	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
-	B done4
+	B added9
 case25:
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	B done4
+	B added9
+added9:
+	FMOVS F18, 0(R0)
+	TBZ $1, R5, lanes26
+	ADD $4, R0, R16
+	VST1 V18.S[1], (R16)
+	TBZ $2, R5, lanes26
+	ADD $8, R0, R16
+	VST1 V18.S[2], (R16)
+	TBZ $3, R5, lanes26
+	ADD $12, R0, R16
+	VST1 V18.S[3], (R16)
+lanes26:
 done4:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
@@ -3617,298 +3624,298 @@ case1:
 	MOVD zData+40(FP), R2
 	MOVD n+8(FP), R3
 	SUBS $0x20, R3
-	BLT tail27
-whole26:
+	BLT tail28
+whole27:
 	FMOVQ 0(R0), F17
 	FMOVQ 0(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 0(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 0(R0)
 	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
+	FMOVQ F18, 0(R0)
 	FMOVQ 16(R0), F17
 	FMOVQ 16(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 16(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 16(R0)
 	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	FMOVQ F18, 16(R0)
 	FMOVQ 32(R0), F17
 	FMOVQ 32(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 32(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 32(R0)
 	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
+	FMOVQ F18, 32(R0)
 	FMOVQ 48(R0), F17
 	FMOVQ 48(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 48(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 48(R0)
 	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	FMOVQ F18, 48(R0)
 	FMOVQ 64(R0), F17
 	FMOVQ 64(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 64(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 64(R0)
 	WORD $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
+	FMOVQ F18, 64(R0)
 	FMOVQ 80(R0), F17
 	FMOVQ 80(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 80(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 80(R0)
 	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	FMOVQ F18, 80(R0)
 	FMOVQ 96(R0), F17
 	FMOVQ 96(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 96(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 96(R0)
 	WORD $0x4e71d4c6 // fadd v6.2d, v6.2d, v17.2d
+	FMOVQ F18, 96(R0)
 	FMOVQ 112(R0), F17
 	FMOVQ 112(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 112(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 112(R0)
 	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	FMOVQ F18, 112(R0)
 	FMOVQ 128(R0), F17
 	FMOVQ 128(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 128(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 128(R0)
 	WORD $0x4e71d508 // fadd v8.2d, v8.2d, v17.2d
+	FMOVQ F18, 128(R0)
 	FMOVQ 144(R0), F17
 	FMOVQ 144(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 144(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 144(R0)
 	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	FMOVQ F18, 144(R0)
 	FMOVQ 160(R0), F17
 	FMOVQ 160(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 160(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 160(R0)
 	WORD $0x4e71d54a // fadd v10.2d, v10.2d, v17.2d
+	FMOVQ F18, 160(R0)
 	FMOVQ 176(R0), F17
 	FMOVQ 176(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 176(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 176(R0)
 	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
+	FMOVQ F18, 176(R0)
 	FMOVQ 192(R0), F17
 	FMOVQ 192(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 192(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 192(R0)
 	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
+	FMOVQ F18, 192(R0)
 	FMOVQ 208(R0), F17
 	FMOVQ 208(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 208(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 208(R0)
 	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	FMOVQ F18, 208(R0)
 	FMOVQ 224(R0), F17
 	FMOVQ 224(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 224(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 224(R0)
 	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
+	FMOVQ F18, 224(R0)
 	FMOVQ 240(R0), F17
 	FMOVQ 240(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 240(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 240(R0)
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	FMOVQ F18, 240(R0)
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	ADD $0x00000100, R2
 	SUBS $0x20, R3
-	BGE whole26
-tail27:
+	BGE whole27
+tail28:
 	ADD $0x20, R3
 	CMP $0x02, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 0(R0), F17
 	FMOVQ 0(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 0(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 0(R0)
 	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
+	FMOVQ F18, 0(R0)
 	CMP $0x04, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 16(R0), F17
 	FMOVQ 16(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 16(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 16(R0)
 	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	FMOVQ F18, 16(R0)
 	CMP $0x06, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 32(R0), F17
 	FMOVQ 32(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 32(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 32(R0)
 	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
+	FMOVQ F18, 32(R0)
 	CMP $0x08, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 48(R0), F17
 	FMOVQ 48(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 48(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 48(R0)
 	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	FMOVQ F18, 48(R0)
 	CMP $0x0a, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 64(R0), F17
 	FMOVQ 64(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 64(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 64(R0)
 	WORD $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
+	FMOVQ F18, 64(R0)
 	CMP $0x0c, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 80(R0), F17
 	FMOVQ 80(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 80(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 80(R0)
 	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	FMOVQ F18, 80(R0)
 	CMP $0x0e, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 96(R0), F17
 	FMOVQ 96(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 96(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 96(R0)
 	WORD $0x4e71d4c6 // fadd v6.2d, v6.2d, v17.2d
+	FMOVQ F18, 96(R0)
 	CMP $0x10, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 112(R0), F17
 	FMOVQ 112(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 112(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 112(R0)
 	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	FMOVQ F18, 112(R0)
 	CMP $0x12, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 128(R0), F17
 	FMOVQ 128(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 128(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 128(R0)
 	WORD $0x4e71d508 // fadd v8.2d, v8.2d, v17.2d
+	FMOVQ F18, 128(R0)
 	CMP $0x14, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 144(R0), F17
 	FMOVQ 144(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 144(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 144(R0)
 	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	FMOVQ F18, 144(R0)
 	CMP $0x16, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 160(R0), F17
 	FMOVQ 160(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 160(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 160(R0)
 	WORD $0x4e71d54a // fadd v10.2d, v10.2d, v17.2d
+	FMOVQ F18, 160(R0)
 	CMP $0x18, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 176(R0), F17
 	FMOVQ 176(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 176(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 176(R0)
 	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
+	FMOVQ F18, 176(R0)
 	CMP $0x1a, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 192(R0), F17
 	FMOVQ 192(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 192(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 192(R0)
 	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
+	FMOVQ F18, 192(R0)
 	CMP $0x1c, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 208(R0), F17
 	FMOVQ 208(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 208(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 208(R0)
 	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	FMOVQ F18, 208(R0)
 	CMP $0x1e, R3
-	BLT partial29
+	BLT partial30
 	FMOVQ 224(R0), F17
 	FMOVQ 224(R1), F18
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVQ 224(R2), F19
 	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVQ F18, 224(R0)
 	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
-partial29:
+	FMOVQ F18, 224(R0)
+partial30:
 	MOVD R3, R4
 	AND $0x01, R4
 	TST R4, R4
-	BEQ done28
+	BEQ done29
 	SUBS R4, R3
 	ADD R3<<3, R0, R0
 	ADD R3<<3, R1, R1
@@ -3916,113 +3923,114 @@ partial29:
 	MOVD $-1, R5
 	LSL R4, R5
 	MVN R5, R5
+	LSR $0x01, R3
 	FMOVD 0(R0), F17
-	TBZ $1, R5, lanes30
+	TBZ $1, R5, lanes31
 	ADD $8, R0, R16
 	VLD1 (R16), V17.D[1]
-lanes30:
+lanes31:
 	FMOVD 0(R1), F18
-	TBZ $1, R5, lanes31
+	TBZ $1, R5, lanes32
 	ADD $8, R1, R16
 	VLD1 (R16), V18.D[1]
-lanes31:
+lanes32:
 	WORD $0x6e72de13 // fmul v19.2d, v16.2d, v18.2d
 	WORD $0x4e73d632 // fadd v18.2d, v17.2d, v19.2d
 	FMOVD 0(R2), F19
-	TBZ $1, R5, lanes32
+	TBZ $1, R5, lanes33
 	ADD $8, R2, R16
 	VLD1 (R16), V19.D[1]
-lanes32:
-	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
-	FMOVD F18, 0(R0)
-	TBZ $1, R5, lanes33
-	ADD $8, R0, R16
-	VST1 V18.D[1], (R16)
 lanes33:
+	WORD $0x6e72de71 // fmul v17.2d, v19.2d, v18.2d
 	VMOV V17.B16, V30.B16
 	FMOVD F17, F17
-	TBZ $1, R5, lanes34
+	TBZ $1, R5, lanes35
 	VMOV V30.D[1], V17.D[1]
-lanes34:
-	LSR $0x01, R3
+lanes35:
 	CMP $0x01, R3
-	BEQ case35
-	CMP $0x02, R3
 	BEQ case36
-	CMP $0x03, R3
+	CMP $0x02, R3
 	BEQ case37
-	CMP $0x04, R3
+	CMP $0x03, R3
 	BEQ case38
-	CMP $0x05, R3
+	CMP $0x04, R3
 	BEQ case39
-	CMP $0x06, R3
+	CMP $0x05, R3
 	BEQ case40
-	CMP $0x07, R3
+	CMP $0x06, R3
 	BEQ case41
-	CMP $0x08, R3
+	CMP $0x07, R3
 	BEQ case42
-	CMP $0x09, R3
+	CMP $0x08, R3
 	BEQ case43
-	CMP $0x0a, R3
+	CMP $0x09, R3
 	BEQ case44
-	CMP $0x0b, R3
+	CMP $0x0a, R3
 	BEQ case45
-	CMP $0x0c, R3
+	CMP $0x0b, R3
 	BEQ case46
-	CMP $0x0d, R3
+	CMP $0x0c, R3
 	BEQ case47
-	CMP $0x0e, R3
+	CMP $0x0d, R3
 	BEQ case48
-	CMP $0x0f, R3
+	CMP $0x0e, R3
 	BEQ case49
+	CMP $0x0f, R3
+	BEQ case50
 	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
-	B done28
-case35:
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	B done28
+	B added34
 case36:
-	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
-	B done28
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	B added34
 case37:
-	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
-	B done28
+	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
+	B added34
 case38:
-	WORD $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
-	B done28
+	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	B added34
 case39:
-	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
-	B done28
+	WORD $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
+	B added34
 case40:
-	WORD $0x4e71d4c6 // fadd v6.2d, v6.2d, v17.2d
-	B done28
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	B added34
 case41:
-	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
-	B done28
+	WORD $0x4e71d4c6 // fadd v6.2d, v6.2d, v17.2d
+	B added34
 case42:
-	WORD $0x4e71d508 // fadd v8.2d, v8.2d, v17.2d
-	B done28
+	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	B added34
 case43:
-	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
-	B done28
+	WORD $0x4e71d508 // fadd v8.2d, v8.2d, v17.2d
+	B added34
 case44:
-	WORD $0x4e71d54a // fadd v10.2d, v10.2d, v17.2d
-	B done28
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	B added34
 case45:
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	B done28
+	WORD $0x4e71d54a // fadd v10.2d, v10.2d, v17.2d
+	B added34
 case46:
-	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
-	B done28
+	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
+	B added34
 case47:
-	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
-	B done28
+	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
+	B added34
 case48:
-	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
-	B done28
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	B added34
 case49:
+	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
+	B added34
+case50:
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	B done28
-done28:
+	B added34
+added34:
+	FMOVD F18, 0(R0)
+	TBZ $1, R5, lanes51
+	ADD $8, R0, R16
+	VST1 V18.D[1], (R16)
+lanes51:
+done29:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -4041,6 +4049,1078 @@ done28:
 	VEXT $8, V0.B16, V0.B16, V1.B16
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVD F0, ret+48(FP)
+	RET
+
+// func simdFiveDots(variant int, n int, xData *byte, y0Data *byte, y1Data *byte, y2Data *byte, y3Data *byte, y4Data *byte) (float64, float64, float64, float64, float64)
+TEXT ·simdFiveDots(SB), NOSPLIT, $0-104
+	MOVD variant+0(FP), R0
+	SUBS $0x04, R0
+	CMP $0x01, R0
+	BEQ case1
+
+	// 4 lanes of float32
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	MOVD xData+16(FP), R0
+	MOVD y0Data+24(FP), R1
+	MOVD y1Data+32(FP), R2
+	MOVD y2Data+40(FP), R3
+	MOVD y3Data+48(FP), R4
+	MOVD y4Data+56(FP), R5
+	MOVD n+8(FP), R6
+	SUBS $0x10, R6
+	BLT tail3
+whole2:
+	FMOVQ 0(R0), F20
+	FMOVQ 0(R1), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d400 // fadd v0.4s, v0.4s, v22.4s
+	FMOVQ 0(R2), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d484 // fadd v4.4s, v4.4s, v21.4s
+	FMOVQ 0(R3), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d508 // fadd v8.4s, v8.4s, v22.4s
+	FMOVQ 0(R4), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d58c // fadd v12.4s, v12.4s, v21.4s
+	FMOVQ 0(R5), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d610 // fadd v16.4s, v16.4s, v22.4s
+	FMOVQ 16(R0), F20
+	FMOVQ 16(R1), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
+	FMOVQ 16(R2), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	FMOVQ 16(R3), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d529 // fadd v9.4s, v9.4s, v22.4s
+	FMOVQ 16(R4), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d5ad // fadd v13.4s, v13.4s, v21.4s
+	FMOVQ 16(R5), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d631 // fadd v17.4s, v17.4s, v22.4s
+	FMOVQ 32(R0), F20
+	FMOVQ 32(R1), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	FMOVQ 32(R2), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
+	FMOVQ 32(R3), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	FMOVQ 32(R4), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
+	FMOVQ 32(R5), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	FMOVQ 48(R0), F20
+	FMOVQ 48(R1), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d463 // fadd v3.4s, v3.4s, v22.4s
+	FMOVQ 48(R2), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
+	FMOVQ 48(R3), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d56b // fadd v11.4s, v11.4s, v22.4s
+	FMOVQ 48(R4), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
+	FMOVQ 48(R5), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
+	ADD $0x00000040, R0
+	ADD $0x00000040, R1
+	ADD $0x00000040, R2
+	ADD $0x00000040, R3
+	ADD $0x00000040, R4
+	ADD $0x00000040, R5
+	SUBS $0x10, R6
+	BGE whole2
+tail3:
+	ADD $0x10, R6
+	CMP $0x04, R6
+	BLT partial5
+	FMOVQ 0(R0), F20
+	FMOVQ 0(R1), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d400 // fadd v0.4s, v0.4s, v22.4s
+	FMOVQ 0(R2), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d484 // fadd v4.4s, v4.4s, v21.4s
+	FMOVQ 0(R3), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d508 // fadd v8.4s, v8.4s, v22.4s
+	FMOVQ 0(R4), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d58c // fadd v12.4s, v12.4s, v21.4s
+	FMOVQ 0(R5), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d610 // fadd v16.4s, v16.4s, v22.4s
+	CMP $0x08, R6
+	BLT partial5
+	FMOVQ 16(R0), F20
+	FMOVQ 16(R1), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
+	FMOVQ 16(R2), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	FMOVQ 16(R3), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d529 // fadd v9.4s, v9.4s, v22.4s
+	FMOVQ 16(R4), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d5ad // fadd v13.4s, v13.4s, v21.4s
+	FMOVQ 16(R5), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d631 // fadd v17.4s, v17.4s, v22.4s
+	CMP $0x0c, R6
+	BLT partial5
+	FMOVQ 32(R0), F20
+	FMOVQ 32(R1), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	FMOVQ 32(R2), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
+	FMOVQ 32(R3), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	FMOVQ 32(R4), F22
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
+	FMOVQ 32(R5), F21
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+partial5:
+	MOVD R6, R7
+	AND $0x03, R7
+	TST R7, R7
+	BEQ done4
+	SUBS R7, R6
+	ADD R6<<2, R0, R0
+	ADD R6<<2, R1, R1
+	ADD R6<<2, R2, R2
+	ADD R6<<2, R3, R3
+	ADD R6<<2, R4, R4
+	ADD R6<<2, R5, R5
+	MOVD $-1, R8
+	LSL R7, R8
+	MVN R8, R8
+	LSR $0x02, R6
+	FMOVS 0(R0), F20
+	TBZ $1, R8, lanes6
+	ADD $4, R0, R16
+	VLD1 (R16), V20.S[1]
+	TBZ $2, R8, lanes6
+	ADD $8, R0, R16
+	VLD1 (R16), V20.S[2]
+	TBZ $3, R8, lanes6
+	ADD $12, R0, R16
+	VLD1 (R16), V20.S[3]
+lanes6:
+	FMOVS 0(R1), F21
+	TBZ $1, R8, lanes7
+	ADD $4, R1, R16
+	VLD1 (R16), V21.S[1]
+	TBZ $2, R8, lanes7
+	ADD $8, R1, R16
+	VLD1 (R16), V21.S[2]
+	TBZ $3, R8, lanes7
+	ADD $12, R1, R16
+	VLD1 (R16), V21.S[3]
+lanes7:
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	VMOV V22.B16, V30.B16
+	FMOVS F22, F22
+	TBZ $1, R8, lanes9
+	VMOV V30.S[1], V22.S[1]
+	TBZ $2, R8, lanes9
+	VMOV V30.S[2], V22.S[2]
+	TBZ $3, R8, lanes9
+	VMOV V30.S[3], V22.S[3]
+lanes9:
+	CMP $0x01, R6
+	BEQ case10
+	CMP $0x02, R6
+	BEQ case11
+	CMP $0x03, R6
+	BEQ case12
+	WORD $0x4e36d400 // fadd v0.4s, v0.4s, v22.4s
+	B added8
+case10:
+	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
+	B added8
+case11:
+	WORD $0x4e36d442 // fadd v2.4s, v2.4s, v22.4s
+	B added8
+case12:
+	WORD $0x4e36d463 // fadd v3.4s, v3.4s, v22.4s
+	B added8
+added8:
+	FMOVS 0(R2), F22
+	TBZ $1, R8, lanes13
+	ADD $4, R2, R16
+	VLD1 (R16), V22.S[1]
+	TBZ $2, R8, lanes13
+	ADD $8, R2, R16
+	VLD1 (R16), V22.S[2]
+	TBZ $3, R8, lanes13
+	ADD $12, R2, R16
+	VLD1 (R16), V22.S[3]
+lanes13:
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	VMOV V21.B16, V30.B16
+	FMOVS F21, F21
+	TBZ $1, R8, lanes15
+	VMOV V30.S[1], V21.S[1]
+	TBZ $2, R8, lanes15
+	VMOV V30.S[2], V21.S[2]
+	TBZ $3, R8, lanes15
+	VMOV V30.S[3], V21.S[3]
+lanes15:
+	CMP $0x01, R6
+	BEQ case16
+	CMP $0x02, R6
+	BEQ case17
+	CMP $0x03, R6
+	BEQ case18
+	WORD $0x4e35d484 // fadd v4.4s, v4.4s, v21.4s
+	B added14
+case16:
+	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
+	B added14
+case17:
+	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
+	B added14
+case18:
+	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
+	B added14
+added14:
+	FMOVS 0(R3), F21
+	TBZ $1, R8, lanes19
+	ADD $4, R3, R16
+	VLD1 (R16), V21.S[1]
+	TBZ $2, R8, lanes19
+	ADD $8, R3, R16
+	VLD1 (R16), V21.S[2]
+	TBZ $3, R8, lanes19
+	ADD $12, R3, R16
+	VLD1 (R16), V21.S[3]
+lanes19:
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	VMOV V22.B16, V30.B16
+	FMOVS F22, F22
+	TBZ $1, R8, lanes21
+	VMOV V30.S[1], V22.S[1]
+	TBZ $2, R8, lanes21
+	VMOV V30.S[2], V22.S[2]
+	TBZ $3, R8, lanes21
+	VMOV V30.S[3], V22.S[3]
+lanes21:
+	CMP $0x01, R6
+	BEQ case22
+	CMP $0x02, R6
+	BEQ case23
+	CMP $0x03, R6
+	BEQ case24
+	WORD $0x4e36d508 // fadd v8.4s, v8.4s, v22.4s
+	B added20
+case22:
+	WORD $0x4e36d529 // fadd v9.4s, v9.4s, v22.4s
+	B added20
+case23:
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	B added20
+case24:
+	WORD $0x4e36d56b // fadd v11.4s, v11.4s, v22.4s
+	B added20
+added20:
+	FMOVS 0(R4), F22
+	TBZ $1, R8, lanes25
+	ADD $4, R4, R16
+	VLD1 (R16), V22.S[1]
+	TBZ $2, R8, lanes25
+	ADD $8, R4, R16
+	VLD1 (R16), V22.S[2]
+	TBZ $3, R8, lanes25
+	ADD $12, R4, R16
+	VLD1 (R16), V22.S[3]
+lanes25:
+	WORD $0x6e36de95 // fmul v21.4s, v20.4s, v22.4s
+	VMOV V21.B16, V30.B16
+	FMOVS F21, F21
+	TBZ $1, R8, lanes27
+	VMOV V30.S[1], V21.S[1]
+	TBZ $2, R8, lanes27
+	VMOV V30.S[2], V21.S[2]
+	TBZ $3, R8, lanes27
+	VMOV V30.S[3], V21.S[3]
+lanes27:
+	CMP $0x01, R6
+	BEQ case28
+	CMP $0x02, R6
+	BEQ case29
+	CMP $0x03, R6
+	BEQ case30
+	WORD $0x4e35d58c // fadd v12.4s, v12.4s, v21.4s
+	B added26
+case28:
+	WORD $0x4e35d5ad // fadd v13.4s, v13.4s, v21.4s
+	B added26
+case29:
+	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
+	B added26
+case30:
+	WORD $0x4e35d5ef // fadd v15.4s, v15.4s, v21.4s
+	B added26
+added26:
+	FMOVS 0(R5), F21
+	TBZ $1, R8, lanes31
+	ADD $4, R5, R16
+	VLD1 (R16), V21.S[1]
+	TBZ $2, R8, lanes31
+	ADD $8, R5, R16
+	VLD1 (R16), V21.S[2]
+	TBZ $3, R8, lanes31
+	ADD $12, R5, R16
+	VLD1 (R16), V21.S[3]
+lanes31:
+	WORD $0x6e35de96 // fmul v22.4s, v20.4s, v21.4s
+	VMOV V22.B16, V30.B16
+	FMOVS F22, F22
+	TBZ $1, R8, lanes33
+	VMOV V30.S[1], V22.S[1]
+	TBZ $2, R8, lanes33
+	VMOV V30.S[2], V22.S[2]
+	TBZ $3, R8, lanes33
+	VMOV V30.S[3], V22.S[3]
+lanes33:
+	CMP $0x01, R6
+	BEQ case34
+	CMP $0x02, R6
+	BEQ case35
+	CMP $0x03, R6
+	BEQ case36
+	WORD $0x4e36d610 // fadd v16.4s, v16.4s, v22.4s
+	B added32
+case34:
+	WORD $0x4e36d631 // fadd v17.4s, v17.4s, v22.4s
+	B added32
+case35:
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	B added32
+case36:
+	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
+	B added32
+added32:
+done4:
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	VEXT $8, V16.B16, V16.B16, V17.B16
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	VEXT $4, V16.B16, V16.B16, V17.B16
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	FCVTSD F16, F16
+	FMOVD F16, ret4+96(FP)
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
+	VEXT $8, V12.B16, V12.B16, V13.B16
+	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
+	VEXT $4, V12.B16, V12.B16, V13.B16
+	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
+	FCVTSD F12, F12
+	FMOVD F12, ret3+88(FP)
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	VEXT $8, V8.B16, V8.B16, V9.B16
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	VEXT $4, V8.B16, V8.B16, V9.B16
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	FCVTSD F8, F8
+	FMOVD F8, ret2+80(FP)
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	VEXT $8, V4.B16, V4.B16, V5.B16
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	VEXT $4, V4.B16, V4.B16, V5.B16
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	FCVTSD F4, F4
+	FMOVD F4, ret1+72(FP)
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VEXT $8, V0.B16, V0.B16, V1.B16
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VEXT $4, V0.B16, V0.B16, V1.B16
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FCVTSD F0, F0
+	FMOVD F0, ret+64(FP)
+	RET
+case1:
+
+	// 2 lanes of float64
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	MOVD xData+16(FP), R0
+	MOVD y0Data+24(FP), R1
+	MOVD y1Data+32(FP), R2
+	MOVD y2Data+40(FP), R3
+	MOVD y3Data+48(FP), R4
+	MOVD y4Data+56(FP), R5
+	MOVD n+8(FP), R6
+	SUBS $0x08, R6
+	BLT tail38
+whole37:
+	FMOVQ 0(R0), F20
+	FMOVQ 0(R1), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d400 // fadd v0.2d, v0.2d, v22.2d
+	FMOVQ 0(R2), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d484 // fadd v4.2d, v4.2d, v21.2d
+	FMOVQ 0(R3), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d508 // fadd v8.2d, v8.2d, v22.2d
+	FMOVQ 0(R4), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d58c // fadd v12.2d, v12.2d, v21.2d
+	FMOVQ 0(R5), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d610 // fadd v16.2d, v16.2d, v22.2d
+	FMOVQ 16(R0), F20
+	FMOVQ 16(R1), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d421 // fadd v1.2d, v1.2d, v22.2d
+	FMOVQ 16(R2), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d4a5 // fadd v5.2d, v5.2d, v21.2d
+	FMOVQ 16(R3), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d529 // fadd v9.2d, v9.2d, v22.2d
+	FMOVQ 16(R4), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d5ad // fadd v13.2d, v13.2d, v21.2d
+	FMOVQ 16(R5), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d631 // fadd v17.2d, v17.2d, v22.2d
+	FMOVQ 32(R0), F20
+	FMOVQ 32(R1), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d442 // fadd v2.2d, v2.2d, v22.2d
+	FMOVQ 32(R2), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d4c6 // fadd v6.2d, v6.2d, v21.2d
+	FMOVQ 32(R3), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d54a // fadd v10.2d, v10.2d, v22.2d
+	FMOVQ 32(R4), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d5ce // fadd v14.2d, v14.2d, v21.2d
+	FMOVQ 32(R5), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d652 // fadd v18.2d, v18.2d, v22.2d
+	FMOVQ 48(R0), F20
+	FMOVQ 48(R1), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d463 // fadd v3.2d, v3.2d, v22.2d
+	FMOVQ 48(R2), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d4e7 // fadd v7.2d, v7.2d, v21.2d
+	FMOVQ 48(R3), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d56b // fadd v11.2d, v11.2d, v22.2d
+	FMOVQ 48(R4), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d5ef // fadd v15.2d, v15.2d, v21.2d
+	FMOVQ 48(R5), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d673 // fadd v19.2d, v19.2d, v22.2d
+	ADD $0x00000040, R0
+	ADD $0x00000040, R1
+	ADD $0x00000040, R2
+	ADD $0x00000040, R3
+	ADD $0x00000040, R4
+	ADD $0x00000040, R5
+	SUBS $0x08, R6
+	BGE whole37
+tail38:
+	ADD $0x08, R6
+	CMP $0x02, R6
+	BLT partial40
+	FMOVQ 0(R0), F20
+	FMOVQ 0(R1), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d400 // fadd v0.2d, v0.2d, v22.2d
+	FMOVQ 0(R2), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d484 // fadd v4.2d, v4.2d, v21.2d
+	FMOVQ 0(R3), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d508 // fadd v8.2d, v8.2d, v22.2d
+	FMOVQ 0(R4), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d58c // fadd v12.2d, v12.2d, v21.2d
+	FMOVQ 0(R5), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d610 // fadd v16.2d, v16.2d, v22.2d
+	CMP $0x04, R6
+	BLT partial40
+	FMOVQ 16(R0), F20
+	FMOVQ 16(R1), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d421 // fadd v1.2d, v1.2d, v22.2d
+	FMOVQ 16(R2), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d4a5 // fadd v5.2d, v5.2d, v21.2d
+	FMOVQ 16(R3), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d529 // fadd v9.2d, v9.2d, v22.2d
+	FMOVQ 16(R4), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d5ad // fadd v13.2d, v13.2d, v21.2d
+	FMOVQ 16(R5), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d631 // fadd v17.2d, v17.2d, v22.2d
+	CMP $0x06, R6
+	BLT partial40
+	FMOVQ 32(R0), F20
+	FMOVQ 32(R1), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d442 // fadd v2.2d, v2.2d, v22.2d
+	FMOVQ 32(R2), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d4c6 // fadd v6.2d, v6.2d, v21.2d
+	FMOVQ 32(R3), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d54a // fadd v10.2d, v10.2d, v22.2d
+	FMOVQ 32(R4), F22
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	WORD $0x4e75d5ce // fadd v14.2d, v14.2d, v21.2d
+	FMOVQ 32(R5), F21
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	WORD $0x4e76d652 // fadd v18.2d, v18.2d, v22.2d
+partial40:
+	MOVD R6, R7
+	AND $0x01, R7
+	TST R7, R7
+	BEQ done39
+	SUBS R7, R6
+	ADD R6<<3, R0, R0
+	ADD R6<<3, R1, R1
+	ADD R6<<3, R2, R2
+	ADD R6<<3, R3, R3
+	ADD R6<<3, R4, R4
+	ADD R6<<3, R5, R5
+	MOVD $-1, R8
+	LSL R7, R8
+	MVN R8, R8
+	LSR $0x01, R6
+	FMOVD 0(R0), F20
+	TBZ $1, R8, lanes41
+	ADD $8, R0, R16
+	VLD1 (R16), V20.D[1]
+lanes41:
+	FMOVD 0(R1), F21
+	TBZ $1, R8, lanes42
+	ADD $8, R1, R16
+	VLD1 (R16), V21.D[1]
+lanes42:
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	VMOV V22.B16, V30.B16
+	FMOVD F22, F22
+	TBZ $1, R8, lanes44
+	VMOV V30.D[1], V22.D[1]
+lanes44:
+	CMP $0x01, R6
+	BEQ case45
+	CMP $0x02, R6
+	BEQ case46
+	CMP $0x03, R6
+	BEQ case47
+	WORD $0x4e76d400 // fadd v0.2d, v0.2d, v22.2d
+	B added43
+case45:
+	WORD $0x4e76d421 // fadd v1.2d, v1.2d, v22.2d
+	B added43
+case46:
+	WORD $0x4e76d442 // fadd v2.2d, v2.2d, v22.2d
+	B added43
+case47:
+	WORD $0x4e76d463 // fadd v3.2d, v3.2d, v22.2d
+	B added43
+added43:
+	FMOVD 0(R2), F22
+	TBZ $1, R8, lanes48
+	ADD $8, R2, R16
+	VLD1 (R16), V22.D[1]
+lanes48:
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	VMOV V21.B16, V30.B16
+	FMOVD F21, F21
+	TBZ $1, R8, lanes50
+	VMOV V30.D[1], V21.D[1]
+lanes50:
+	CMP $0x01, R6
+	BEQ case51
+	CMP $0x02, R6
+	BEQ case52
+	CMP $0x03, R6
+	BEQ case53
+	WORD $0x4e75d484 // fadd v4.2d, v4.2d, v21.2d
+	B added49
+case51:
+	WORD $0x4e75d4a5 // fadd v5.2d, v5.2d, v21.2d
+	B added49
+case52:
+	WORD $0x4e75d4c6 // fadd v6.2d, v6.2d, v21.2d
+	B added49
+case53:
+	WORD $0x4e75d4e7 // fadd v7.2d, v7.2d, v21.2d
+	B added49
+added49:
+	FMOVD 0(R3), F21
+	TBZ $1, R8, lanes54
+	ADD $8, R3, R16
+	VLD1 (R16), V21.D[1]
+lanes54:
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	VMOV V22.B16, V30.B16
+	FMOVD F22, F22
+	TBZ $1, R8, lanes56
+	VMOV V30.D[1], V22.D[1]
+lanes56:
+	CMP $0x01, R6
+	BEQ case57
+	CMP $0x02, R6
+	BEQ case58
+	CMP $0x03, R6
+	BEQ case59
+	WORD $0x4e76d508 // fadd v8.2d, v8.2d, v22.2d
+	B added55
+case57:
+	WORD $0x4e76d529 // fadd v9.2d, v9.2d, v22.2d
+	B added55
+case58:
+	WORD $0x4e76d54a // fadd v10.2d, v10.2d, v22.2d
+	B added55
+case59:
+	WORD $0x4e76d56b // fadd v11.2d, v11.2d, v22.2d
+	B added55
+added55:
+	FMOVD 0(R4), F22
+	TBZ $1, R8, lanes60
+	ADD $8, R4, R16
+	VLD1 (R16), V22.D[1]
+lanes60:
+	WORD $0x6e76de95 // fmul v21.2d, v20.2d, v22.2d
+	VMOV V21.B16, V30.B16
+	FMOVD F21, F21
+	TBZ $1, R8, lanes62
+	VMOV V30.D[1], V21.D[1]
+lanes62:
+	CMP $0x01, R6
+	BEQ case63
+	CMP $0x02, R6
+	BEQ case64
+	CMP $0x03, R6
+	BEQ case65
+	WORD $0x4e75d58c // fadd v12.2d, v12.2d, v21.2d
+	B added61
+case63:
+	WORD $0x4e75d5ad // fadd v13.2d, v13.2d, v21.2d
+	B added61
+case64:
+	WORD $0x4e75d5ce // fadd v14.2d, v14.2d, v21.2d
+	B added61
+case65:
+	WORD $0x4e75d5ef // fadd v15.2d, v15.2d, v21.2d
+	B added61
+added61:
+	FMOVD 0(R5), F21
+	TBZ $1, R8, lanes66
+	ADD $8, R5, R16
+	VLD1 (R16), V21.D[1]
+lanes66:
+	WORD $0x6e75de96 // fmul v22.2d, v20.2d, v21.2d
+	VMOV V22.B16, V30.B16
+	FMOVD F22, F22
+	TBZ $1, R8, lanes68
+	VMOV V30.D[1], V22.D[1]
+lanes68:
+	CMP $0x01, R6
+	BEQ case69
+	CMP $0x02, R6
+	BEQ case70
+	CMP $0x03, R6
+	BEQ case71
+	WORD $0x4e76d610 // fadd v16.2d, v16.2d, v22.2d
+	B added67
+case69:
+	WORD $0x4e76d631 // fadd v17.2d, v17.2d, v22.2d
+	B added67
+case70:
+	WORD $0x4e76d652 // fadd v18.2d, v18.2d, v22.2d
+	B added67
+case71:
+	WORD $0x4e76d673 // fadd v19.2d, v19.2d, v22.2d
+	B added67
+added67:
+done39:
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	VEXT $8, V16.B16, V16.B16, V17.B16
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	FMOVD F16, ret4+96(FP)
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	VEXT $8, V12.B16, V12.B16, V13.B16
+	WORD $0x4e6dd58c // fadd v12.2d, v12.2d, v13.2d
+	FMOVD F12, ret3+88(FP)
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	VEXT $8, V8.B16, V8.B16, V9.B16
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	FMOVD F8, ret2+80(FP)
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	VEXT $8, V4.B16, V4.B16, V5.B16
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	FMOVD F4, ret1+72(FP)
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VEXT $8, V0.B16, V0.B16, V1.B16
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+64(FP)
+	RET
+
+// func simdAddFive(variant int, n int, zData *byte, a0 float64, a1 float64, a2 float64, a3 float64, a4 float64, x0Data *byte, x1Data *byte, x2Data *byte, x3Data *byte, x4Data *byte) 
+TEXT ·simdAddFive(SB), NOSPLIT, $0-104
+	MOVD variant+0(FP), R0
+	SUBS $0x04, R0
+	CMP $0x01, R0
+	BEQ case1
+
+	// 4 lanes of float32
+	MOVD zData+16(FP), R0
+	FMOVD a0+24(FP), F0
+	FCVTDS F0, F0
+	VDUP V0.S[0], V0.S4
+	FMOVD a1+32(FP), F1
+	FCVTDS F1, F1
+	VDUP V1.S[0], V1.S4
+	FMOVD a2+40(FP), F2
+	FCVTDS F2, F2
+	VDUP V2.S[0], V2.S4
+	FMOVD a3+48(FP), F3
+	FCVTDS F3, F3
+	VDUP V3.S[0], V3.S4
+	FMOVD a4+56(FP), F4
+	FCVTDS F4, F4
+	VDUP V4.S[0], V4.S4
+	MOVD x0Data+64(FP), R1
+	MOVD x1Data+72(FP), R2
+	MOVD x2Data+80(FP), R3
+	MOVD x3Data+88(FP), R4
+	MOVD x4Data+96(FP), R5
+	MOVD n+8(FP), R6
+	SUBS $0x04, R6
+	BLT tail3
+whole2:
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F6
+	WORD $0x6e26dc07 // fmul v7.4s, v0.4s, v6.4s
+	WORD $0x4e27d4a6 // fadd v6.4s, v5.4s, v7.4s
+	FMOVQ 0(R2), F7
+	WORD $0x6e27dc25 // fmul v5.4s, v1.4s, v7.4s
+	WORD $0x4e25d4c7 // fadd v7.4s, v6.4s, v5.4s
+	FMOVQ 0(R3), F5
+	WORD $0x6e25dc46 // fmul v6.4s, v2.4s, v5.4s
+	WORD $0x4e26d4e5 // fadd v5.4s, v7.4s, v6.4s
+	FMOVQ 0(R4), F6
+	WORD $0x6e26dc67 // fmul v7.4s, v3.4s, v6.4s
+	WORD $0x4e27d4a6 // fadd v6.4s, v5.4s, v7.4s
+	FMOVQ 0(R5), F7
+	WORD $0x6e27dc85 // fmul v5.4s, v4.4s, v7.4s
+	WORD $0x4e25d4c7 // fadd v7.4s, v6.4s, v5.4s
+	FMOVQ F7, 0(R0)
+	ADD $0x00000010, R0
+	ADD $0x00000010, R1
+	ADD $0x00000010, R2
+	ADD $0x00000010, R3
+	ADD $0x00000010, R4
+	ADD $0x00000010, R5
+	SUBS $0x04, R6
+	BGE whole2
+tail3:
+	ADD $0x04, R6
+partial5:
+	MOVD R6, R7
+	AND $0x03, R7
+	TST R7, R7
+	BEQ done4
+	SUBS R7, R6
+	ADD R6<<2, R0, R0
+	ADD R6<<2, R1, R1
+	ADD R6<<2, R2, R2
+	ADD R6<<2, R3, R3
+	ADD R6<<2, R4, R4
+	ADD R6<<2, R5, R5
+	MOVD $-1, R6
+	LSL R7, R6
+	MVN R6, R6
+	FMOVS 0(R0), F5
+	TBZ $1, R6, lanes6
+	ADD $4, R0, R16
+	VLD1 (R16), V5.S[1]
+	TBZ $2, R6, lanes6
+	ADD $8, R0, R16
+	VLD1 (R16), V5.S[2]
+	TBZ $3, R6, lanes6
+	ADD $12, R0, R16
+	VLD1 (R16), V5.S[3]
+lanes6:
+	FMOVS 0(R1), F6
+	TBZ $1, R6, lanes7
+	ADD $4, R1, R16
+	VLD1 (R16), V6.S[1]
+	TBZ $2, R6, lanes7
+	ADD $8, R1, R16
+	VLD1 (R16), V6.S[2]
+	TBZ $3, R6, lanes7
+	ADD $12, R1, R16
+	VLD1 (R16), V6.S[3]
+lanes7:
+	WORD $0x6e26dc07 // fmul v7.4s, v0.4s, v6.4s
+	WORD $0x4e27d4a6 // fadd v6.4s, v5.4s, v7.4s
+	FMOVS 0(R2), F7
+	TBZ $1, R6, lanes8
+	ADD $4, R2, R16
+	VLD1 (R16), V7.S[1]
+	TBZ $2, R6, lanes8
+	ADD $8, R2, R16
+	VLD1 (R16), V7.S[2]
+	TBZ $3, R6, lanes8
+	ADD $12, R2, R16
+	VLD1 (R16), V7.S[3]
+lanes8:
+	WORD $0x6e27dc25 // fmul v5.4s, v1.4s, v7.4s
+	WORD $0x4e25d4c7 // fadd v7.4s, v6.4s, v5.4s
+	FMOVS 0(R3), F5
+	TBZ $1, R6, lanes9
+	ADD $4, R3, R16
+	VLD1 (R16), V5.S[1]
+	TBZ $2, R6, lanes9
+	ADD $8, R3, R16
+	VLD1 (R16), V5.S[2]
+	TBZ $3, R6, lanes9
+	ADD $12, R3, R16
+	VLD1 (R16), V5.S[3]
+lanes9:
+	WORD $0x6e25dc46 // fmul v6.4s, v2.4s, v5.4s
+	WORD $0x4e26d4e5 // fadd v5.4s, v7.4s, v6.4s
+	FMOVS 0(R4), F6
+	TBZ $1, R6, lanes10
+	ADD $4, R4, R16
+	VLD1 (R16), V6.S[1]
+	TBZ $2, R6, lanes10
+	ADD $8, R4, R16
+	VLD1 (R16), V6.S[2]
+	TBZ $3, R6, lanes10
+	ADD $12, R4, R16
+	VLD1 (R16), V6.S[3]
+lanes10:
+	WORD $0x6e26dc67 // fmul v7.4s, v3.4s, v6.4s
+	WORD $0x4e27d4a6 // fadd v6.4s, v5.4s, v7.4s
+	FMOVS 0(R5), F7
+	TBZ $1, R6, lanes11
+	ADD $4, R5, R16
+	VLD1 (R16), V7.S[1]
+	TBZ $2, R6, lanes11
+	ADD $8, R5, R16
+	VLD1 (R16), V7.S[2]
+	TBZ $3, R6, lanes11
+	ADD $12, R5, R16
+	VLD1 (R16), V7.S[3]
+lanes11:
+	WORD $0x6e27dc85 // fmul v5.4s, v4.4s, v7.4s
+	WORD $0x4e25d4c7 // fadd v7.4s, v6.4s, v5.4s
+	FMOVS F7, 0(R0)
+	TBZ $1, R6, lanes12
+	ADD $4, R0, R16
+	VST1 V7.S[1], (R16)
+	TBZ $2, R6, lanes12
+	ADD $8, R0, R16
+	VST1 V7.S[2], (R16)
+	TBZ $3, R6, lanes12
+	ADD $12, R0, R16
+	VST1 V7.S[3], (R16)
+lanes12:
+done4:
+	RET
+case1:
+
+	// 2 lanes of float64
+	MOVD zData+16(FP), R0
+	FMOVD a0+24(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD a1+32(FP), F1
+	VDUP V1.D[0], V1.D2
+	FMOVD a2+40(FP), F2
+	VDUP V2.D[0], V2.D2
+	FMOVD a3+48(FP), F3
+	VDUP V3.D[0], V3.D2
+	FMOVD a4+56(FP), F4
+	VDUP V4.D[0], V4.D2
+	MOVD x0Data+64(FP), R1
+	MOVD x1Data+72(FP), R2
+	MOVD x2Data+80(FP), R3
+	MOVD x3Data+88(FP), R4
+	MOVD x4Data+96(FP), R5
+	MOVD n+8(FP), R6
+	SUBS $0x02, R6
+	BLT tail14
+whole13:
+	FMOVQ 0(R0), F5
+	FMOVQ 0(R1), F6
+	WORD $0x6e66dc07 // fmul v7.2d, v0.2d, v6.2d
+	WORD $0x4e67d4a6 // fadd v6.2d, v5.2d, v7.2d
+	FMOVQ 0(R2), F7
+	WORD $0x6e67dc25 // fmul v5.2d, v1.2d, v7.2d
+	WORD $0x4e65d4c7 // fadd v7.2d, v6.2d, v5.2d
+	FMOVQ 0(R3), F5
+	WORD $0x6e65dc46 // fmul v6.2d, v2.2d, v5.2d
+	WORD $0x4e66d4e5 // fadd v5.2d, v7.2d, v6.2d
+	FMOVQ 0(R4), F6
+	WORD $0x6e66dc67 // fmul v7.2d, v3.2d, v6.2d
+	WORD $0x4e67d4a6 // fadd v6.2d, v5.2d, v7.2d
+	FMOVQ 0(R5), F7
+	WORD $0x6e67dc85 // fmul v5.2d, v4.2d, v7.2d
+	WORD $0x4e65d4c7 // fadd v7.2d, v6.2d, v5.2d
+	FMOVQ F7, 0(R0)
+	ADD $0x00000010, R0
+	ADD $0x00000010, R1
+	ADD $0x00000010, R2
+	ADD $0x00000010, R3
+	ADD $0x00000010, R4
+	ADD $0x00000010, R5
+	SUBS $0x02, R6
+	BGE whole13
+tail14:
+	ADD $0x02, R6
+partial16:
+	MOVD R6, R7
+	AND $0x01, R7
+	TST R7, R7
+	BEQ done15
+	SUBS R7, R6
+	ADD R6<<3, R0, R0
+	ADD R6<<3, R1, R1
+	ADD R6<<3, R2, R2
+	ADD R6<<3, R3, R3
+	ADD R6<<3, R4, R4
+	ADD R6<<3, R5, R5
+	MOVD $-1, R6
+	LSL R7, R6
+	MVN R6, R6
+	FMOVD 0(R0), F5
+	TBZ $1, R6, lanes17
+	ADD $8, R0, R16
+	VLD1 (R16), V5.D[1]
+lanes17:
+	FMOVD 0(R1), F6
+	TBZ $1, R6, lanes18
+	ADD $8, R1, R16
+	VLD1 (R16), V6.D[1]
+lanes18:
+	WORD $0x6e66dc07 // fmul v7.2d, v0.2d, v6.2d
+	WORD $0x4e67d4a6 // fadd v6.2d, v5.2d, v7.2d
+	FMOVD 0(R2), F7
+	TBZ $1, R6, lanes19
+	ADD $8, R2, R16
+	VLD1 (R16), V7.D[1]
+lanes19:
+	WORD $0x6e67dc25 // fmul v5.2d, v1.2d, v7.2d
+	WORD $0x4e65d4c7 // fadd v7.2d, v6.2d, v5.2d
+	FMOVD 0(R3), F5
+	TBZ $1, R6, lanes20
+	ADD $8, R3, R16
+	VLD1 (R16), V5.D[1]
+lanes20:
+	WORD $0x6e65dc46 // fmul v6.2d, v2.2d, v5.2d
+	WORD $0x4e66d4e5 // fadd v5.2d, v7.2d, v6.2d
+	FMOVD 0(R4), F6
+	TBZ $1, R6, lanes21
+	ADD $8, R4, R16
+	VLD1 (R16), V6.D[1]
+lanes21:
+	WORD $0x6e66dc67 // fmul v7.2d, v3.2d, v6.2d
+	WORD $0x4e67d4a6 // fadd v6.2d, v5.2d, v7.2d
+	FMOVD 0(R5), F7
+	TBZ $1, R6, lanes22
+	ADD $8, R5, R16
+	VLD1 (R16), V7.D[1]
+lanes22:
+	WORD $0x6e67dc85 // fmul v5.2d, v4.2d, v7.2d
+	WORD $0x4e65d4c7 // fadd v7.2d, v6.2d, v5.2d
+	FMOVD F7, 0(R0)
+	TBZ $1, R6, lanes23
+	ADD $8, R0, R16
+	VST1 V7.D[1], (R16)
+lanes23:
+done15:
 	RET
 
 // func simdDescend(variant int, n int, wData *byte, gData *byte, lr float64) 
@@ -6771,8 +7851,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 0(R0)
 	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	FMOVQ F22, 0(R0)
 	FMOVQ 16(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 16(R1), F20
@@ -6782,8 +7862,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 16(R0)
 	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
+	FMOVQ F22, 16(R0)
 	FMOVQ 32(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 32(R1), F20
@@ -6793,8 +7873,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 32(R0)
 	WORD $0x4e34d442 // fadd v2.4s, v2.4s, v20.4s
+	FMOVQ F22, 32(R0)
 	FMOVQ 48(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 48(R1), F20
@@ -6804,8 +7884,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 48(R0)
 	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
+	FMOVQ F22, 48(R0)
 	FMOVQ 64(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 64(R1), F20
@@ -6815,8 +7895,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 64(R0)
 	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	FMOVQ F22, 64(R0)
 	FMOVQ 80(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 80(R1), F20
@@ -6826,8 +7906,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 80(R0)
 	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
+	FMOVQ F22, 80(R0)
 	FMOVQ 96(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 96(R1), F20
@@ -6837,8 +7917,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 96(R0)
 	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
+	FMOVQ F22, 96(R0)
 	FMOVQ 112(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 112(R1), F20
@@ -6848,8 +7928,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 112(R0)
 	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
+	FMOVQ F22, 112(R0)
 	FMOVQ 128(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 128(R1), F20
@@ -6859,8 +7939,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 128(R0)
 	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	FMOVQ F22, 128(R0)
 	FMOVQ 144(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 144(R1), F20
@@ -6870,8 +7950,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 144(R0)
 	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
+	FMOVQ F22, 144(R0)
 	FMOVQ 160(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 160(R1), F20
@@ -6881,8 +7961,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 160(R0)
 	WORD $0x4e34d54a // fadd v10.4s, v10.4s, v20.4s
+	FMOVQ F22, 160(R0)
 	FMOVQ 176(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 176(R1), F20
@@ -6892,8 +7972,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 176(R0)
 	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
+	FMOVQ F22, 176(R0)
 	FMOVQ 192(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 192(R1), F20
@@ -6903,8 +7983,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 192(R0)
 	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
+	FMOVQ F22, 192(R0)
 	FMOVQ 208(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 208(R1), F20
@@ -6914,8 +7994,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 208(R0)
 	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
+	FMOVQ F22, 208(R0)
 	FMOVQ 224(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 224(R1), F20
@@ -6925,8 +8005,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 224(R0)
 	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	FMOVQ F22, 224(R0)
 	FMOVQ 240(R0), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
 	FMOVQ 240(R1), F20
@@ -6936,8 +8016,8 @@ whole2:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 240(R0)
 	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
+	FMOVQ F22, 240(R0)
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	SUBS $0x40, R2
@@ -6955,8 +8035,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 0(R0)
 	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
+	FMOVQ F22, 0(R0)
 	CMP $0x08, R2
 	BLT partial5
 	FMOVQ 16(R0), F20
@@ -6968,8 +8048,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 16(R0)
 	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
+	FMOVQ F22, 16(R0)
 	CMP $0x0c, R2
 	BLT partial5
 	FMOVQ 32(R0), F20
@@ -6981,8 +8061,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 32(R0)
 	WORD $0x4e34d442 // fadd v2.4s, v2.4s, v20.4s
+	FMOVQ F22, 32(R0)
 	CMP $0x10, R2
 	BLT partial5
 	FMOVQ 48(R0), F20
@@ -6994,8 +8074,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 48(R0)
 	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
+	FMOVQ F22, 48(R0)
 	CMP $0x14, R2
 	BLT partial5
 	FMOVQ 64(R0), F20
@@ -7007,8 +8087,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 64(R0)
 	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	FMOVQ F22, 64(R0)
 	CMP $0x18, R2
 	BLT partial5
 	FMOVQ 80(R0), F20
@@ -7020,8 +8100,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 80(R0)
 	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
+	FMOVQ F22, 80(R0)
 	CMP $0x1c, R2
 	BLT partial5
 	FMOVQ 96(R0), F20
@@ -7033,8 +8113,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 96(R0)
 	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
+	FMOVQ F22, 96(R0)
 	CMP $0x20, R2
 	BLT partial5
 	FMOVQ 112(R0), F20
@@ -7046,8 +8126,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 112(R0)
 	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
+	FMOVQ F22, 112(R0)
 	CMP $0x24, R2
 	BLT partial5
 	FMOVQ 128(R0), F20
@@ -7059,8 +8139,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 128(R0)
 	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	FMOVQ F22, 128(R0)
 	CMP $0x28, R2
 	BLT partial5
 	FMOVQ 144(R0), F20
@@ -7072,8 +8152,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 144(R0)
 	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
+	FMOVQ F22, 144(R0)
 	CMP $0x2c, R2
 	BLT partial5
 	FMOVQ 160(R0), F20
@@ -7085,8 +8165,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 160(R0)
 	WORD $0x4e34d54a // fadd v10.4s, v10.4s, v20.4s
+	FMOVQ F22, 160(R0)
 	CMP $0x30, R2
 	BLT partial5
 	FMOVQ 176(R0), F20
@@ -7098,8 +8178,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 176(R0)
 	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
+	FMOVQ F22, 176(R0)
 	CMP $0x34, R2
 	BLT partial5
 	FMOVQ 192(R0), F20
@@ -7111,8 +8191,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 192(R0)
 	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
+	FMOVQ F22, 192(R0)
 	CMP $0x38, R2
 	BLT partial5
 	FMOVQ 208(R0), F20
@@ -7124,8 +8204,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 208(R0)
 	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
+	FMOVQ F22, 208(R0)
 	CMP $0x3c, R2
 	BLT partial5
 	FMOVQ 224(R0), F20
@@ -7137,8 +8217,8 @@ tail3:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVQ F22, 224(R0)
 	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	FMOVQ F22, 224(R0)
 partial5:
 	MOVD R2, R3
 	AND $0x03, R3
@@ -7150,6 +8230,7 @@ partial5:
 	MOVD $-1, R4
 	LSL R3, R4
 	MVN R4, R4
+	LSR $0x02, R2
 	FMOVS 0(R0), F20
 	TBZ $1, R4, lanes6
 	ADD $4, R0, R16
@@ -7179,17 +8260,6 @@ lanes7:
 	WORD $0x6eb6e656 // fcmgt v22.4s, v18.4s, v22.4s
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ea0fad4 // fabs v20.4s, v22.4s
-	FMOVS F22, 0(R0)
-	TBZ $1, R4, lanes8
-	ADD $4, R0, R16
-	VST1 V22.S[1], (R16)
-	TBZ $2, R4, lanes8
-	ADD $8, R0, R16
-	VST1 V22.S[2], (R16)
-	TBZ $3, R4, lanes8
-	ADD $12, R0, R16
-	VST1 V22.S[3], (R16)
-lanes8:
 	VMOV V20.B16, V30.B16
 	FMOVS F20, F20
 	TBZ $1, R4, lanes9
@@ -7199,7 +8269,6 @@ lanes8:
 	TBZ $3, R4, lanes9
 	VMOV V30.S[3], V20.S[3]
 lanes9:
-	LSR $0x02, R2
 	CMP $0x01, R2
 	BEQ case10
 	CMP $0x02, R2
@@ -7231,52 +8300,64 @@ lanes9:
 	CMP $0x0f, R2
 	BEQ case24
 	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
-	B done4
+	B added8
 case10:
 	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
-	B done4
+	B added8
 case11:
 	WORD $0x4e34d442 // fadd v2.4s, v2.4s, v20.4s
-	B done4
+	B added8
 case12:
 	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
-	B done4
+	B added8
 case13:
 	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
-	B done4
+	B added8
 case14:
 	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
-	B done4
+	B added8
 case15:
 	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
-	B done4
+	B added8
 case16:
 	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
-	B done4
+	B added8
 case17:
 	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
-	B done4
+	B added8
 case18:
 	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
-	B done4
+	B added8
 case19:
 	WORD $0x4e34d54a // fadd v10.4s, v10.4s, v20.4s
-	B done4
+	B added8
 case20:
 	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
-	B done4
+	B added8
 case21:
 	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
-	B done4
+	B added8
 case22:
 	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
-	B done4
+	B added8
 case23:
 	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
-	B done4
+	B added8
 case24:
 	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
-	B done4
+	B added8
+added8:
+	FMOVS F22, 0(R0)
+	TBZ $1, R4, lanes25
+	ADD $4, R0, R16
+	VST1 V22.S[1], (R16)
+	TBZ $2, R4, lanes25
+	ADD $8, R0, R16
+	VST1 V22.S[2], (R16)
+	TBZ $3, R4, lanes25
+	ADD $12, R0, R16
+	VST1 V22.S[3], (R16)
+lanes25:
 done4:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
@@ -7329,8 +8410,8 @@ case1:
 	VMOVI $0, V19.B16
 	MOVD n+8(FP), R2
 	SUBS $0x20, R2
-	BLT tail26
-whole25:
+	BLT tail27
+whole26:
 	FMOVQ 0(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 0(R1), F20
@@ -7340,8 +8421,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 0(R0)
 	WORD $0x4e74d400 // fadd v0.2d, v0.2d, v20.2d
+	FMOVQ F22, 0(R0)
 	FMOVQ 16(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 16(R1), F20
@@ -7351,8 +8432,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 16(R0)
 	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
+	FMOVQ F22, 16(R0)
 	FMOVQ 32(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 32(R1), F20
@@ -7362,8 +8443,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 32(R0)
 	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
+	FMOVQ F22, 32(R0)
 	FMOVQ 48(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 48(R1), F20
@@ -7373,8 +8454,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 48(R0)
 	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
+	FMOVQ F22, 48(R0)
 	FMOVQ 64(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 64(R1), F20
@@ -7384,8 +8465,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 64(R0)
 	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
+	FMOVQ F22, 64(R0)
 	FMOVQ 80(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 80(R1), F20
@@ -7395,8 +8476,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 80(R0)
 	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
+	FMOVQ F22, 80(R0)
 	FMOVQ 96(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 96(R1), F20
@@ -7406,8 +8487,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 96(R0)
 	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
+	FMOVQ F22, 96(R0)
 	FMOVQ 112(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 112(R1), F20
@@ -7417,8 +8498,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 112(R0)
 	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
+	FMOVQ F22, 112(R0)
 	FMOVQ 128(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 128(R1), F20
@@ -7428,8 +8509,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 128(R0)
 	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
+	FMOVQ F22, 128(R0)
 	FMOVQ 144(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 144(R1), F20
@@ -7439,8 +8520,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 144(R0)
 	WORD $0x4e74d529 // fadd v9.2d, v9.2d, v20.2d
+	FMOVQ F22, 144(R0)
 	FMOVQ 160(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 160(R1), F20
@@ -7450,8 +8531,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 160(R0)
 	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
+	FMOVQ F22, 160(R0)
 	FMOVQ 176(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 176(R1), F20
@@ -7461,8 +8542,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 176(R0)
 	WORD $0x4e74d56b // fadd v11.2d, v11.2d, v20.2d
+	FMOVQ F22, 176(R0)
 	FMOVQ 192(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 192(R1), F20
@@ -7472,8 +8553,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 192(R0)
 	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
+	FMOVQ F22, 192(R0)
 	FMOVQ 208(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 208(R1), F20
@@ -7483,8 +8564,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 208(R0)
 	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
+	FMOVQ F22, 208(R0)
 	FMOVQ 224(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 224(R1), F20
@@ -7494,8 +8575,8 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 224(R0)
 	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
+	FMOVQ F22, 224(R0)
 	FMOVQ 240(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 240(R1), F20
@@ -7505,16 +8586,16 @@ whole25:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 240(R0)
 	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
+	FMOVQ F22, 240(R0)
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	SUBS $0x20, R2
-	BGE whole25
-tail26:
+	BGE whole26
+tail27:
 	ADD $0x20, R2
 	CMP $0x02, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 0(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 0(R1), F20
@@ -7524,10 +8605,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 0(R0)
 	WORD $0x4e74d400 // fadd v0.2d, v0.2d, v20.2d
+	FMOVQ F22, 0(R0)
 	CMP $0x04, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 16(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 16(R1), F20
@@ -7537,10 +8618,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 16(R0)
 	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
+	FMOVQ F22, 16(R0)
 	CMP $0x06, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 32(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 32(R1), F20
@@ -7550,10 +8631,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 32(R0)
 	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
+	FMOVQ F22, 32(R0)
 	CMP $0x08, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 48(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 48(R1), F20
@@ -7563,10 +8644,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 48(R0)
 	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
+	FMOVQ F22, 48(R0)
 	CMP $0x0a, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 64(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 64(R1), F20
@@ -7576,10 +8657,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 64(R0)
 	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
+	FMOVQ F22, 64(R0)
 	CMP $0x0c, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 80(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 80(R1), F20
@@ -7589,10 +8670,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 80(R0)
 	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
+	FMOVQ F22, 80(R0)
 	CMP $0x0e, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 96(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 96(R1), F20
@@ -7602,10 +8683,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 96(R0)
 	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
+	FMOVQ F22, 96(R0)
 	CMP $0x10, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 112(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 112(R1), F20
@@ -7615,10 +8696,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 112(R0)
 	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
+	FMOVQ F22, 112(R0)
 	CMP $0x12, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 128(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 128(R1), F20
@@ -7628,10 +8709,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 128(R0)
 	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
+	FMOVQ F22, 128(R0)
 	CMP $0x14, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 144(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 144(R1), F20
@@ -7641,10 +8722,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 144(R0)
 	WORD $0x4e74d529 // fadd v9.2d, v9.2d, v20.2d
+	FMOVQ F22, 144(R0)
 	CMP $0x16, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 160(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 160(R1), F20
@@ -7654,10 +8735,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 160(R0)
 	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
+	FMOVQ F22, 160(R0)
 	CMP $0x18, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 176(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 176(R1), F20
@@ -7667,10 +8748,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 176(R0)
 	WORD $0x4e74d56b // fadd v11.2d, v11.2d, v20.2d
+	FMOVQ F22, 176(R0)
 	CMP $0x1a, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 192(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 192(R1), F20
@@ -7680,10 +8761,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 192(R0)
 	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
+	FMOVQ F22, 192(R0)
 	CMP $0x1c, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 208(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 208(R1), F20
@@ -7693,10 +8774,10 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 208(R0)
 	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
+	FMOVQ F22, 208(R0)
 	CMP $0x1e, R2
-	BLT partial28
+	BLT partial29
 	FMOVQ 224(R0), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVQ 224(R1), F20
@@ -7706,125 +8787,126 @@ tail26:
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVQ F22, 224(R0)
 	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
-partial28:
+	FMOVQ F22, 224(R0)
+partial29:
 	MOVD R2, R3
 	AND $0x01, R3
 	TST R3, R3
-	BEQ done27
+	BEQ done28
 	SUBS R3, R2
 	ADD R2<<3, R0, R0
 	ADD R2<<3, R1, R1
 	MOVD $-1, R4
 	LSL R3, R4
 	MVN R4, R4
+	LSR $0x01, R2
 	FMOVD 0(R0), F20
-	TBZ $1, R4, lanes29
+	TBZ $1, R4, lanes30
 	ADD $8, R0, R16
 	VLD1 (R16), V20.D[1]
-lanes29:
+lanes30:
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVD 0(R1), F20
-	TBZ $1, R4, lanes30
+	TBZ $1, R4, lanes31
 	ADD $8, R1, R16
 	VLD1 (R16), V20.D[1]
-lanes30:
+lanes31:
 	WORD $0x6e74de36 // fmul v22.2d, v17.2d, v20.2d
 	WORD $0x4e76d6b4 // fadd v20.2d, v21.2d, v22.2d
 	WORD $0x4ee0fa96 // fabs v22.2d, v20.2d
 	WORD $0x6ef6e656 // fcmgt v22.2d, v18.2d, v22.2d
 	VBSL V20.B16, V19.B16, V22.B16
 	WORD $0x4ee0fad4 // fabs v20.2d, v22.2d
-	FMOVD F22, 0(R0)
-	TBZ $1, R4, lanes31
-	ADD $8, R0, R16
-	VST1 V22.D[1], (R16)
-lanes31:
 	VMOV V20.B16, V30.B16
 	FMOVD F20, F20
-	TBZ $1, R4, lanes32
+	TBZ $1, R4, lanes33
 	VMOV V30.D[1], V20.D[1]
-lanes32:
-	LSR $0x01, R2
+lanes33:
 	CMP $0x01, R2
-	BEQ case33
-	CMP $0x02, R2
 	BEQ case34
-	CMP $0x03, R2
+	CMP $0x02, R2
 	BEQ case35
-	CMP $0x04, R2
+	CMP $0x03, R2
 	BEQ case36
-	CMP $0x05, R2
+	CMP $0x04, R2
 	BEQ case37
-	CMP $0x06, R2
+	CMP $0x05, R2
 	BEQ case38
-	CMP $0x07, R2
+	CMP $0x06, R2
 	BEQ case39
-	CMP $0x08, R2
+	CMP $0x07, R2
 	BEQ case40
-	CMP $0x09, R2
+	CMP $0x08, R2
 	BEQ case41
-	CMP $0x0a, R2
+	CMP $0x09, R2
 	BEQ case42
-	CMP $0x0b, R2
+	CMP $0x0a, R2
 	BEQ case43
-	CMP $0x0c, R2
+	CMP $0x0b, R2
 	BEQ case44
-	CMP $0x0d, R2
+	CMP $0x0c, R2
 	BEQ case45
-	CMP $0x0e, R2
+	CMP $0x0d, R2
 	BEQ case46
-	CMP $0x0f, R2
+	CMP $0x0e, R2
 	BEQ case47
+	CMP $0x0f, R2
+	BEQ case48
 	WORD $0x4e74d400 // fadd v0.2d, v0.2d, v20.2d
-	B done27
-case33:
-	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
-	B done27
+	B added32
 case34:
-	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
-	B done27
+	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
+	B added32
 case35:
-	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
-	B done27
+	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
+	B added32
 case36:
-	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
-	B done27
+	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
+	B added32
 case37:
-	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
-	B done27
+	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
+	B added32
 case38:
-	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
-	B done27
+	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
+	B added32
 case39:
-	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
-	B done27
+	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
+	B added32
 case40:
-	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
-	B done27
+	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
+	B added32
 case41:
-	WORD $0x4e74d529 // fadd v9.2d, v9.2d, v20.2d
-	B done27
+	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
+	B added32
 case42:
-	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
-	B done27
+	WORD $0x4e74d529 // fadd v9.2d, v9.2d, v20.2d
+	B added32
 case43:
-	WORD $0x4e74d56b // fadd v11.2d, v11.2d, v20.2d
-	B done27
+	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
+	B added32
 case44:
-	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
-	B done27
+	WORD $0x4e74d56b // fadd v11.2d, v11.2d, v20.2d
+	B added32
 case45:
-	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
-	B done27
+	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
+	B added32
 case46:
-	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
-	B done27
+	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
+	B added32
 case47:
+	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
+	B added32
+case48:
 	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
-	B done27
-done27:
+	B added32
+added32:
+	FMOVD F22, 0(R0)
+	TBZ $1, R4, lanes49
+	ADD $8, R0, R16
+	VST1 V22.D[1], (R16)
+lanes49:
+done28:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -18594,6 +19676,7 @@ partial5:
 	MOVD $-1, R3
 	LSL R2, R3
 	MVN R3, R3
+	LSR $0x02, R1
 	FMOVS 0(R0), F17
 	TBZ $1, R3, lanes6
 	ADD $4, R0, R16
@@ -18610,91 +19693,91 @@ lanes6:
 	WORD $0x6e33de51 // fmul v17.4s, v18.4s, v19.4s
 	VMOV V17.B16, V30.B16
 	FMOVS F17, F17
-	TBZ $1, R3, lanes7
+	TBZ $1, R3, lanes8
 	VMOV V30.S[1], V17.S[1]
-	TBZ $2, R3, lanes7
+	TBZ $2, R3, lanes8
 	VMOV V30.S[2], V17.S[2]
-	TBZ $3, R3, lanes7
+	TBZ $3, R3, lanes8
 	VMOV V30.S[3], V17.S[3]
-lanes7:
-	LSR $0x02, R1
+lanes8:
 	CMP $0x01, R1
-	BEQ case8
-	CMP $0x02, R1
 	BEQ case9
-	CMP $0x03, R1
+	CMP $0x02, R1
 	BEQ case10
-	CMP $0x04, R1
+	CMP $0x03, R1
 	BEQ case11
-	CMP $0x05, R1
+	CMP $0x04, R1
 	BEQ case12
-	CMP $0x06, R1
+	CMP $0x05, R1
 	BEQ case13
-	CMP $0x07, R1
+	CMP $0x06, R1
 	BEQ case14
-	CMP $0x08, R1
+	CMP $0x07, R1
 	BEQ case15
-	CMP $0x09, R1
+	CMP $0x08, R1
 	BEQ case16
-	CMP $0x0a, R1
+	CMP $0x09, R1
 	BEQ case17
-	CMP $0x0b, R1
+	CMP $0x0a, R1
 	BEQ case18
-	CMP $0x0c, R1
+	CMP $0x0b, R1
 	BEQ case19
-	CMP $0x0d, R1
+	CMP $0x0c, R1
 	BEQ case20
-	CMP $0x0e, R1
+	CMP $0x0d, R1
 	BEQ case21
-	CMP $0x0f, R1
+	CMP $0x0e, R1
 	BEQ case22
+	CMP $0x0f, R1
+	BEQ case23
 	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
-	B done4
-case8:
-	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
-	B done4
+	B added7
 case9:
-	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
-	B done4
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	B added7
 case10:
-	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
-	B done4
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	B added7
 case11:
-	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
-	B done4
+	WORD $0x4e31d463 // fadd v3.4s, v3.4s, v17.4s
+	B added7
 case12:
-	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
-	B done4
+	WORD $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
+	B added7
 case13:
-	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
-	B done4
+	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
+	B added7
 case14:
-	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
-	B done4
+	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
+	B added7
 case15:
-	WORD $0x4e31d508 // fadd v8.4s, v8.4s, v17.4s
-	B done4
+	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
+	B added7
 case16:
-	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
-	B done4
+	WORD $0x4e31d508 // fadd v8.4s, v8.4s, v17.4s
+	B added7
 case17:
-	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
-	B done4
+	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
+	B added7
 case18:
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	B done4
+	WORD $0x4e31d54a // fadd v10.4s, v10.4s, v17.4s
+	B added7
 case19:
-	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
-	B done4
+	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
+	B added7
 case20:
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	B done4
+	WORD $0x4e31d58c // fadd v12.4s, v12.4s, v17.4s
+	B added7
 case21:
-	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
-	B done4
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	B added7
 case22:
+	WORD $0x4e31d5ce // fadd v14.4s, v14.4s, v17.4s
+	B added7
+case23:
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	B done4
+	B added7
+added7:
 done4:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
@@ -18742,8 +19825,8 @@ case1:
 	VDUP V16.D[0], V16.D2
 	MOVD n+8(FP), R1
 	SUBS $0x20, R1
-	BLT tail24
-whole23:
+	BLT tail25
+whole24:
 	FMOVQ 0(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
@@ -18826,216 +19909,217 @@ whole23:
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
 	ADD $0x00000100, R0
 	SUBS $0x20, R1
-	BGE whole23
-tail24:
+	BGE whole24
+tail25:
 	ADD $0x20, R1
 	CMP $0x02, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 0(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
 	CMP $0x04, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 16(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
 	CMP $0x06, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 32(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
 	CMP $0x08, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 48(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
 	CMP $0x0a, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 64(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
 	CMP $0x0c, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 80(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
 	CMP $0x0e, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 96(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d4c6 // fadd v6.2d, v6.2d, v17.2d
 	CMP $0x10, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 112(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
 	CMP $0x12, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 128(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d508 // fadd v8.2d, v8.2d, v17.2d
 	CMP $0x14, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 144(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
 	CMP $0x16, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 160(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d54a // fadd v10.2d, v10.2d, v17.2d
 	CMP $0x18, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 176(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
 	CMP $0x1a, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 192(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
 	CMP $0x1c, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 208(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
 	CMP $0x1e, R1
-	BLT partial26
+	BLT partial27
 	FMOVQ 224(R0), F17
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
-partial26:
+partial27:
 	MOVD R1, R2
 	AND $0x01, R2
 	TST R2, R2
-	BEQ done25
+	BEQ done26
 	SUBS R2, R1
 	ADD R1<<3, R0, R0
 	MOVD $-1, R3
 	LSL R2, R3
 	MVN R3, R3
+	LSR $0x01, R1
 	FMOVD 0(R0), F17
-	TBZ $1, R3, lanes27
+	TBZ $1, R3, lanes28
 	ADD $8, R0, R16
 	VLD1 (R16), V17.D[1]
-lanes27:
+lanes28:
 	WORD $0x4ef0d632 // fsub v18.2d, v17.2d, v16.2d
 	WORD $0x4ef0d633 // fsub v19.2d, v17.2d, v16.2d
 	WORD $0x6e73de51 // fmul v17.2d, v18.2d, v19.2d
 	VMOV V17.B16, V30.B16
 	FMOVD F17, F17
-	TBZ $1, R3, lanes28
+	TBZ $1, R3, lanes30
 	VMOV V30.D[1], V17.D[1]
-lanes28:
-	LSR $0x01, R1
+lanes30:
 	CMP $0x01, R1
-	BEQ case29
-	CMP $0x02, R1
-	BEQ case30
-	CMP $0x03, R1
 	BEQ case31
-	CMP $0x04, R1
+	CMP $0x02, R1
 	BEQ case32
-	CMP $0x05, R1
+	CMP $0x03, R1
 	BEQ case33
-	CMP $0x06, R1
+	CMP $0x04, R1
 	BEQ case34
-	CMP $0x07, R1
+	CMP $0x05, R1
 	BEQ case35
-	CMP $0x08, R1
+	CMP $0x06, R1
 	BEQ case36
-	CMP $0x09, R1
+	CMP $0x07, R1
 	BEQ case37
-	CMP $0x0a, R1
+	CMP $0x08, R1
 	BEQ case38
-	CMP $0x0b, R1
+	CMP $0x09, R1
 	BEQ case39
-	CMP $0x0c, R1
+	CMP $0x0a, R1
 	BEQ case40
-	CMP $0x0d, R1
+	CMP $0x0b, R1
 	BEQ case41
-	CMP $0x0e, R1
+	CMP $0x0c, R1
 	BEQ case42
-	CMP $0x0f, R1
+	CMP $0x0d, R1
 	BEQ case43
+	CMP $0x0e, R1
+	BEQ case44
+	CMP $0x0f, R1
+	BEQ case45
 	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
-	B done25
-case29:
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	B done25
-case30:
-	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
-	B done25
+	B added29
 case31:
-	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
-	B done25
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	B added29
 case32:
-	WORD $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
-	B done25
+	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
+	B added29
 case33:
-	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
-	B done25
+	WORD $0x4e71d463 // fadd v3.2d, v3.2d, v17.2d
+	B added29
 case34:
-	WORD $0x4e71d4c6 // fadd v6.2d, v6.2d, v17.2d
-	B done25
+	WORD $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
+	B added29
 case35:
-	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
-	B done25
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	B added29
 case36:
-	WORD $0x4e71d508 // fadd v8.2d, v8.2d, v17.2d
-	B done25
+	WORD $0x4e71d4c6 // fadd v6.2d, v6.2d, v17.2d
+	B added29
 case37:
-	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
-	B done25
+	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
+	B added29
 case38:
-	WORD $0x4e71d54a // fadd v10.2d, v10.2d, v17.2d
-	B done25
+	WORD $0x4e71d508 // fadd v8.2d, v8.2d, v17.2d
+	B added29
 case39:
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	B done25
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	B added29
 case40:
-	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
-	B done25
+	WORD $0x4e71d54a // fadd v10.2d, v10.2d, v17.2d
+	B added29
 case41:
-	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
-	B done25
+	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
+	B added29
 case42:
-	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
-	B done25
+	WORD $0x4e71d58c // fadd v12.2d, v12.2d, v17.2d
+	B added29
 case43:
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	B added29
+case44:
+	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
+	B added29
+case45:
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	B done25
-done25:
+	B added29
+added29:
+done26:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -19357,113 +20441,113 @@ whole2:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 0(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 0(R0)
 	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	FMOVQ F18, 0(R0)
 	FMOVQ 16(R1), F16
 	FMOVQ 16(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 16(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 16(R0)
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	FMOVQ F18, 16(R0)
 	FMOVQ 32(R1), F16
 	FMOVQ 32(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 32(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 32(R0)
 	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
+	FMOVQ F18, 32(R0)
 	FMOVQ 48(R1), F16
 	FMOVQ 48(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 48(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 48(R0)
 	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	FMOVQ F18, 48(R0)
 	FMOVQ 64(R1), F16
 	FMOVQ 64(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 64(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 64(R0)
 	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	FMOVQ F18, 64(R0)
 	FMOVQ 80(R1), F16
 	FMOVQ 80(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 80(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 80(R0)
 	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
+	FMOVQ F18, 80(R0)
 	FMOVQ 96(R1), F16
 	FMOVQ 96(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 96(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 96(R0)
 	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
+	FMOVQ F18, 96(R0)
 	FMOVQ 112(R1), F16
 	FMOVQ 112(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 112(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 112(R0)
 	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
+	FMOVQ F18, 112(R0)
 	FMOVQ 128(R1), F16
 	FMOVQ 128(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 128(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 128(R0)
 	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	FMOVQ F18, 128(R0)
 	FMOVQ 144(R1), F16
 	FMOVQ 144(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 144(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 144(R0)
 	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
+	FMOVQ F18, 144(R0)
 	FMOVQ 160(R1), F16
 	FMOVQ 160(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 160(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 160(R0)
 	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
+	FMOVQ F18, 160(R0)
 	FMOVQ 176(R1), F16
 	FMOVQ 176(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 176(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 176(R0)
 	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
+	FMOVQ F18, 176(R0)
 	FMOVQ 192(R1), F16
 	FMOVQ 192(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 192(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 192(R0)
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	FMOVQ F18, 192(R0)
 	FMOVQ 208(R1), F16
 	FMOVQ 208(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 208(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 208(R0)
 	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	FMOVQ F18, 208(R0)
 	FMOVQ 224(R1), F16
 	FMOVQ 224(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 224(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 224(R0)
 	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	FMOVQ F18, 224(R0)
 	FMOVQ 240(R1), F16
 	FMOVQ 240(R2), F17
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 240(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 240(R0)
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	FMOVQ F18, 240(R0)
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	ADD $0x00000100, R2
@@ -19479,8 +20563,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 0(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 0(R0)
 	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	FMOVQ F18, 0(R0)
 	CMP $0x08, R4
 	BLT partial5
 	FMOVQ 16(R1), F16
@@ -19488,8 +20572,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 16(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 16(R0)
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
+	FMOVQ F18, 16(R0)
 	CMP $0x0c, R4
 	BLT partial5
 	FMOVQ 32(R1), F16
@@ -19497,8 +20581,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 32(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 32(R0)
 	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
+	FMOVQ F18, 32(R0)
 	CMP $0x10, R4
 	BLT partial5
 	FMOVQ 48(R1), F16
@@ -19506,8 +20590,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 48(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 48(R0)
 	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	FMOVQ F18, 48(R0)
 	CMP $0x14, R4
 	BLT partial5
 	FMOVQ 64(R1), F16
@@ -19515,8 +20599,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 64(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 64(R0)
 	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	FMOVQ F18, 64(R0)
 	CMP $0x18, R4
 	BLT partial5
 	FMOVQ 80(R1), F16
@@ -19524,8 +20608,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 80(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 80(R0)
 	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
+	FMOVQ F18, 80(R0)
 	CMP $0x1c, R4
 	BLT partial5
 	FMOVQ 96(R1), F16
@@ -19533,8 +20617,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 96(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 96(R0)
 	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
+	FMOVQ F18, 96(R0)
 	CMP $0x20, R4
 	BLT partial5
 	FMOVQ 112(R1), F16
@@ -19542,8 +20626,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 112(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 112(R0)
 	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
+	FMOVQ F18, 112(R0)
 	CMP $0x24, R4
 	BLT partial5
 	FMOVQ 128(R1), F16
@@ -19551,8 +20635,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 128(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 128(R0)
 	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	FMOVQ F18, 128(R0)
 	CMP $0x28, R4
 	BLT partial5
 	FMOVQ 144(R1), F16
@@ -19560,8 +20644,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 144(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 144(R0)
 	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
+	FMOVQ F18, 144(R0)
 	CMP $0x2c, R4
 	BLT partial5
 	FMOVQ 160(R1), F16
@@ -19569,8 +20653,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 160(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 160(R0)
 	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
+	FMOVQ F18, 160(R0)
 	CMP $0x30, R4
 	BLT partial5
 	FMOVQ 176(R1), F16
@@ -19578,8 +20662,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 176(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 176(R0)
 	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
+	FMOVQ F18, 176(R0)
 	CMP $0x34, R4
 	BLT partial5
 	FMOVQ 192(R1), F16
@@ -19587,8 +20671,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 192(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 192(R0)
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	FMOVQ F18, 192(R0)
 	CMP $0x38, R4
 	BLT partial5
 	FMOVQ 208(R1), F16
@@ -19596,8 +20680,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 208(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 208(R0)
 	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	FMOVQ F18, 208(R0)
 	CMP $0x3c, R4
 	BLT partial5
 	FMOVQ 224(R1), F16
@@ -19605,8 +20689,8 @@ tail3:
 	WORD $0x6e31de12 // fmul v18.4s, v16.4s, v17.4s
 	FMOVQ 224(R3), F17
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVQ F18, 224(R0)
 	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	FMOVQ F18, 224(R0)
 partial5:
 	MOVD R4, R5
 	AND $0x03, R5
@@ -19620,6 +20704,7 @@ partial5:
 	MOVD $-1, R6
 	LSL R5, R6
 	MVN R6, R6
+	LSR $0x02, R4
 	FMOVS 0(R1), F16
 	TBZ $1, R6, lanes6
 	ADD $4, R1, R16
@@ -19655,17 +20740,6 @@ lanes7:
 	VLD1 (R16), V17.S[3]
 lanes8:
 	WORD $0x6e31de50 // fmul v16.4s, v18.4s, v17.4s
-	FMOVS F18, 0(R0)
-	TBZ $1, R6, lanes9
-	ADD $4, R0, R16
-	VST1 V18.S[1], (R16)
-	TBZ $2, R6, lanes9
-	ADD $8, R0, R16
-	VST1 V18.S[2], (R16)
-	TBZ $3, R6, lanes9
-	ADD $12, R0, R16
-	VST1 V18.S[3], (R16)
-lanes9:
 	VMOV V16.B16, V30.B16
 	FMOVS F16, F16
 	TBZ $1, R6, lanes10
@@ -19675,7 +20749,6 @@ lanes9:
 	TBZ $3, R6, lanes10
 	VMOV V30.S[3], V16.S[3]
 lanes10:
-	LSR $0x02, R4
 	CMP $0x01, R4
 	BEQ case11
 	CMP $0x02, R4
@@ -19707,52 +20780,64 @@ lanes10:
 	CMP $0x0f, R4
 	BEQ case25
 	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
-	B done4
+	B added9
 case11:
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
-	B done4
+	B added9
 case12:
 	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
-	B done4
+	B added9
 case13:
 	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	B done4
+	B added9
 case14:
 	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
-	B done4
+	B added9
 case15:
 	WORD $0x4e30d4a5 // fadd v5.4s, v5.4s, v16.4s
-	B done4
+	B added9
 case16:
 	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
-	B done4
+	B added9
 case17:
 	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
-	B done4
+	B added9
 case18:
 	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
-	B done4
+	B added9
 case19:
 	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
-	B done4
+	B added9
 case20:
 	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
-	B done4
+	B added9
 case21:
 	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
-	B done4
+	B added9
 case22:
 	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	B done4
+	B added9
 case23:
 	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	B done4
+	B added9
 case24:
 	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	B done4
+	B added9
 case25:
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	B done4
+	B added9
+added9:
+	FMOVS F18, 0(R0)
+	TBZ $1, R6, lanes26
+	ADD $4, R0, R16
+	VST1 V18.S[1], (R16)
+	TBZ $2, R6, lanes26
+	ADD $8, R0, R16
+	VST1 V18.S[2], (R16)
+	TBZ $3, R6, lanes26
+	ADD $12, R0, R16
+	VST1 V18.S[3], (R16)
+lanes26:
 done4:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
@@ -19801,268 +20886,268 @@ case1:
 	MOVD vData+40(FP), R3
 	MOVD n+8(FP), R4
 	SUBS $0x20, R4
-	BLT tail27
-whole26:
+	BLT tail28
+whole27:
 	FMOVQ 0(R1), F16
 	FMOVQ 0(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 0(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 0(R0)
 	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	FMOVQ F18, 0(R0)
 	FMOVQ 16(R1), F16
 	FMOVQ 16(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 16(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 16(R0)
 	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	FMOVQ F18, 16(R0)
 	FMOVQ 32(R1), F16
 	FMOVQ 32(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 32(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 32(R0)
 	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	FMOVQ F18, 32(R0)
 	FMOVQ 48(R1), F16
 	FMOVQ 48(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 48(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 48(R0)
 	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	FMOVQ F18, 48(R0)
 	FMOVQ 64(R1), F16
 	FMOVQ 64(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 64(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 64(R0)
 	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	FMOVQ F18, 64(R0)
 	FMOVQ 80(R1), F16
 	FMOVQ 80(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 80(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 80(R0)
 	WORD $0x4e70d4a5 // fadd v5.2d, v5.2d, v16.2d
+	FMOVQ F18, 80(R0)
 	FMOVQ 96(R1), F16
 	FMOVQ 96(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 96(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 96(R0)
 	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
+	FMOVQ F18, 96(R0)
 	FMOVQ 112(R1), F16
 	FMOVQ 112(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 112(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 112(R0)
 	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
+	FMOVQ F18, 112(R0)
 	FMOVQ 128(R1), F16
 	FMOVQ 128(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 128(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 128(R0)
 	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	FMOVQ F18, 128(R0)
 	FMOVQ 144(R1), F16
 	FMOVQ 144(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 144(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 144(R0)
 	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
+	FMOVQ F18, 144(R0)
 	FMOVQ 160(R1), F16
 	FMOVQ 160(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 160(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 160(R0)
 	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
+	FMOVQ F18, 160(R0)
 	FMOVQ 176(R1), F16
 	FMOVQ 176(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 176(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 176(R0)
 	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
+	FMOVQ F18, 176(R0)
 	FMOVQ 192(R1), F16
 	FMOVQ 192(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 192(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 192(R0)
 	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	FMOVQ F18, 192(R0)
 	FMOVQ 208(R1), F16
 	FMOVQ 208(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 208(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 208(R0)
 	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	FMOVQ F18, 208(R0)
 	FMOVQ 224(R1), F16
 	FMOVQ 224(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 224(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 224(R0)
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	FMOVQ F18, 224(R0)
 	FMOVQ 240(R1), F16
 	FMOVQ 240(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 240(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 240(R0)
 	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
+	FMOVQ F18, 240(R0)
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	ADD $0x00000100, R2
 	ADD $0x00000100, R3
 	SUBS $0x20, R4
-	BGE whole26
-tail27:
+	BGE whole27
+tail28:
 	ADD $0x20, R4
 	CMP $0x02, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 0(R1), F16
 	FMOVQ 0(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 0(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 0(R0)
 	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	FMOVQ F18, 0(R0)
 	CMP $0x04, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 16(R1), F16
 	FMOVQ 16(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 16(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 16(R0)
 	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	FMOVQ F18, 16(R0)
 	CMP $0x06, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 32(R1), F16
 	FMOVQ 32(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 32(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 32(R0)
 	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	FMOVQ F18, 32(R0)
 	CMP $0x08, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 48(R1), F16
 	FMOVQ 48(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 48(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 48(R0)
 	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	FMOVQ F18, 48(R0)
 	CMP $0x0a, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 64(R1), F16
 	FMOVQ 64(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 64(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 64(R0)
 	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	FMOVQ F18, 64(R0)
 	CMP $0x0c, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 80(R1), F16
 	FMOVQ 80(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 80(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 80(R0)
 	WORD $0x4e70d4a5 // fadd v5.2d, v5.2d, v16.2d
+	FMOVQ F18, 80(R0)
 	CMP $0x0e, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 96(R1), F16
 	FMOVQ 96(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 96(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 96(R0)
 	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
+	FMOVQ F18, 96(R0)
 	CMP $0x10, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 112(R1), F16
 	FMOVQ 112(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 112(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 112(R0)
 	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
+	FMOVQ F18, 112(R0)
 	CMP $0x12, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 128(R1), F16
 	FMOVQ 128(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 128(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 128(R0)
 	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	FMOVQ F18, 128(R0)
 	CMP $0x14, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 144(R1), F16
 	FMOVQ 144(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 144(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 144(R0)
 	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
+	FMOVQ F18, 144(R0)
 	CMP $0x16, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 160(R1), F16
 	FMOVQ 160(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 160(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 160(R0)
 	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
+	FMOVQ F18, 160(R0)
 	CMP $0x18, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 176(R1), F16
 	FMOVQ 176(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 176(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 176(R0)
 	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
+	FMOVQ F18, 176(R0)
 	CMP $0x1a, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 192(R1), F16
 	FMOVQ 192(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 192(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 192(R0)
 	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	FMOVQ F18, 192(R0)
 	CMP $0x1c, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 208(R1), F16
 	FMOVQ 208(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 208(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 208(R0)
 	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	FMOVQ F18, 208(R0)
 	CMP $0x1e, R4
-	BLT partial29
+	BLT partial30
 	FMOVQ 224(R1), F16
 	FMOVQ 224(R2), F17
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVQ 224(R3), F17
 	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVQ F18, 224(R0)
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-partial29:
+	FMOVQ F18, 224(R0)
+partial30:
 	MOVD R4, R5
 	AND $0x01, R5
 	TST R5, R5
-	BEQ done28
+	BEQ done29
 	SUBS R5, R4
 	ADD R4<<3, R0, R0
 	ADD R4<<3, R1, R1
@@ -20071,112 +21156,113 @@ partial29:
 	MOVD $-1, R6
 	LSL R5, R6
 	MVN R6, R6
+	LSR $0x01, R4
 	FMOVD 0(R1), F16
-	TBZ $1, R6, lanes30
+	TBZ $1, R6, lanes31
 	ADD $8, R1, R16
 	VLD1 (R16), V16.D[1]
-lanes30:
+lanes31:
 	FMOVD 0(R2), F17
-	TBZ $1, R6, lanes31
+	TBZ $1, R6, lanes32
 	ADD $8, R2, R16
 	VLD1 (R16), V17.D[1]
-lanes31:
+lanes32:
 	WORD $0x6e71de12 // fmul v18.2d, v16.2d, v17.2d
 	FMOVD 0(R3), F17
-	TBZ $1, R6, lanes32
+	TBZ $1, R6, lanes33
 	ADD $8, R3, R16
 	VLD1 (R16), V17.D[1]
-lanes32:
-	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
-	FMOVD F18, 0(R0)
-	TBZ $1, R6, lanes33
-	ADD $8, R0, R16
-	VST1 V18.D[1], (R16)
 lanes33:
+	WORD $0x6e71de50 // fmul v16.2d, v18.2d, v17.2d
 	VMOV V16.B16, V30.B16
 	FMOVD F16, F16
-	TBZ $1, R6, lanes34
+	TBZ $1, R6, lanes35
 	VMOV V30.D[1], V16.D[1]
-lanes34:
-	LSR $0x01, R4
+lanes35:
 	CMP $0x01, R4
-	BEQ case35
-	CMP $0x02, R4
 	BEQ case36
-	CMP $0x03, R4
+	CMP $0x02, R4
 	BEQ case37
-	CMP $0x04, R4
+	CMP $0x03, R4
 	BEQ case38
-	CMP $0x05, R4
+	CMP $0x04, R4
 	BEQ case39
-	CMP $0x06, R4
+	CMP $0x05, R4
 	BEQ case40
-	CMP $0x07, R4
+	CMP $0x06, R4
 	BEQ case41
-	CMP $0x08, R4
+	CMP $0x07, R4
 	BEQ case42
-	CMP $0x09, R4
+	CMP $0x08, R4
 	BEQ case43
-	CMP $0x0a, R4
+	CMP $0x09, R4
 	BEQ case44
-	CMP $0x0b, R4
+	CMP $0x0a, R4
 	BEQ case45
-	CMP $0x0c, R4
+	CMP $0x0b, R4
 	BEQ case46
-	CMP $0x0d, R4
+	CMP $0x0c, R4
 	BEQ case47
-	CMP $0x0e, R4
+	CMP $0x0d, R4
 	BEQ case48
-	CMP $0x0f, R4
+	CMP $0x0e, R4
 	BEQ case49
+	CMP $0x0f, R4
+	BEQ case50
 	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
-	B done28
-case35:
-	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
-	B done28
+	B added34
 case36:
-	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
-	B done28
+	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
+	B added34
 case37:
-	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
-	B done28
+	WORD $0x4e70d442 // fadd v2.2d, v2.2d, v16.2d
+	B added34
 case38:
-	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
-	B done28
+	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	B added34
 case39:
-	WORD $0x4e70d4a5 // fadd v5.2d, v5.2d, v16.2d
-	B done28
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	B added34
 case40:
-	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
-	B done28
+	WORD $0x4e70d4a5 // fadd v5.2d, v5.2d, v16.2d
+	B added34
 case41:
-	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
-	B done28
+	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
+	B added34
 case42:
-	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
-	B done28
+	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
+	B added34
 case43:
-	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
-	B done28
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	B added34
 case44:
-	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
-	B done28
+	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
+	B added34
 case45:
-	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
-	B done28
+	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
+	B added34
 case46:
-	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
-	B done28
+	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
+	B added34
 case47:
-	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
-	B done28
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	B added34
 case48:
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	B done28
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	B added34
 case49:
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
+	B added34
+case50:
 	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
-	B done28
-done28:
+	B added34
+added34:
+	FMOVD F18, 0(R0)
+	TBZ $1, R6, lanes51
+	ADD $8, R0, R16
+	VST1 V18.D[1], (R16)
+lanes51:
+done29:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -20485,8 +21571,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 0(R0)
 	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
+	FMOVQ F21, 0(R0)
 	FMOVQ 16(R2), F19
 	FMOVQ 16(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20498,8 +21584,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 16(R0)
 	WORD $0x4e33d421 // fadd v1.4s, v1.4s, v19.4s
+	FMOVQ F21, 16(R0)
 	FMOVQ 32(R2), F19
 	FMOVQ 32(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20511,8 +21597,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 32(R0)
 	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
+	FMOVQ F21, 32(R0)
 	FMOVQ 48(R2), F19
 	FMOVQ 48(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20524,8 +21610,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 48(R0)
 	WORD $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
+	FMOVQ F21, 48(R0)
 	FMOVQ 64(R2), F19
 	FMOVQ 64(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20537,8 +21623,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 64(R0)
 	WORD $0x4e33d484 // fadd v4.4s, v4.4s, v19.4s
+	FMOVQ F21, 64(R0)
 	FMOVQ 80(R2), F19
 	FMOVQ 80(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20550,8 +21636,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 80(R0)
 	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
+	FMOVQ F21, 80(R0)
 	FMOVQ 96(R2), F19
 	FMOVQ 96(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20563,8 +21649,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 96(R0)
 	WORD $0x4e33d4c6 // fadd v6.4s, v6.4s, v19.4s
+	FMOVQ F21, 96(R0)
 	FMOVQ 112(R2), F19
 	FMOVQ 112(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20576,8 +21662,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 112(R0)
 	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
+	FMOVQ F21, 112(R0)
 	FMOVQ 128(R2), F19
 	FMOVQ 128(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20589,8 +21675,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 128(R0)
 	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
+	FMOVQ F21, 128(R0)
 	FMOVQ 144(R2), F19
 	FMOVQ 144(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20602,8 +21688,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 144(R0)
 	WORD $0x4e33d529 // fadd v9.4s, v9.4s, v19.4s
+	FMOVQ F21, 144(R0)
 	FMOVQ 160(R2), F19
 	FMOVQ 160(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20615,8 +21701,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 160(R0)
 	WORD $0x4e33d54a // fadd v10.4s, v10.4s, v19.4s
+	FMOVQ F21, 160(R0)
 	FMOVQ 176(R2), F19
 	FMOVQ 176(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20628,8 +21714,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 176(R0)
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
+	FMOVQ F21, 176(R0)
 	FMOVQ 192(R2), F19
 	FMOVQ 192(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20641,8 +21727,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 192(R0)
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	FMOVQ F21, 192(R0)
 	FMOVQ 208(R2), F19
 	FMOVQ 208(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20654,8 +21740,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 208(R0)
 	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	FMOVQ F21, 208(R0)
 	FMOVQ 224(R2), F19
 	FMOVQ 224(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20667,8 +21753,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 224(R0)
 	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
+	FMOVQ F21, 224(R0)
 	FMOVQ 240(R2), F19
 	FMOVQ 240(R1), F20
 	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
@@ -20680,8 +21766,8 @@ whole2:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 240(R0)
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	FMOVQ F21, 240(R0)
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	ADD $0x00000100, R2
@@ -20702,8 +21788,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 0(R0)
 	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
+	FMOVQ F21, 0(R0)
 	CMP $0x08, R3
 	BLT partial5
 	FMOVQ 16(R2), F19
@@ -20717,8 +21803,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 16(R0)
 	WORD $0x4e33d421 // fadd v1.4s, v1.4s, v19.4s
+	FMOVQ F21, 16(R0)
 	CMP $0x0c, R3
 	BLT partial5
 	FMOVQ 32(R2), F19
@@ -20732,8 +21818,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 32(R0)
 	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
+	FMOVQ F21, 32(R0)
 	CMP $0x10, R3
 	BLT partial5
 	FMOVQ 48(R2), F19
@@ -20747,8 +21833,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 48(R0)
 	WORD $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
+	FMOVQ F21, 48(R0)
 	CMP $0x14, R3
 	BLT partial5
 	FMOVQ 64(R2), F19
@@ -20762,8 +21848,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 64(R0)
 	WORD $0x4e33d484 // fadd v4.4s, v4.4s, v19.4s
+	FMOVQ F21, 64(R0)
 	CMP $0x18, R3
 	BLT partial5
 	FMOVQ 80(R2), F19
@@ -20777,8 +21863,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 80(R0)
 	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
+	FMOVQ F21, 80(R0)
 	CMP $0x1c, R3
 	BLT partial5
 	FMOVQ 96(R2), F19
@@ -20792,8 +21878,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 96(R0)
 	WORD $0x4e33d4c6 // fadd v6.4s, v6.4s, v19.4s
+	FMOVQ F21, 96(R0)
 	CMP $0x20, R3
 	BLT partial5
 	FMOVQ 112(R2), F19
@@ -20807,8 +21893,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 112(R0)
 	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
+	FMOVQ F21, 112(R0)
 	CMP $0x24, R3
 	BLT partial5
 	FMOVQ 128(R2), F19
@@ -20822,8 +21908,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 128(R0)
 	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
+	FMOVQ F21, 128(R0)
 	CMP $0x28, R3
 	BLT partial5
 	FMOVQ 144(R2), F19
@@ -20837,8 +21923,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 144(R0)
 	WORD $0x4e33d529 // fadd v9.4s, v9.4s, v19.4s
+	FMOVQ F21, 144(R0)
 	CMP $0x2c, R3
 	BLT partial5
 	FMOVQ 160(R2), F19
@@ -20852,8 +21938,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 160(R0)
 	WORD $0x4e33d54a // fadd v10.4s, v10.4s, v19.4s
+	FMOVQ F21, 160(R0)
 	CMP $0x30, R3
 	BLT partial5
 	FMOVQ 176(R2), F19
@@ -20867,8 +21953,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 176(R0)
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
+	FMOVQ F21, 176(R0)
 	CMP $0x34, R3
 	BLT partial5
 	FMOVQ 192(R2), F19
@@ -20882,8 +21968,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 192(R0)
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	FMOVQ F21, 192(R0)
 	CMP $0x38, R3
 	BLT partial5
 	FMOVQ 208(R2), F19
@@ -20897,8 +21983,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 208(R0)
 	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	FMOVQ F21, 208(R0)
 	CMP $0x3c, R3
 	BLT partial5
 	FMOVQ 224(R2), F19
@@ -20912,8 +21998,8 @@ tail3:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVQ F21, 224(R0)
 	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
+	FMOVQ F21, 224(R0)
 partial5:
 	MOVD R3, R4
 	AND $0x03, R4
@@ -20926,6 +22012,7 @@ partial5:
 	MOVD $-1, R5
 	LSL R4, R5
 	MVN R5, R5
+	LSR $0x02, R3
 	FMOVS 0(R2), F19
 	TBZ $1, R5, lanes6
 	ADD $4, R2, R16
@@ -20957,17 +22044,6 @@ lanes7:
 	WORD $0x4eb4d653 // fsub v19.4s, v18.4s, v20.4s
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
 	WORD $0x4e34d6f3 // fadd v19.4s, v23.4s, v20.4s
-	FMOVS F21, 0(R0)
-	TBZ $1, R5, lanes8
-	ADD $4, R0, R16
-	VST1 V21.S[1], (R16)
-	TBZ $2, R5, lanes8
-	ADD $8, R0, R16
-	VST1 V21.S[2], (R16)
-	TBZ $3, R5, lanes8
-	ADD $12, R0, R16
-	VST1 V21.S[3], (R16)
-lanes8:
 	VMOV V19.B16, V30.B16
 	FMOVS F19, F19
 	TBZ $1, R5, lanes9
@@ -20977,7 +22053,6 @@ lanes8:
 	TBZ $3, R5, lanes9
 	VMOV V30.S[3], V19.S[3]
 lanes9:
-	LSR $0x02, R3
 	CMP $0x01, R3
 	BEQ case10
 	CMP $0x02, R3
@@ -21009,52 +22084,64 @@ lanes9:
 	CMP $0x0f, R3
 	BEQ case24
 	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
-	B done4
+	B added8
 case10:
 	WORD $0x4e33d421 // fadd v1.4s, v1.4s, v19.4s
-	B done4
+	B added8
 case11:
 	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
-	B done4
+	B added8
 case12:
 	WORD $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
-	B done4
+	B added8
 case13:
 	WORD $0x4e33d484 // fadd v4.4s, v4.4s, v19.4s
-	B done4
+	B added8
 case14:
 	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
-	B done4
+	B added8
 case15:
 	WORD $0x4e33d4c6 // fadd v6.4s, v6.4s, v19.4s
-	B done4
+	B added8
 case16:
 	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
-	B done4
+	B added8
 case17:
 	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
-	B done4
+	B added8
 case18:
 	WORD $0x4e33d529 // fadd v9.4s, v9.4s, v19.4s
-	B done4
+	B added8
 case19:
 	WORD $0x4e33d54a // fadd v10.4s, v10.4s, v19.4s
-	B done4
+	B added8
 case20:
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
-	B done4
+	B added8
 case21:
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	B done4
+	B added8
 case22:
 	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	B done4
+	B added8
 case23:
 	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
-	B done4
+	B added8
 case24:
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	B done4
+	B added8
+added8:
+	FMOVS F21, 0(R0)
+	TBZ $1, R5, lanes25
+	ADD $4, R0, R16
+	VST1 V21.S[1], (R16)
+	TBZ $2, R5, lanes25
+	ADD $8, R0, R16
+	VST1 V21.S[2], (R16)
+	TBZ $3, R5, lanes25
+	ADD $12, R0, R16
+	VST1 V21.S[3], (R16)
+lanes25:
 done4:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
@@ -21105,8 +22192,8 @@ case1:
 	VMOVQ $0x3ff0000000000000, $0x3ff0000000000000, V18
 	MOVD n+8(FP), R3
 	SUBS $0x20, R3
-	BLT tail26
-whole25:
+	BLT tail27
+whole26:
 	FMOVQ 0(R2), F19
 	FMOVQ 0(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21118,8 +22205,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 0(R0)
 	WORD $0x4e73d400 // fadd v0.2d, v0.2d, v19.2d
+	FMOVQ F21, 0(R0)
 	FMOVQ 16(R2), F19
 	FMOVQ 16(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21131,8 +22218,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 16(R0)
 	WORD $0x4e73d421 // fadd v1.2d, v1.2d, v19.2d
+	FMOVQ F21, 16(R0)
 	FMOVQ 32(R2), F19
 	FMOVQ 32(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21144,8 +22231,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 32(R0)
 	WORD $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
+	FMOVQ F21, 32(R0)
 	FMOVQ 48(R2), F19
 	FMOVQ 48(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21157,8 +22244,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 48(R0)
 	WORD $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
+	FMOVQ F21, 48(R0)
 	FMOVQ 64(R2), F19
 	FMOVQ 64(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21170,8 +22257,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 64(R0)
 	WORD $0x4e73d484 // fadd v4.2d, v4.2d, v19.2d
+	FMOVQ F21, 64(R0)
 	FMOVQ 80(R2), F19
 	FMOVQ 80(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21183,8 +22270,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 80(R0)
 	WORD $0x4e73d4a5 // fadd v5.2d, v5.2d, v19.2d
+	FMOVQ F21, 80(R0)
 	FMOVQ 96(R2), F19
 	FMOVQ 96(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21196,8 +22283,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 96(R0)
 	WORD $0x4e73d4c6 // fadd v6.2d, v6.2d, v19.2d
+	FMOVQ F21, 96(R0)
 	FMOVQ 112(R2), F19
 	FMOVQ 112(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21209,8 +22296,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 112(R0)
 	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	FMOVQ F21, 112(R0)
 	FMOVQ 128(R2), F19
 	FMOVQ 128(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21222,8 +22309,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 128(R0)
 	WORD $0x4e73d508 // fadd v8.2d, v8.2d, v19.2d
+	FMOVQ F21, 128(R0)
 	FMOVQ 144(R2), F19
 	FMOVQ 144(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21235,8 +22322,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 144(R0)
 	WORD $0x4e73d529 // fadd v9.2d, v9.2d, v19.2d
+	FMOVQ F21, 144(R0)
 	FMOVQ 160(R2), F19
 	FMOVQ 160(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21248,8 +22335,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 160(R0)
 	WORD $0x4e73d54a // fadd v10.2d, v10.2d, v19.2d
+	FMOVQ F21, 160(R0)
 	FMOVQ 176(R2), F19
 	FMOVQ 176(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21261,8 +22348,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 176(R0)
 	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
+	FMOVQ F21, 176(R0)
 	FMOVQ 192(R2), F19
 	FMOVQ 192(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21274,8 +22361,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 192(R0)
 	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
+	FMOVQ F21, 192(R0)
 	FMOVQ 208(R2), F19
 	FMOVQ 208(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21287,8 +22374,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 208(R0)
 	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	FMOVQ F21, 208(R0)
 	FMOVQ 224(R2), F19
 	FMOVQ 224(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21300,8 +22387,8 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 224(R0)
 	WORD $0x4e73d5ce // fadd v14.2d, v14.2d, v19.2d
+	FMOVQ F21, 224(R0)
 	FMOVQ 240(R2), F19
 	FMOVQ 240(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21313,17 +22400,17 @@ whole25:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 240(R0)
 	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	FMOVQ F21, 240(R0)
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	ADD $0x00000100, R2
 	SUBS $0x20, R3
-	BGE whole25
-tail26:
+	BGE whole26
+tail27:
 	ADD $0x20, R3
 	CMP $0x02, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 0(R2), F19
 	FMOVQ 0(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21335,10 +22422,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 0(R0)
 	WORD $0x4e73d400 // fadd v0.2d, v0.2d, v19.2d
+	FMOVQ F21, 0(R0)
 	CMP $0x04, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 16(R2), F19
 	FMOVQ 16(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21350,10 +22437,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 16(R0)
 	WORD $0x4e73d421 // fadd v1.2d, v1.2d, v19.2d
+	FMOVQ F21, 16(R0)
 	CMP $0x06, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 32(R2), F19
 	FMOVQ 32(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21365,10 +22452,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 32(R0)
 	WORD $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
+	FMOVQ F21, 32(R0)
 	CMP $0x08, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 48(R2), F19
 	FMOVQ 48(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21380,10 +22467,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 48(R0)
 	WORD $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
+	FMOVQ F21, 48(R0)
 	CMP $0x0a, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 64(R2), F19
 	FMOVQ 64(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21395,10 +22482,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 64(R0)
 	WORD $0x4e73d484 // fadd v4.2d, v4.2d, v19.2d
+	FMOVQ F21, 64(R0)
 	CMP $0x0c, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 80(R2), F19
 	FMOVQ 80(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21410,10 +22497,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 80(R0)
 	WORD $0x4e73d4a5 // fadd v5.2d, v5.2d, v19.2d
+	FMOVQ F21, 80(R0)
 	CMP $0x0e, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 96(R2), F19
 	FMOVQ 96(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21425,10 +22512,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 96(R0)
 	WORD $0x4e73d4c6 // fadd v6.2d, v6.2d, v19.2d
+	FMOVQ F21, 96(R0)
 	CMP $0x10, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 112(R2), F19
 	FMOVQ 112(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21440,10 +22527,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 112(R0)
 	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	FMOVQ F21, 112(R0)
 	CMP $0x12, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 128(R2), F19
 	FMOVQ 128(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21455,10 +22542,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 128(R0)
 	WORD $0x4e73d508 // fadd v8.2d, v8.2d, v19.2d
+	FMOVQ F21, 128(R0)
 	CMP $0x14, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 144(R2), F19
 	FMOVQ 144(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21470,10 +22557,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 144(R0)
 	WORD $0x4e73d529 // fadd v9.2d, v9.2d, v19.2d
+	FMOVQ F21, 144(R0)
 	CMP $0x16, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 160(R2), F19
 	FMOVQ 160(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21485,10 +22572,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 160(R0)
 	WORD $0x4e73d54a // fadd v10.2d, v10.2d, v19.2d
+	FMOVQ F21, 160(R0)
 	CMP $0x18, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 176(R2), F19
 	FMOVQ 176(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21500,10 +22587,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 176(R0)
 	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
+	FMOVQ F21, 176(R0)
 	CMP $0x1a, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 192(R2), F19
 	FMOVQ 192(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21515,10 +22602,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 192(R0)
 	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
+	FMOVQ F21, 192(R0)
 	CMP $0x1c, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 208(R2), F19
 	FMOVQ 208(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21530,10 +22617,10 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 208(R0)
 	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	FMOVQ F21, 208(R0)
 	CMP $0x1e, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 224(R2), F19
 	FMOVQ 224(R1), F20
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
@@ -21545,13 +22632,13 @@ tail26:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVQ F21, 224(R0)
 	WORD $0x4e73d5ce // fadd v14.2d, v14.2d, v19.2d
-partial28:
+	FMOVQ F21, 224(R0)
+partial29:
 	MOVD R3, R4
 	AND $0x01, R4
 	TST R4, R4
-	BEQ done27
+	BEQ done28
 	SUBS R4, R3
 	ADD R3<<3, R0, R0
 	ADD R3<<3, R1, R1
@@ -21559,16 +22646,17 @@ partial28:
 	MOVD $-1, R5
 	LSL R4, R5
 	MVN R5, R5
+	LSR $0x01, R3
 	FMOVD 0(R2), F19
-	TBZ $1, R5, lanes29
+	TBZ $1, R5, lanes30
 	ADD $8, R2, R16
 	VLD1 (R16), V19.D[1]
-lanes29:
+lanes30:
 	FMOVD 0(R1), F20
-	TBZ $1, R5, lanes30
+	TBZ $1, R5, lanes31
 	ADD $8, R1, R16
 	VLD1 (R16), V20.D[1]
-lanes30:
+lanes31:
 	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
 	WORD $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
 	WORD $0x6e76de15 // fmul v21.2d, v16.2d, v22.2d
@@ -21578,95 +22666,95 @@ lanes30:
 	WORD $0x4ef4d653 // fsub v19.2d, v18.2d, v20.2d
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	WORD $0x4e74d6f3 // fadd v19.2d, v23.2d, v20.2d
-	FMOVD F21, 0(R0)
-	TBZ $1, R5, lanes31
-	ADD $8, R0, R16
-	VST1 V21.D[1], (R16)
-lanes31:
 	VMOV V19.B16, V30.B16
 	FMOVD F19, F19
-	TBZ $1, R5, lanes32
+	TBZ $1, R5, lanes33
 	VMOV V30.D[1], V19.D[1]
-lanes32:
-	LSR $0x01, R3
+lanes33:
 	CMP $0x01, R3
-	BEQ case33
-	CMP $0x02, R3
 	BEQ case34
-	CMP $0x03, R3
+	CMP $0x02, R3
 	BEQ case35
-	CMP $0x04, R3
+	CMP $0x03, R3
 	BEQ case36
-	CMP $0x05, R3
+	CMP $0x04, R3
 	BEQ case37
-	CMP $0x06, R3
+	CMP $0x05, R3
 	BEQ case38
-	CMP $0x07, R3
+	CMP $0x06, R3
 	BEQ case39
-	CMP $0x08, R3
+	CMP $0x07, R3
 	BEQ case40
-	CMP $0x09, R3
+	CMP $0x08, R3
 	BEQ case41
-	CMP $0x0a, R3
+	CMP $0x09, R3
 	BEQ case42
-	CMP $0x0b, R3
+	CMP $0x0a, R3
 	BEQ case43
-	CMP $0x0c, R3
+	CMP $0x0b, R3
 	BEQ case44
-	CMP $0x0d, R3
+	CMP $0x0c, R3
 	BEQ case45
-	CMP $0x0e, R3
+	CMP $0x0d, R3
 	BEQ case46
-	CMP $0x0f, R3
+	CMP $0x0e, R3
 	BEQ case47
+	CMP $0x0f, R3
+	BEQ case48
 	WORD $0x4e73d400 // fadd v0.2d, v0.2d, v19.2d
-	B done27
-case33:
-	WORD $0x4e73d421 // fadd v1.2d, v1.2d, v19.2d
-	B done27
+	B added32
 case34:
-	WORD $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
-	B done27
+	WORD $0x4e73d421 // fadd v1.2d, v1.2d, v19.2d
+	B added32
 case35:
-	WORD $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
-	B done27
+	WORD $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
+	B added32
 case36:
-	WORD $0x4e73d484 // fadd v4.2d, v4.2d, v19.2d
-	B done27
+	WORD $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
+	B added32
 case37:
-	WORD $0x4e73d4a5 // fadd v5.2d, v5.2d, v19.2d
-	B done27
+	WORD $0x4e73d484 // fadd v4.2d, v4.2d, v19.2d
+	B added32
 case38:
-	WORD $0x4e73d4c6 // fadd v6.2d, v6.2d, v19.2d
-	B done27
+	WORD $0x4e73d4a5 // fadd v5.2d, v5.2d, v19.2d
+	B added32
 case39:
-	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
-	B done27
+	WORD $0x4e73d4c6 // fadd v6.2d, v6.2d, v19.2d
+	B added32
 case40:
-	WORD $0x4e73d508 // fadd v8.2d, v8.2d, v19.2d
-	B done27
+	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	B added32
 case41:
-	WORD $0x4e73d529 // fadd v9.2d, v9.2d, v19.2d
-	B done27
+	WORD $0x4e73d508 // fadd v8.2d, v8.2d, v19.2d
+	B added32
 case42:
-	WORD $0x4e73d54a // fadd v10.2d, v10.2d, v19.2d
-	B done27
+	WORD $0x4e73d529 // fadd v9.2d, v9.2d, v19.2d
+	B added32
 case43:
-	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
-	B done27
+	WORD $0x4e73d54a // fadd v10.2d, v10.2d, v19.2d
+	B added32
 case44:
-	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
-	B done27
+	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
+	B added32
 case45:
-	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
-	B done27
+	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
+	B added32
 case46:
-	WORD $0x4e73d5ce // fadd v14.2d, v14.2d, v19.2d
-	B done27
+	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	B added32
 case47:
+	WORD $0x4e73d5ce // fadd v14.2d, v14.2d, v19.2d
+	B added32
+case48:
 	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
-	B done27
-done27:
+	B added32
+added32:
+	FMOVD F21, 0(R0)
+	TBZ $1, R5, lanes49
+	ADD $8, R0, R16
+	VST1 V21.D[1], (R16)
+lanes49:
+done28:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -22025,9 +23113,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 0(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
 	FMOVQ F22, 0(R0)
 	FMOVQ F21, 0(R4)
-	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
 	FMOVQ 16(R0), F19
 	FMOVQ 16(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22040,9 +23128,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 16(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
 	FMOVQ F22, 16(R0)
 	FMOVQ F21, 16(R4)
-	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
 	FMOVQ 32(R0), F19
 	FMOVQ 32(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22055,9 +23143,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 32(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d442 // fadd v2.4s, v2.4s, v20.4s
 	FMOVQ F22, 32(R0)
 	FMOVQ F21, 32(R4)
-	WORD $0x4e34d442 // fadd v2.4s, v2.4s, v20.4s
 	FMOVQ 48(R0), F19
 	FMOVQ 48(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22070,9 +23158,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 48(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
 	FMOVQ F22, 48(R0)
 	FMOVQ F21, 48(R4)
-	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
 	FMOVQ 64(R0), F19
 	FMOVQ 64(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22085,9 +23173,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 64(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
 	FMOVQ F22, 64(R0)
 	FMOVQ F21, 64(R4)
-	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
 	FMOVQ 80(R0), F19
 	FMOVQ 80(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22100,9 +23188,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 80(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
 	FMOVQ F22, 80(R0)
 	FMOVQ F21, 80(R4)
-	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
 	FMOVQ 96(R0), F19
 	FMOVQ 96(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22115,9 +23203,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 96(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
 	FMOVQ F22, 96(R0)
 	FMOVQ F21, 96(R4)
-	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
 	FMOVQ 112(R0), F19
 	FMOVQ 112(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22130,9 +23218,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 112(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
 	FMOVQ F22, 112(R0)
 	FMOVQ F21, 112(R4)
-	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
 	FMOVQ 128(R0), F19
 	FMOVQ 128(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22145,9 +23233,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 128(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
 	FMOVQ F22, 128(R0)
 	FMOVQ F21, 128(R4)
-	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
 	FMOVQ 144(R0), F19
 	FMOVQ 144(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22160,9 +23248,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 144(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
 	FMOVQ F22, 144(R0)
 	FMOVQ F21, 144(R4)
-	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
 	FMOVQ 160(R0), F19
 	FMOVQ 160(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22175,9 +23263,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 160(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d54a // fadd v10.4s, v10.4s, v20.4s
 	FMOVQ F22, 160(R0)
 	FMOVQ F21, 160(R4)
-	WORD $0x4e34d54a // fadd v10.4s, v10.4s, v20.4s
 	FMOVQ 176(R0), F19
 	FMOVQ 176(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22190,9 +23278,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 176(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
 	FMOVQ F22, 176(R0)
 	FMOVQ F21, 176(R4)
-	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
 	FMOVQ 192(R0), F19
 	FMOVQ 192(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22205,9 +23293,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 192(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
 	FMOVQ F22, 192(R0)
 	FMOVQ F21, 192(R4)
-	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
 	FMOVQ 208(R0), F19
 	FMOVQ 208(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22220,9 +23308,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 208(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
 	FMOVQ F22, 208(R0)
 	FMOVQ F21, 208(R4)
-	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
 	FMOVQ 224(R0), F19
 	FMOVQ 224(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22235,9 +23323,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 224(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
 	FMOVQ F22, 224(R0)
 	FMOVQ F21, 224(R4)
-	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
 	FMOVQ 240(R0), F19
 	FMOVQ 240(R1), F20
 	WORD $0x6e34de15 // fmul v21.4s, v16.4s, v20.4s
@@ -22250,9 +23338,9 @@ whole2:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 240(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
 	FMOVQ F22, 240(R0)
 	FMOVQ F21, 240(R4)
-	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	ADD $0x00000100, R2
@@ -22276,9 +23364,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 0(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
 	FMOVQ F22, 0(R0)
 	FMOVQ F21, 0(R4)
-	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
 	CMP $0x08, R5
 	BLT partial5
 	FMOVQ 16(R0), F19
@@ -22293,9 +23381,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 16(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
 	FMOVQ F22, 16(R0)
 	FMOVQ F21, 16(R4)
-	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
 	CMP $0x0c, R5
 	BLT partial5
 	FMOVQ 32(R0), F19
@@ -22310,9 +23398,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 32(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d442 // fadd v2.4s, v2.4s, v20.4s
 	FMOVQ F22, 32(R0)
 	FMOVQ F21, 32(R4)
-	WORD $0x4e34d442 // fadd v2.4s, v2.4s, v20.4s
 	CMP $0x10, R5
 	BLT partial5
 	FMOVQ 48(R0), F19
@@ -22327,9 +23415,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 48(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
 	FMOVQ F22, 48(R0)
 	FMOVQ F21, 48(R4)
-	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
 	CMP $0x14, R5
 	BLT partial5
 	FMOVQ 64(R0), F19
@@ -22344,9 +23432,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 64(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
 	FMOVQ F22, 64(R0)
 	FMOVQ F21, 64(R4)
-	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
 	CMP $0x18, R5
 	BLT partial5
 	FMOVQ 80(R0), F19
@@ -22361,9 +23449,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 80(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
 	FMOVQ F22, 80(R0)
 	FMOVQ F21, 80(R4)
-	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
 	CMP $0x1c, R5
 	BLT partial5
 	FMOVQ 96(R0), F19
@@ -22378,9 +23466,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 96(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
 	FMOVQ F22, 96(R0)
 	FMOVQ F21, 96(R4)
-	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
 	CMP $0x20, R5
 	BLT partial5
 	FMOVQ 112(R0), F19
@@ -22395,9 +23483,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 112(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
 	FMOVQ F22, 112(R0)
 	FMOVQ F21, 112(R4)
-	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
 	CMP $0x24, R5
 	BLT partial5
 	FMOVQ 128(R0), F19
@@ -22412,9 +23500,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 128(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
 	FMOVQ F22, 128(R0)
 	FMOVQ F21, 128(R4)
-	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
 	CMP $0x28, R5
 	BLT partial5
 	FMOVQ 144(R0), F19
@@ -22429,9 +23517,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 144(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
 	FMOVQ F22, 144(R0)
 	FMOVQ F21, 144(R4)
-	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
 	CMP $0x2c, R5
 	BLT partial5
 	FMOVQ 160(R0), F19
@@ -22446,9 +23534,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 160(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d54a // fadd v10.4s, v10.4s, v20.4s
 	FMOVQ F22, 160(R0)
 	FMOVQ F21, 160(R4)
-	WORD $0x4e34d54a // fadd v10.4s, v10.4s, v20.4s
 	CMP $0x30, R5
 	BLT partial5
 	FMOVQ 176(R0), F19
@@ -22463,9 +23551,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 176(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
 	FMOVQ F22, 176(R0)
 	FMOVQ F21, 176(R4)
-	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
 	CMP $0x34, R5
 	BLT partial5
 	FMOVQ 192(R0), F19
@@ -22480,9 +23568,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 192(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
 	FMOVQ F22, 192(R0)
 	FMOVQ F21, 192(R4)
-	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
 	CMP $0x38, R5
 	BLT partial5
 	FMOVQ 208(R0), F19
@@ -22497,9 +23585,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 208(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
 	FMOVQ F22, 208(R0)
 	FMOVQ F21, 208(R4)
-	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
 	CMP $0x3c, R5
 	BLT partial5
 	FMOVQ 224(R0), F19
@@ -22514,9 +23602,9 @@ tail3:
 	WORD $0x4e33d695 // fadd v21.4s, v20.4s, v19.4s
 	FMOVQ 224(R3), F19
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
 	FMOVQ F22, 224(R0)
 	FMOVQ F21, 224(R4)
-	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
 partial5:
 	MOVD R5, R6
 	AND $0x03, R6
@@ -22531,6 +23619,7 @@ partial5:
 	MOVD $-1, R7
 	LSL R6, R7
 	MVN R7, R7
+	LSR $0x02, R5
 	FMOVS 0(R0), F19
 	TBZ $1, R7, lanes6
 	ADD $4, R0, R16
@@ -22593,115 +23682,115 @@ lanes9:
 	VLD1 (R16), V19.S[3]
 lanes10:
 	WORD $0x6e33ded4 // fmul v20.4s, v22.4s, v19.4s
-	FMOVS F22, 0(R0)
-	TBZ $1, R7, lanes11
-	ADD $4, R0, R16
-	VST1 V22.S[1], (R16)
-	TBZ $2, R7, lanes11
-	ADD $8, R0, R16
-	VST1 V22.S[2], (R16)
-	TBZ $3, R7, lanes11
-	ADD $12, R0, R16
-	VST1 V22.S[3], (R16)
-lanes11:
-	FMOVS F21, 0(R4)
-	TBZ $1, R7, lanes12
-	ADD $4, R4, R16
-	VST1 V21.S[1], (R16)
-	TBZ $2, R7, lanes12
-	ADD $8, R4, R16
-	VST1 V21.S[2], (R16)
-	TBZ $3, R7, lanes12
-	ADD $12, R4, R16
-	VST1 V21.S[3], (R16)
-lanes12:
 	VMOV V20.B16, V30.B16
 	FMOVS F20, F20
-	TBZ $1, R7, lanes13
+	TBZ $1, R7, lanes12
 	VMOV V30.S[1], V20.S[1]
-	TBZ $2, R7, lanes13
+	TBZ $2, R7, lanes12
 	VMOV V30.S[2], V20.S[2]
-	TBZ $3, R7, lanes13
+	TBZ $3, R7, lanes12
 	VMOV V30.S[3], V20.S[3]
-lanes13:
-	LSR $0x02, R5
+lanes12:
 	CMP $0x01, R5
-	BEQ case14
+	BEQ case13
 	CMP $0x02, R5
-	BEQ case15
+	BEQ case14
 	CMP $0x03, R5
-	BEQ case16
+	BEQ case15
 	CMP $0x04, R5
-	BEQ case17
+	BEQ case16
 	CMP $0x05, R5
-	BEQ case18
+	BEQ case17
 	CMP $0x06, R5
-	BEQ case19
+	BEQ case18
 	CMP $0x07, R5
-	BEQ case20
+	BEQ case19
 	CMP $0x08, R5
-	BEQ case21
+	BEQ case20
 	CMP $0x09, R5
-	BEQ case22
+	BEQ case21
 	CMP $0x0a, R5
-	BEQ case23
+	BEQ case22
 	CMP $0x0b, R5
-	BEQ case24
+	BEQ case23
 	CMP $0x0c, R5
-	BEQ case25
+	BEQ case24
 	CMP $0x0d, R5
-	BEQ case26
+	BEQ case25
 	CMP $0x0e, R5
-	BEQ case27
+	BEQ case26
 	CMP $0x0f, R5
-	BEQ case28
+	BEQ case27
 	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
-	B done4
-case14:
+	B added11
+case13:
 	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
-	B done4
-case15:
+	B added11
+case14:
 	WORD $0x4e34d442 // fadd v2.4s, v2.4s, v20.4s
-	B done4
-case16:
+	B added11
+case15:
 	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
-	B done4
-case17:
+	B added11
+case16:
 	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
-	B done4
-case18:
+	B added11
+case17:
 	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
-	B done4
-case19:
+	B added11
+case18:
 	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
-	B done4
-case20:
+	B added11
+case19:
 	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
-	B done4
-case21:
+	B added11
+case20:
 	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
-	B done4
-case22:
+	B added11
+case21:
 	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
-	B done4
-case23:
+	B added11
+case22:
 	WORD $0x4e34d54a // fadd v10.4s, v10.4s, v20.4s
-	B done4
-case24:
+	B added11
+case23:
 	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
-	B done4
-case25:
+	B added11
+case24:
 	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
-	B done4
-case26:
+	B added11
+case25:
 	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
-	B done4
-case27:
+	B added11
+case26:
 	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
-	B done4
-case28:
+	B added11
+case27:
 	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
-	B done4
+	B added11
+added11:
+	FMOVS F22, 0(R0)
+	TBZ $1, R7, lanes28
+	ADD $4, R0, R16
+	VST1 V22.S[1], (R16)
+	TBZ $2, R7, lanes28
+	ADD $8, R0, R16
+	VST1 V22.S[2], (R16)
+	TBZ $3, R7, lanes28
+	ADD $12, R0, R16
+	VST1 V22.S[3], (R16)
+lanes28:
+	FMOVS F21, 0(R4)
+	TBZ $1, R7, lanes29
+	ADD $4, R4, R16
+	VST1 V21.S[1], (R16)
+	TBZ $2, R7, lanes29
+	ADD $8, R4, R16
+	VST1 V21.S[2], (R16)
+	TBZ $3, R7, lanes29
+	ADD $12, R4, R16
+	VST1 V21.S[3], (R16)
+lanes29:
 done4:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
@@ -22757,8 +23846,8 @@ case1:
 	VDUP V18.D[0], V18.D2
 	MOVD n+8(FP), R5
 	SUBS $0x20, R5
-	BLT tail30
-whole29:
+	BLT tail31
+whole30:
 	FMOVQ 0(R0), F19
 	FMOVQ 0(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22771,9 +23860,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 0(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d400 // fadd v0.2d, v0.2d, v20.2d
 	FMOVQ F22, 0(R0)
 	FMOVQ F21, 0(R4)
-	WORD $0x4e74d400 // fadd v0.2d, v0.2d, v20.2d
 	FMOVQ 16(R0), F19
 	FMOVQ 16(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22786,9 +23875,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 16(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
 	FMOVQ F22, 16(R0)
 	FMOVQ F21, 16(R4)
-	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
 	FMOVQ 32(R0), F19
 	FMOVQ 32(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22801,9 +23890,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 32(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
 	FMOVQ F22, 32(R0)
 	FMOVQ F21, 32(R4)
-	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
 	FMOVQ 48(R0), F19
 	FMOVQ 48(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22816,9 +23905,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 48(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
 	FMOVQ F22, 48(R0)
 	FMOVQ F21, 48(R4)
-	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
 	FMOVQ 64(R0), F19
 	FMOVQ 64(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22831,9 +23920,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 64(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
 	FMOVQ F22, 64(R0)
 	FMOVQ F21, 64(R4)
-	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
 	FMOVQ 80(R0), F19
 	FMOVQ 80(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22846,9 +23935,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 80(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
 	FMOVQ F22, 80(R0)
 	FMOVQ F21, 80(R4)
-	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
 	FMOVQ 96(R0), F19
 	FMOVQ 96(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22861,9 +23950,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 96(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	FMOVQ F22, 96(R0)
 	FMOVQ F21, 96(R4)
-	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	FMOVQ 112(R0), F19
 	FMOVQ 112(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22876,9 +23965,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 112(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
 	FMOVQ F22, 112(R0)
 	FMOVQ F21, 112(R4)
-	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
 	FMOVQ 128(R0), F19
 	FMOVQ 128(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22891,9 +23980,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 128(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
 	FMOVQ F22, 128(R0)
 	FMOVQ F21, 128(R4)
-	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
 	FMOVQ 144(R0), F19
 	FMOVQ 144(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22906,9 +23995,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 144(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d529 // fadd v9.2d, v9.2d, v20.2d
 	FMOVQ F22, 144(R0)
 	FMOVQ F21, 144(R4)
-	WORD $0x4e74d529 // fadd v9.2d, v9.2d, v20.2d
 	FMOVQ 160(R0), F19
 	FMOVQ 160(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22921,9 +24010,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 160(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
 	FMOVQ F22, 160(R0)
 	FMOVQ F21, 160(R4)
-	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
 	FMOVQ 176(R0), F19
 	FMOVQ 176(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22936,9 +24025,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 176(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d56b // fadd v11.2d, v11.2d, v20.2d
 	FMOVQ F22, 176(R0)
 	FMOVQ F21, 176(R4)
-	WORD $0x4e74d56b // fadd v11.2d, v11.2d, v20.2d
 	FMOVQ 192(R0), F19
 	FMOVQ 192(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22951,9 +24040,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 192(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
 	FMOVQ F22, 192(R0)
 	FMOVQ F21, 192(R4)
-	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
 	FMOVQ 208(R0), F19
 	FMOVQ 208(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22966,9 +24055,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 208(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
 	FMOVQ F22, 208(R0)
 	FMOVQ F21, 208(R4)
-	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
 	FMOVQ 224(R0), F19
 	FMOVQ 224(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22981,9 +24070,9 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 224(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
 	FMOVQ F22, 224(R0)
 	FMOVQ F21, 224(R4)
-	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
 	FMOVQ 240(R0), F19
 	FMOVQ 240(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -22996,20 +24085,20 @@ whole29:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 240(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
 	FMOVQ F22, 240(R0)
 	FMOVQ F21, 240(R4)
-	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	ADD $0x00000100, R2
 	ADD $0x00000100, R3
 	ADD $0x00000100, R4
 	SUBS $0x20, R5
-	BGE whole29
-tail30:
+	BGE whole30
+tail31:
 	ADD $0x20, R5
 	CMP $0x02, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 0(R0), F19
 	FMOVQ 0(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23022,11 +24111,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 0(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d400 // fadd v0.2d, v0.2d, v20.2d
 	FMOVQ F22, 0(R0)
 	FMOVQ F21, 0(R4)
-	WORD $0x4e74d400 // fadd v0.2d, v0.2d, v20.2d
 	CMP $0x04, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 16(R0), F19
 	FMOVQ 16(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23039,11 +24128,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 16(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
 	FMOVQ F22, 16(R0)
 	FMOVQ F21, 16(R4)
-	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
 	CMP $0x06, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 32(R0), F19
 	FMOVQ 32(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23056,11 +24145,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 32(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
 	FMOVQ F22, 32(R0)
 	FMOVQ F21, 32(R4)
-	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
 	CMP $0x08, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 48(R0), F19
 	FMOVQ 48(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23073,11 +24162,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 48(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
 	FMOVQ F22, 48(R0)
 	FMOVQ F21, 48(R4)
-	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
 	CMP $0x0a, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 64(R0), F19
 	FMOVQ 64(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23090,11 +24179,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 64(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
 	FMOVQ F22, 64(R0)
 	FMOVQ F21, 64(R4)
-	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
 	CMP $0x0c, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 80(R0), F19
 	FMOVQ 80(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23107,11 +24196,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 80(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
 	FMOVQ F22, 80(R0)
 	FMOVQ F21, 80(R4)
-	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
 	CMP $0x0e, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 96(R0), F19
 	FMOVQ 96(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23124,11 +24213,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 96(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	FMOVQ F22, 96(R0)
 	FMOVQ F21, 96(R4)
-	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	CMP $0x10, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 112(R0), F19
 	FMOVQ 112(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23141,11 +24230,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 112(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
 	FMOVQ F22, 112(R0)
 	FMOVQ F21, 112(R4)
-	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
 	CMP $0x12, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 128(R0), F19
 	FMOVQ 128(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23158,11 +24247,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 128(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
 	FMOVQ F22, 128(R0)
 	FMOVQ F21, 128(R4)
-	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
 	CMP $0x14, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 144(R0), F19
 	FMOVQ 144(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23175,11 +24264,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 144(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d529 // fadd v9.2d, v9.2d, v20.2d
 	FMOVQ F22, 144(R0)
 	FMOVQ F21, 144(R4)
-	WORD $0x4e74d529 // fadd v9.2d, v9.2d, v20.2d
 	CMP $0x16, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 160(R0), F19
 	FMOVQ 160(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23192,11 +24281,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 160(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
 	FMOVQ F22, 160(R0)
 	FMOVQ F21, 160(R4)
-	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
 	CMP $0x18, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 176(R0), F19
 	FMOVQ 176(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23209,11 +24298,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 176(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d56b // fadd v11.2d, v11.2d, v20.2d
 	FMOVQ F22, 176(R0)
 	FMOVQ F21, 176(R4)
-	WORD $0x4e74d56b // fadd v11.2d, v11.2d, v20.2d
 	CMP $0x1a, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 192(R0), F19
 	FMOVQ 192(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23226,11 +24315,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 192(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
 	FMOVQ F22, 192(R0)
 	FMOVQ F21, 192(R4)
-	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
 	CMP $0x1c, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 208(R0), F19
 	FMOVQ 208(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23243,11 +24332,11 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 208(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
 	FMOVQ F22, 208(R0)
 	FMOVQ F21, 208(R4)
-	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
 	CMP $0x1e, R5
-	BLT partial32
+	BLT partial33
 	FMOVQ 224(R0), F19
 	FMOVQ 224(R1), F20
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
@@ -23260,14 +24349,14 @@ tail30:
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVQ 224(R3), F19
 	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
+	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
 	FMOVQ F22, 224(R0)
 	FMOVQ F21, 224(R4)
-	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
-partial32:
+partial33:
 	MOVD R5, R6
 	AND $0x01, R6
 	TST R6, R6
-	BEQ done31
+	BEQ done32
 	SUBS R6, R5
 	ADD R5<<3, R0, R0
 	ADD R5<<3, R1, R1
@@ -23277,54 +24366,44 @@ partial32:
 	MOVD $-1, R7
 	LSL R6, R7
 	MVN R7, R7
+	LSR $0x01, R5
 	FMOVD 0(R0), F19
-	TBZ $1, R7, lanes33
+	TBZ $1, R7, lanes34
 	ADD $8, R0, R16
 	VLD1 (R16), V19.D[1]
-lanes33:
+lanes34:
 	FMOVD 0(R1), F20
-	TBZ $1, R7, lanes34
+	TBZ $1, R7, lanes35
 	ADD $8, R1, R16
 	VLD1 (R16), V20.D[1]
-lanes34:
+lanes35:
 	WORD $0x6e74de15 // fmul v21.2d, v16.2d, v20.2d
 	FMOVD 0(R2), F20
-	TBZ $1, R7, lanes35
+	TBZ $1, R7, lanes36
 	ADD $8, R2, R16
 	VLD1 (R16), V20.D[1]
-lanes35:
+lanes36:
 	WORD $0x6e74de36 // fmul v22.2d, v17.2d, v20.2d
 	WORD $0x4e76d6b4 // fadd v20.2d, v21.2d, v22.2d
 	WORD $0x4ef4d676 // fsub v22.2d, v19.2d, v20.2d
 	FMOVD 0(R4), F20
-	TBZ $1, R7, lanes36
+	TBZ $1, R7, lanes37
 	ADD $8, R4, R16
 	VLD1 (R16), V20.D[1]
-lanes36:
+lanes37:
 	WORD $0x6e76de53 // fmul v19.2d, v18.2d, v22.2d
 	WORD $0x4e73d695 // fadd v21.2d, v20.2d, v19.2d
 	FMOVD 0(R3), F19
-	TBZ $1, R7, lanes37
+	TBZ $1, R7, lanes38
 	ADD $8, R3, R16
 	VLD1 (R16), V19.D[1]
-lanes37:
-	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
-	FMOVD F22, 0(R0)
-	TBZ $1, R7, lanes38
-	ADD $8, R0, R16
-	VST1 V22.D[1], (R16)
 lanes38:
-	FMOVD F21, 0(R4)
-	TBZ $1, R7, lanes39
-	ADD $8, R4, R16
-	VST1 V21.D[1], (R16)
-lanes39:
+	WORD $0x6e73ded4 // fmul v20.2d, v22.2d, v19.2d
 	VMOV V20.B16, V30.B16
 	FMOVD F20, F20
 	TBZ $1, R7, lanes40
 	VMOV V30.D[1], V20.D[1]
 lanes40:
-	LSR $0x01, R5
 	CMP $0x01, R5
 	BEQ case41
 	CMP $0x02, R5
@@ -23356,53 +24435,64 @@ lanes40:
 	CMP $0x0f, R5
 	BEQ case55
 	WORD $0x4e74d400 // fadd v0.2d, v0.2d, v20.2d
-	B done31
+	B added39
 case41:
 	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
-	B done31
+	B added39
 case42:
 	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
-	B done31
+	B added39
 case43:
 	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
-	B done31
+	B added39
 case44:
 	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
-	B done31
+	B added39
 case45:
 	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
-	B done31
+	B added39
 case46:
 	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
-	B done31
+	B added39
 case47:
 	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
-	B done31
+	B added39
 case48:
 	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
-	B done31
+	B added39
 case49:
 	WORD $0x4e74d529 // fadd v9.2d, v9.2d, v20.2d
-	B done31
+	B added39
 case50:
 	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
-	B done31
+	B added39
 case51:
 	WORD $0x4e74d56b // fadd v11.2d, v11.2d, v20.2d
-	B done31
+	B added39
 case52:
 	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
-	B done31
+	B added39
 case53:
 	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
-	B done31
+	B added39
 case54:
 	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
-	B done31
+	B added39
 case55:
 	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
-	B done31
-done31:
+	B added39
+added39:
+	FMOVD F22, 0(R0)
+	TBZ $1, R7, lanes56
+	ADD $8, R0, R16
+	VST1 V22.D[1], (R16)
+lanes56:
+	FMOVD F21, 0(R4)
+	TBZ $1, R7, lanes57
+	ADD $8, R4, R16
+	VST1 V21.D[1], (R16)
+lanes57:
+done32:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -23723,6 +24813,7 @@ partial5:
 	MOVD $-1, R4
 	LSL R3, R4
 	MVN R4, R4
+	LSR $0x02, R2
 	FMOVS 0(R0), F18
 	TBZ $1, R4, lanes6
 	ADD $4, R0, R16
@@ -23751,91 +24842,91 @@ lanes7:
 	WORD $0x6e32fe74 // fdiv v20.4s, v19.4s, v18.4s
 	VMOV V20.B16, V30.B16
 	FMOVS F20, F20
-	TBZ $1, R4, lanes8
+	TBZ $1, R4, lanes9
 	VMOV V30.S[1], V20.S[1]
-	TBZ $2, R4, lanes8
+	TBZ $2, R4, lanes9
 	VMOV V30.S[2], V20.S[2]
-	TBZ $3, R4, lanes8
+	TBZ $3, R4, lanes9
 	VMOV V30.S[3], V20.S[3]
-lanes8:
-	LSR $0x02, R2
+lanes9:
 	CMP $0x01, R2
-	BEQ case9
-	CMP $0x02, R2
 	BEQ case10
-	CMP $0x03, R2
+	CMP $0x02, R2
 	BEQ case11
-	CMP $0x04, R2
+	CMP $0x03, R2
 	BEQ case12
-	CMP $0x05, R2
+	CMP $0x04, R2
 	BEQ case13
-	CMP $0x06, R2
+	CMP $0x05, R2
 	BEQ case14
-	CMP $0x07, R2
+	CMP $0x06, R2
 	BEQ case15
-	CMP $0x08, R2
+	CMP $0x07, R2
 	BEQ case16
-	CMP $0x09, R2
+	CMP $0x08, R2
 	BEQ case17
-	CMP $0x0a, R2
+	CMP $0x09, R2
 	BEQ case18
-	CMP $0x0b, R2
+	CMP $0x0a, R2
 	BEQ case19
-	CMP $0x0c, R2
+	CMP $0x0b, R2
 	BEQ case20
-	CMP $0x0d, R2
+	CMP $0x0c, R2
 	BEQ case21
-	CMP $0x0e, R2
+	CMP $0x0d, R2
 	BEQ case22
-	CMP $0x0f, R2
+	CMP $0x0e, R2
 	BEQ case23
+	CMP $0x0f, R2
+	BEQ case24
 	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
-	B done4
-case9:
-	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
-	B done4
+	B added8
 case10:
-	WORD $0x4e34d442 // fadd v2.4s, v2.4s, v20.4s
-	B done4
+	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
+	B added8
 case11:
-	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
-	B done4
+	WORD $0x4e34d442 // fadd v2.4s, v2.4s, v20.4s
+	B added8
 case12:
-	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
-	B done4
+	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
+	B added8
 case13:
-	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
-	B done4
+	WORD $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
+	B added8
 case14:
-	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
-	B done4
+	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
+	B added8
 case15:
-	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
-	B done4
+	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
+	B added8
 case16:
-	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
-	B done4
+	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
+	B added8
 case17:
-	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
-	B done4
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	B added8
 case18:
-	WORD $0x4e34d54a // fadd v10.4s, v10.4s, v20.4s
-	B done4
+	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
+	B added8
 case19:
-	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
-	B done4
+	WORD $0x4e34d54a // fadd v10.4s, v10.4s, v20.4s
+	B added8
 case20:
-	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
-	B done4
+	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
+	B added8
 case21:
-	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
-	B done4
+	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
+	B added8
 case22:
-	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
-	B done4
+	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
+	B added8
 case23:
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	B added8
+case24:
 	WORD $0x4e34d5ef // fadd v15.4s, v15.4s, v20.4s
-	B done4
+	B added8
+added8:
 done4:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
@@ -23886,8 +24977,8 @@ case1:
 	VDUP V17.D[0], V17.D2
 	MOVD n+8(FP), R2
 	SUBS $0x20, R2
-	BLT tail25
-whole24:
+	BLT tail26
+whole25:
 	FMOVQ 0(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 0(R1), F18
@@ -24003,11 +25094,11 @@ whole24:
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	SUBS $0x20, R2
-	BGE whole24
-tail25:
+	BGE whole25
+tail26:
 	ADD $0x20, R2
 	CMP $0x02, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 0(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 0(R1), F18
@@ -24016,7 +25107,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d400 // fadd v0.2d, v0.2d, v20.2d
 	CMP $0x04, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 16(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 16(R1), F18
@@ -24025,7 +25116,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
 	CMP $0x06, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 32(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 32(R1), F18
@@ -24034,7 +25125,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
 	CMP $0x08, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 48(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 48(R1), F18
@@ -24043,7 +25134,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
 	CMP $0x0a, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 64(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 64(R1), F18
@@ -24052,7 +25143,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
 	CMP $0x0c, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 80(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 80(R1), F18
@@ -24061,7 +25152,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
 	CMP $0x0e, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 96(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 96(R1), F18
@@ -24070,7 +25161,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	CMP $0x10, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 112(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 112(R1), F18
@@ -24079,7 +25170,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
 	CMP $0x12, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 128(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 128(R1), F18
@@ -24088,7 +25179,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
 	CMP $0x14, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 144(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 144(R1), F18
@@ -24097,7 +25188,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d529 // fadd v9.2d, v9.2d, v20.2d
 	CMP $0x16, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 160(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 160(R1), F18
@@ -24106,7 +25197,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
 	CMP $0x18, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 176(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 176(R1), F18
@@ -24115,7 +25206,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d56b // fadd v11.2d, v11.2d, v20.2d
 	CMP $0x1a, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 192(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 192(R1), F18
@@ -24124,7 +25215,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
 	CMP $0x1c, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 208(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 208(R1), F18
@@ -24133,7 +25224,7 @@ tail25:
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
 	CMP $0x1e, R2
-	BLT partial27
+	BLT partial28
 	FMOVQ 224(R0), F18
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVQ 224(R1), F18
@@ -24141,115 +25232,116 @@ tail25:
 	WORD $0x4ef1d692 // fsub v18.2d, v20.2d, v17.2d
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
-partial27:
+partial28:
 	MOVD R2, R3
 	AND $0x01, R3
 	TST R3, R3
-	BEQ done26
+	BEQ done27
 	SUBS R3, R2
 	ADD R2<<3, R0, R0
 	ADD R2<<3, R1, R1
 	MOVD $-1, R4
 	LSL R3, R4
 	MVN R4, R4
+	LSR $0x01, R2
 	FMOVD 0(R0), F18
-	TBZ $1, R4, lanes28
+	TBZ $1, R4, lanes29
 	ADD $8, R0, R16
 	VLD1 (R16), V18.D[1]
-lanes28:
+lanes29:
 	WORD $0x6e72de53 // fmul v19.2d, v18.2d, v18.2d
 	FMOVD 0(R1), F18
-	TBZ $1, R4, lanes29
+	TBZ $1, R4, lanes30
 	ADD $8, R1, R16
 	VLD1 (R16), V18.D[1]
-lanes29:
+lanes30:
 	WORD $0x4ef0d654 // fsub v20.2d, v18.2d, v16.2d
 	WORD $0x4ef1d692 // fsub v18.2d, v20.2d, v17.2d
 	WORD $0x6e72fe74 // fdiv v20.2d, v19.2d, v18.2d
 	VMOV V20.B16, V30.B16
 	FMOVD F20, F20
-	TBZ $1, R4, lanes30
+	TBZ $1, R4, lanes32
 	VMOV V30.D[1], V20.D[1]
-lanes30:
-	LSR $0x01, R2
+lanes32:
 	CMP $0x01, R2
-	BEQ case31
-	CMP $0x02, R2
-	BEQ case32
-	CMP $0x03, R2
 	BEQ case33
-	CMP $0x04, R2
+	CMP $0x02, R2
 	BEQ case34
-	CMP $0x05, R2
+	CMP $0x03, R2
 	BEQ case35
-	CMP $0x06, R2
+	CMP $0x04, R2
 	BEQ case36
-	CMP $0x07, R2
+	CMP $0x05, R2
 	BEQ case37
-	CMP $0x08, R2
+	CMP $0x06, R2
 	BEQ case38
-	CMP $0x09, R2
+	CMP $0x07, R2
 	BEQ case39
-	CMP $0x0a, R2
+	CMP $0x08, R2
 	BEQ case40
-	CMP $0x0b, R2
+	CMP $0x09, R2
 	BEQ case41
-	CMP $0x0c, R2
+	CMP $0x0a, R2
 	BEQ case42
-	CMP $0x0d, R2
+	CMP $0x0b, R2
 	BEQ case43
-	CMP $0x0e, R2
+	CMP $0x0c, R2
 	BEQ case44
-	CMP $0x0f, R2
+	CMP $0x0d, R2
 	BEQ case45
+	CMP $0x0e, R2
+	BEQ case46
+	CMP $0x0f, R2
+	BEQ case47
 	WORD $0x4e74d400 // fadd v0.2d, v0.2d, v20.2d
-	B done26
-case31:
-	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
-	B done26
-case32:
-	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
-	B done26
+	B added31
 case33:
-	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
-	B done26
+	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
+	B added31
 case34:
-	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
-	B done26
+	WORD $0x4e74d442 // fadd v2.2d, v2.2d, v20.2d
+	B added31
 case35:
-	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
-	B done26
+	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
+	B added31
 case36:
-	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
-	B done26
+	WORD $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
+	B added31
 case37:
-	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
-	B done26
+	WORD $0x4e74d4a5 // fadd v5.2d, v5.2d, v20.2d
+	B added31
 case38:
-	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
-	B done26
+	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
+	B added31
 case39:
-	WORD $0x4e74d529 // fadd v9.2d, v9.2d, v20.2d
-	B done26
+	WORD $0x4e74d4e7 // fadd v7.2d, v7.2d, v20.2d
+	B added31
 case40:
-	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
-	B done26
+	WORD $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
+	B added31
 case41:
-	WORD $0x4e74d56b // fadd v11.2d, v11.2d, v20.2d
-	B done26
+	WORD $0x4e74d529 // fadd v9.2d, v9.2d, v20.2d
+	B added31
 case42:
-	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
-	B done26
+	WORD $0x4e74d54a // fadd v10.2d, v10.2d, v20.2d
+	B added31
 case43:
-	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
-	B done26
+	WORD $0x4e74d56b // fadd v11.2d, v11.2d, v20.2d
+	B added31
 case44:
-	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
-	B done26
+	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
+	B added31
 case45:
+	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
+	B added31
+case46:
+	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
+	B added31
+case47:
 	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
-	B done26
-done26:
+	B added31
+added31:
+done27:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -24313,128 +25405,128 @@ whole2:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 0(R0)
 	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
+	FMOVQ F20, 0(R0)
 	FMOVQ 16(R1), F18
 	FMOVQ 16(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 16(R0)
 	WORD $0x4e33d421 // fadd v1.4s, v1.4s, v19.4s
+	FMOVQ F20, 16(R0)
 	FMOVQ 32(R1), F18
 	FMOVQ 32(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 32(R0)
 	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
+	FMOVQ F20, 32(R0)
 	FMOVQ 48(R1), F18
 	FMOVQ 48(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 48(R0)
 	WORD $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
+	FMOVQ F20, 48(R0)
 	FMOVQ 64(R1), F18
 	FMOVQ 64(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 64(R0)
 	WORD $0x4e33d484 // fadd v4.4s, v4.4s, v19.4s
+	FMOVQ F20, 64(R0)
 	FMOVQ 80(R1), F18
 	FMOVQ 80(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 80(R0)
 	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
+	FMOVQ F20, 80(R0)
 	FMOVQ 96(R1), F18
 	FMOVQ 96(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 96(R0)
 	WORD $0x4e33d4c6 // fadd v6.4s, v6.4s, v19.4s
+	FMOVQ F20, 96(R0)
 	FMOVQ 112(R1), F18
 	FMOVQ 112(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 112(R0)
 	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
+	FMOVQ F20, 112(R0)
 	FMOVQ 128(R1), F18
 	FMOVQ 128(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 128(R0)
 	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
+	FMOVQ F20, 128(R0)
 	FMOVQ 144(R1), F18
 	FMOVQ 144(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 144(R0)
 	WORD $0x4e33d529 // fadd v9.4s, v9.4s, v19.4s
+	FMOVQ F20, 144(R0)
 	FMOVQ 160(R1), F18
 	FMOVQ 160(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 160(R0)
 	WORD $0x4e33d54a // fadd v10.4s, v10.4s, v19.4s
+	FMOVQ F20, 160(R0)
 	FMOVQ 176(R1), F18
 	FMOVQ 176(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 176(R0)
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
+	FMOVQ F20, 176(R0)
 	FMOVQ 192(R1), F18
 	FMOVQ 192(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 192(R0)
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	FMOVQ F20, 192(R0)
 	FMOVQ 208(R1), F18
 	FMOVQ 208(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 208(R0)
 	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	FMOVQ F20, 208(R0)
 	FMOVQ 224(R1), F18
 	FMOVQ 224(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 224(R0)
 	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
+	FMOVQ F20, 224(R0)
 	FMOVQ 240(R1), F18
 	FMOVQ 240(R2), F19
 	WORD $0x4eb0d674 // fsub v20.4s, v19.4s, v16.4s
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 240(R0)
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	FMOVQ F20, 240(R0)
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	ADD $0x00000100, R2
@@ -24450,8 +25542,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 0(R0)
 	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
+	FMOVQ F20, 0(R0)
 	CMP $0x08, R3
 	BLT partial5
 	FMOVQ 16(R1), F18
@@ -24460,8 +25552,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 16(R0)
 	WORD $0x4e33d421 // fadd v1.4s, v1.4s, v19.4s
+	FMOVQ F20, 16(R0)
 	CMP $0x0c, R3
 	BLT partial5
 	FMOVQ 32(R1), F18
@@ -24470,8 +25562,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 32(R0)
 	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
+	FMOVQ F20, 32(R0)
 	CMP $0x10, R3
 	BLT partial5
 	FMOVQ 48(R1), F18
@@ -24480,8 +25572,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 48(R0)
 	WORD $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
+	FMOVQ F20, 48(R0)
 	CMP $0x14, R3
 	BLT partial5
 	FMOVQ 64(R1), F18
@@ -24490,8 +25582,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 64(R0)
 	WORD $0x4e33d484 // fadd v4.4s, v4.4s, v19.4s
+	FMOVQ F20, 64(R0)
 	CMP $0x18, R3
 	BLT partial5
 	FMOVQ 80(R1), F18
@@ -24500,8 +25592,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 80(R0)
 	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
+	FMOVQ F20, 80(R0)
 	CMP $0x1c, R3
 	BLT partial5
 	FMOVQ 96(R1), F18
@@ -24510,8 +25602,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 96(R0)
 	WORD $0x4e33d4c6 // fadd v6.4s, v6.4s, v19.4s
+	FMOVQ F20, 96(R0)
 	CMP $0x20, R3
 	BLT partial5
 	FMOVQ 112(R1), F18
@@ -24520,8 +25612,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 112(R0)
 	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
+	FMOVQ F20, 112(R0)
 	CMP $0x24, R3
 	BLT partial5
 	FMOVQ 128(R1), F18
@@ -24530,8 +25622,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 128(R0)
 	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
+	FMOVQ F20, 128(R0)
 	CMP $0x28, R3
 	BLT partial5
 	FMOVQ 144(R1), F18
@@ -24540,8 +25632,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 144(R0)
 	WORD $0x4e33d529 // fadd v9.4s, v9.4s, v19.4s
+	FMOVQ F20, 144(R0)
 	CMP $0x2c, R3
 	BLT partial5
 	FMOVQ 160(R1), F18
@@ -24550,8 +25642,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 160(R0)
 	WORD $0x4e33d54a // fadd v10.4s, v10.4s, v19.4s
+	FMOVQ F20, 160(R0)
 	CMP $0x30, R3
 	BLT partial5
 	FMOVQ 176(R1), F18
@@ -24560,8 +25652,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 176(R0)
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
+	FMOVQ F20, 176(R0)
 	CMP $0x34, R3
 	BLT partial5
 	FMOVQ 192(R1), F18
@@ -24570,8 +25662,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 192(R0)
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	FMOVQ F20, 192(R0)
 	CMP $0x38, R3
 	BLT partial5
 	FMOVQ 208(R1), F18
@@ -24580,8 +25672,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 208(R0)
 	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	FMOVQ F20, 208(R0)
 	CMP $0x3c, R3
 	BLT partial5
 	FMOVQ 224(R1), F18
@@ -24590,8 +25682,8 @@ tail3:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVQ F20, 224(R0)
 	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
+	FMOVQ F20, 224(R0)
 partial5:
 	MOVD R3, R4
 	AND $0x03, R4
@@ -24604,6 +25696,7 @@ partial5:
 	MOVD $-1, R5
 	LSL R4, R5
 	MVN R5, R5
+	LSR $0x02, R3
 	FMOVS 0(R1), F18
 	TBZ $1, R5, lanes6
 	ADD $4, R1, R16
@@ -24630,17 +25723,6 @@ lanes7:
 	WORD $0x4eb1d693 // fsub v19.4s, v20.4s, v17.4s
 	WORD $0x6e33fe54 // fdiv v20.4s, v18.4s, v19.4s
 	WORD $0x6e34de93 // fmul v19.4s, v20.4s, v20.4s
-	FMOVS F20, 0(R0)
-	TBZ $1, R5, lanes8
-	ADD $4, R0, R16
-	VST1 V20.S[1], (R16)
-	TBZ $2, R5, lanes8
-	ADD $8, R0, R16
-	VST1 V20.S[2], (R16)
-	TBZ $3, R5, lanes8
-	ADD $12, R0, R16
-	VST1 V20.S[3], (R16)
-lanes8:
 	VMOV V19.B16, V30.B16
 	FMOVS F19, F19
 	TBZ $1, R5, lanes9
@@ -24650,7 +25732,6 @@ lanes8:
 	TBZ $3, R5, lanes9
 	VMOV V30.S[3], V19.S[3]
 lanes9:
-	LSR $0x02, R3
 	CMP $0x01, R3
 	BEQ case10
 	CMP $0x02, R3
@@ -24682,52 +25763,64 @@ lanes9:
 	CMP $0x0f, R3
 	BEQ case24
 	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
-	B done4
+	B added8
 case10:
 	WORD $0x4e33d421 // fadd v1.4s, v1.4s, v19.4s
-	B done4
+	B added8
 case11:
 	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
-	B done4
+	B added8
 case12:
 	WORD $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
-	B done4
+	B added8
 case13:
 	WORD $0x4e33d484 // fadd v4.4s, v4.4s, v19.4s
-	B done4
+	B added8
 case14:
 	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
-	B done4
+	B added8
 case15:
 	WORD $0x4e33d4c6 // fadd v6.4s, v6.4s, v19.4s
-	B done4
+	B added8
 case16:
 	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
-	B done4
+	B added8
 case17:
 	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
-	B done4
+	B added8
 case18:
 	WORD $0x4e33d529 // fadd v9.4s, v9.4s, v19.4s
-	B done4
+	B added8
 case19:
 	WORD $0x4e33d54a // fadd v10.4s, v10.4s, v19.4s
-	B done4
+	B added8
 case20:
 	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
-	B done4
+	B added8
 case21:
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	B done4
+	B added8
 case22:
 	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
-	B done4
+	B added8
 case23:
 	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
-	B done4
+	B added8
 case24:
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	B done4
+	B added8
+added8:
+	FMOVS F20, 0(R0)
+	TBZ $1, R5, lanes25
+	ADD $4, R0, R16
+	VST1 V20.S[1], (R16)
+	TBZ $2, R5, lanes25
+	ADD $8, R0, R16
+	VST1 V20.S[2], (R16)
+	TBZ $3, R5, lanes25
+	ADD $12, R0, R16
+	VST1 V20.S[3], (R16)
+lanes25:
 done4:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
@@ -24779,298 +25872,298 @@ case1:
 	VDUP V17.D[0], V17.D2
 	MOVD n+8(FP), R3
 	SUBS $0x20, R3
-	BLT tail26
-whole25:
+	BLT tail27
+whole26:
 	FMOVQ 0(R1), F18
 	FMOVQ 0(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 0(R0)
 	WORD $0x4e73d400 // fadd v0.2d, v0.2d, v19.2d
+	FMOVQ F20, 0(R0)
 	FMOVQ 16(R1), F18
 	FMOVQ 16(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 16(R0)
 	WORD $0x4e73d421 // fadd v1.2d, v1.2d, v19.2d
+	FMOVQ F20, 16(R0)
 	FMOVQ 32(R1), F18
 	FMOVQ 32(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 32(R0)
 	WORD $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
+	FMOVQ F20, 32(R0)
 	FMOVQ 48(R1), F18
 	FMOVQ 48(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 48(R0)
 	WORD $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
+	FMOVQ F20, 48(R0)
 	FMOVQ 64(R1), F18
 	FMOVQ 64(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 64(R0)
 	WORD $0x4e73d484 // fadd v4.2d, v4.2d, v19.2d
+	FMOVQ F20, 64(R0)
 	FMOVQ 80(R1), F18
 	FMOVQ 80(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 80(R0)
 	WORD $0x4e73d4a5 // fadd v5.2d, v5.2d, v19.2d
+	FMOVQ F20, 80(R0)
 	FMOVQ 96(R1), F18
 	FMOVQ 96(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 96(R0)
 	WORD $0x4e73d4c6 // fadd v6.2d, v6.2d, v19.2d
+	FMOVQ F20, 96(R0)
 	FMOVQ 112(R1), F18
 	FMOVQ 112(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 112(R0)
 	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	FMOVQ F20, 112(R0)
 	FMOVQ 128(R1), F18
 	FMOVQ 128(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 128(R0)
 	WORD $0x4e73d508 // fadd v8.2d, v8.2d, v19.2d
+	FMOVQ F20, 128(R0)
 	FMOVQ 144(R1), F18
 	FMOVQ 144(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 144(R0)
 	WORD $0x4e73d529 // fadd v9.2d, v9.2d, v19.2d
+	FMOVQ F20, 144(R0)
 	FMOVQ 160(R1), F18
 	FMOVQ 160(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 160(R0)
 	WORD $0x4e73d54a // fadd v10.2d, v10.2d, v19.2d
+	FMOVQ F20, 160(R0)
 	FMOVQ 176(R1), F18
 	FMOVQ 176(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 176(R0)
 	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
+	FMOVQ F20, 176(R0)
 	FMOVQ 192(R1), F18
 	FMOVQ 192(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 192(R0)
 	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
+	FMOVQ F20, 192(R0)
 	FMOVQ 208(R1), F18
 	FMOVQ 208(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 208(R0)
 	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	FMOVQ F20, 208(R0)
 	FMOVQ 224(R1), F18
 	FMOVQ 224(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 224(R0)
 	WORD $0x4e73d5ce // fadd v14.2d, v14.2d, v19.2d
+	FMOVQ F20, 224(R0)
 	FMOVQ 240(R1), F18
 	FMOVQ 240(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 240(R0)
 	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	FMOVQ F20, 240(R0)
 	ADD $0x00000100, R0
 	ADD $0x00000100, R1
 	ADD $0x00000100, R2
 	SUBS $0x20, R3
-	BGE whole25
-tail26:
+	BGE whole26
+tail27:
 	ADD $0x20, R3
 	CMP $0x02, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 0(R1), F18
 	FMOVQ 0(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 0(R0)
 	WORD $0x4e73d400 // fadd v0.2d, v0.2d, v19.2d
+	FMOVQ F20, 0(R0)
 	CMP $0x04, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 16(R1), F18
 	FMOVQ 16(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 16(R0)
 	WORD $0x4e73d421 // fadd v1.2d, v1.2d, v19.2d
+	FMOVQ F20, 16(R0)
 	CMP $0x06, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 32(R1), F18
 	FMOVQ 32(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 32(R0)
 	WORD $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
+	FMOVQ F20, 32(R0)
 	CMP $0x08, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 48(R1), F18
 	FMOVQ 48(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 48(R0)
 	WORD $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
+	FMOVQ F20, 48(R0)
 	CMP $0x0a, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 64(R1), F18
 	FMOVQ 64(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 64(R0)
 	WORD $0x4e73d484 // fadd v4.2d, v4.2d, v19.2d
+	FMOVQ F20, 64(R0)
 	CMP $0x0c, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 80(R1), F18
 	FMOVQ 80(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 80(R0)
 	WORD $0x4e73d4a5 // fadd v5.2d, v5.2d, v19.2d
+	FMOVQ F20, 80(R0)
 	CMP $0x0e, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 96(R1), F18
 	FMOVQ 96(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 96(R0)
 	WORD $0x4e73d4c6 // fadd v6.2d, v6.2d, v19.2d
+	FMOVQ F20, 96(R0)
 	CMP $0x10, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 112(R1), F18
 	FMOVQ 112(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 112(R0)
 	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	FMOVQ F20, 112(R0)
 	CMP $0x12, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 128(R1), F18
 	FMOVQ 128(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 128(R0)
 	WORD $0x4e73d508 // fadd v8.2d, v8.2d, v19.2d
+	FMOVQ F20, 128(R0)
 	CMP $0x14, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 144(R1), F18
 	FMOVQ 144(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 144(R0)
 	WORD $0x4e73d529 // fadd v9.2d, v9.2d, v19.2d
+	FMOVQ F20, 144(R0)
 	CMP $0x16, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 160(R1), F18
 	FMOVQ 160(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 160(R0)
 	WORD $0x4e73d54a // fadd v10.2d, v10.2d, v19.2d
+	FMOVQ F20, 160(R0)
 	CMP $0x18, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 176(R1), F18
 	FMOVQ 176(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 176(R0)
 	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
+	FMOVQ F20, 176(R0)
 	CMP $0x1a, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 192(R1), F18
 	FMOVQ 192(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 192(R0)
 	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
+	FMOVQ F20, 192(R0)
 	CMP $0x1c, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 208(R1), F18
 	FMOVQ 208(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 208(R0)
 	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	FMOVQ F20, 208(R0)
 	CMP $0x1e, R3
-	BLT partial28
+	BLT partial29
 	FMOVQ 224(R1), F18
 	FMOVQ 224(R2), F19
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVQ F20, 224(R0)
 	WORD $0x4e73d5ce // fadd v14.2d, v14.2d, v19.2d
-partial28:
+	FMOVQ F20, 224(R0)
+partial29:
 	MOVD R3, R4
 	AND $0x01, R4
 	TST R4, R4
-	BEQ done27
+	BEQ done28
 	SUBS R4, R3
 	ADD R3<<3, R0, R0
 	ADD R3<<3, R1, R1
@@ -25078,109 +26171,110 @@ partial28:
 	MOVD $-1, R5
 	LSL R4, R5
 	MVN R5, R5
+	LSR $0x01, R3
 	FMOVD 0(R1), F18
-	TBZ $1, R5, lanes29
+	TBZ $1, R5, lanes30
 	ADD $8, R1, R16
 	VLD1 (R16), V18.D[1]
-lanes29:
+lanes30:
 	FMOVD 0(R2), F19
-	TBZ $1, R5, lanes30
+	TBZ $1, R5, lanes31
 	ADD $8, R2, R16
 	VLD1 (R16), V19.D[1]
-lanes30:
+lanes31:
 	WORD $0x4ef0d674 // fsub v20.2d, v19.2d, v16.2d
 	WORD $0x4ef1d693 // fsub v19.2d, v20.2d, v17.2d
 	WORD $0x6e73fe54 // fdiv v20.2d, v18.2d, v19.2d
 	WORD $0x6e74de93 // fmul v19.2d, v20.2d, v20.2d
-	FMOVD F20, 0(R0)
-	TBZ $1, R5, lanes31
-	ADD $8, R0, R16
-	VST1 V20.D[1], (R16)
-lanes31:
 	VMOV V19.B16, V30.B16
 	FMOVD F19, F19
-	TBZ $1, R5, lanes32
+	TBZ $1, R5, lanes33
 	VMOV V30.D[1], V19.D[1]
-lanes32:
-	LSR $0x01, R3
+lanes33:
 	CMP $0x01, R3
-	BEQ case33
-	CMP $0x02, R3
 	BEQ case34
-	CMP $0x03, R3
+	CMP $0x02, R3
 	BEQ case35
-	CMP $0x04, R3
+	CMP $0x03, R3
 	BEQ case36
-	CMP $0x05, R3
+	CMP $0x04, R3
 	BEQ case37
-	CMP $0x06, R3
+	CMP $0x05, R3
 	BEQ case38
-	CMP $0x07, R3
+	CMP $0x06, R3
 	BEQ case39
-	CMP $0x08, R3
+	CMP $0x07, R3
 	BEQ case40
-	CMP $0x09, R3
+	CMP $0x08, R3
 	BEQ case41
-	CMP $0x0a, R3
+	CMP $0x09, R3
 	BEQ case42
-	CMP $0x0b, R3
+	CMP $0x0a, R3
 	BEQ case43
-	CMP $0x0c, R3
+	CMP $0x0b, R3
 	BEQ case44
-	CMP $0x0d, R3
+	CMP $0x0c, R3
 	BEQ case45
-	CMP $0x0e, R3
+	CMP $0x0d, R3
 	BEQ case46
-	CMP $0x0f, R3
+	CMP $0x0e, R3
 	BEQ case47
+	CMP $0x0f, R3
+	BEQ case48
 	WORD $0x4e73d400 // fadd v0.2d, v0.2d, v19.2d
-	B done27
-case33:
-	WORD $0x4e73d421 // fadd v1.2d, v1.2d, v19.2d
-	B done27
+	B added32
 case34:
-	WORD $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
-	B done27
+	WORD $0x4e73d421 // fadd v1.2d, v1.2d, v19.2d
+	B added32
 case35:
-	WORD $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
-	B done27
+	WORD $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
+	B added32
 case36:
-	WORD $0x4e73d484 // fadd v4.2d, v4.2d, v19.2d
-	B done27
+	WORD $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
+	B added32
 case37:
-	WORD $0x4e73d4a5 // fadd v5.2d, v5.2d, v19.2d
-	B done27
+	WORD $0x4e73d484 // fadd v4.2d, v4.2d, v19.2d
+	B added32
 case38:
-	WORD $0x4e73d4c6 // fadd v6.2d, v6.2d, v19.2d
-	B done27
+	WORD $0x4e73d4a5 // fadd v5.2d, v5.2d, v19.2d
+	B added32
 case39:
-	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
-	B done27
+	WORD $0x4e73d4c6 // fadd v6.2d, v6.2d, v19.2d
+	B added32
 case40:
-	WORD $0x4e73d508 // fadd v8.2d, v8.2d, v19.2d
-	B done27
+	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	B added32
 case41:
-	WORD $0x4e73d529 // fadd v9.2d, v9.2d, v19.2d
-	B done27
+	WORD $0x4e73d508 // fadd v8.2d, v8.2d, v19.2d
+	B added32
 case42:
-	WORD $0x4e73d54a // fadd v10.2d, v10.2d, v19.2d
-	B done27
+	WORD $0x4e73d529 // fadd v9.2d, v9.2d, v19.2d
+	B added32
 case43:
-	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
-	B done27
+	WORD $0x4e73d54a // fadd v10.2d, v10.2d, v19.2d
+	B added32
 case44:
-	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
-	B done27
+	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
+	B added32
 case45:
-	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
-	B done27
+	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
+	B added32
 case46:
-	WORD $0x4e73d5ce // fadd v14.2d, v14.2d, v19.2d
-	B done27
+	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	B added32
 case47:
+	WORD $0x4e73d5ce // fadd v14.2d, v14.2d, v19.2d
+	B added32
+case48:
 	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
-	B done27
-done27:
+	B added32
+added32:
+	FMOVD F20, 0(R0)
+	TBZ $1, R5, lanes49
+	ADD $8, R0, R16
+	VST1 V20.D[1], (R16)
+lanes49:
+done28:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d

@@ -44,6 +44,14 @@ func simdAxpyDot(variant int, n int, yData *byte, a float64, xData *byte, zData 
 	panic("kernel: no assembly for this architecture")
 }
 
+func simdFiveDots(variant int, n int, xData *byte, y0Data *byte, y1Data *byte, y2Data *byte, y3Data *byte, y4Data *byte) (float64, float64, float64, float64, float64) {
+	panic("kernel: no assembly for this architecture")
+}
+
+func simdAddFive(variant int, n int, zData *byte, a0 float64, a1 float64, a2 float64, a3 float64, a4 float64, x0Data *byte, x1Data *byte, x2Data *byte, x3Data *byte, x4Data *byte) {
+	panic("kernel: no assembly for this architecture")
+}
+
 func simdDescend(variant int, n int, wData *byte, gData *byte, lr float64) {
 	panic("kernel: no assembly for this architecture")
 }

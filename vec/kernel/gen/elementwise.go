@@ -2,6 +2,7 @@ package main
 
 import (
 	"log"
+	"slices"
 	"strings"
 
 	. "github.com/mmcloughlin/avo/operand"
@@ -11,8 +12,22 @@ import (
 // sumBytes is the size of the partial sums at every level, which fixes the order of additions.
 const sumBytes = 256
 
+// bytesPerSum is one vector of AVX-512 where a formula has several sums, so that all fit into the registers.
+func (f formula) bytesPerSum() int {
+	if len(f.summands) > 1 {
+		return 64
+	}
+	return sumBytes
+}
+
 // prefetchBytes ahead, a hint makes vectors that outgrow the second-level cache 5 to 15% faster on x86.
 const prefetchBytes = 1024
+
+// prefetches is false for a formula that reads so many vectors that the hints would slow it down.
+func (f formula) prefetches() bool {
+	const most = 5
+	return len(slices.DeleteFunc(f.steps(), func(v *value) bool { return v.op != "vector" })) <= most
+}
 
 // elementwise emits the assembly of one formula, given at both precisions.
 func elementwise(single, double formula) {
@@ -43,7 +58,7 @@ type loop struct {
 
 func (l *loop) emit() {
 	unroll := l.unroll()
-	for ; l.summand != nil && l.reserved < unroll; l.reserved++ {
+	for ; l.reserved < len(l.summands)*unroll; l.reserved++ {
 		l.zero(l.vector(l.reserved))
 	}
 	l.loadArguments()
@@ -56,7 +71,7 @@ func (l *loop) emit() {
 	}
 
 	if abreast > 1 {
-		l.whole(abreast, left, func() { l.body(l.turn(abreast), 0, false) })
+		l.whole(abreast, left, func() { l.body(l.turn(abreast), 0, false, nil) })
 	}
 	l.whole(unroll, left, func() {
 		for i := range unroll {
@@ -70,8 +85,8 @@ func (l *loop) emit() {
 		l.plainTail(unroll, left, done)
 	}
 	place(done)
-	if l.summand != nil {
-		l.fold(unroll)
+	for k := range slices.Backward(l.summands) { // since a fold overwrites the register after its first
+		l.fold(k, unroll)
 	}
 }
 
@@ -93,7 +108,7 @@ func (l *loop) whole(vectors int, left reg.Register, body func()) {
 func (l *loop) abreast() int {
 	const long, most = 20, 4 // operations that wait for each other; vectors
 	vectors := 1
-	for l.summand == nil && l.depth() > long && vectors < most && l.reserved+l.need(2*vectors) <= l.registers() {
+	for l.summands == nil && l.depth() > long && vectors < most && l.reserved+l.need(2*vectors) <= l.registers() {
 		vectors *= 2
 	}
 	return vectors
@@ -103,8 +118,8 @@ func (l *loop) abreast() int {
 func (l *loop) unroll() int {
 	const short = 16 // steps, beside which counting the turns takes time
 	switch {
-	case l.summand != nil:
-		return sumBytes / l.width
+	case l.summands != nil:
+		return l.bytesPerSum() / l.width
 	case l.width == 16 && len(l.steps()) <= short:
 		return 4
 	}
@@ -154,25 +169,32 @@ func (l *loop) plainTail(unroll int, left reg.Register, done LabelRef) {
 		asm.LEAQ(l.element(l.pointers[name], left), l.pointers[name])
 	}
 	l.setMask(count)
-	if term := l.body(l.turn(1), 0, true); term != nil {
-		l.vectorUnit.(*neon).clearMasked(term)
+	if l.summands != nil {
 		asm.SHRQ(log2(l.lanes()), left)
-		switchOn(left, unroll, func(i int) {
-			l.add(l.vector(i), term, l.vector(i))
-			asm.JMP(done)
-		})
 	}
+	l.body(l.turn(1), 0, true, func(k int, term reg.Register) {
+		added := newLabel("added")
+		l.vectorUnit.(*neon).clearMasked(term)
+		switchOn(left, unroll, func(i int) {
+			l.add(l.partialSums(k, i), term, l.partialSums(k, i))
+			asm.JMP(added)
+		})
+		place(added)
+	})
 }
 
-// apply computes the i-th vector, and adds its term to the i-th partial sums.
+// partialSums is the i-th vector of those of the k-th sum.
+func (l *loop) partialSums(k, i int) reg.Register { return l.vector(k*l.unroll() + i) }
+
+// apply computes the i-th vector, and adds its terms to the i-th partial sums.
 func (l *loop) apply(i int, masked bool) {
-	switch term, sum := l.body(l.turn(1), i, masked), l.vector(i); {
-	case term == nil:
-	case masked:
-		l.vectorUnit.(avx).addMasked(term, sum)
-	default:
-		l.add(sum, term, sum)
-	}
+	l.body(l.turn(1), i, masked, func(k int, term reg.Register) {
+		if sum := l.partialSums(k, i); masked {
+			l.vectorUnit.(avx).addMasked(term, sum)
+		} else {
+			l.add(sum, term, sum)
+		}
+	})
 }
 
 func (l *loop) loadArguments() {
@@ -219,8 +241,8 @@ func (l *loop) need(vectors int) int {
 	return count
 }
 
-// body computes a turn from the i-th vector past the loop's position, and returns the term of its sum, if any.
-func (l *loop) body(t turn, i int, masked bool) (term reg.Register) {
+// body computes a turn from the i-th vector past the loop's position. It gives the term of each sum to add.
+func (l *loop) body(t turn, i int, masked bool, add func(k int, term reg.Register)) {
 	at := func(name string, v *value) Mem {
 		return l.element(l.pointers[name], l.index).Offset((i + v.ahead) * l.width)
 	}
@@ -237,27 +259,33 @@ func (l *loop) body(t turn, i int, masked bool) (term reg.Register) {
 		for _, arg := range v.args {
 			args = append(args, held[arg])
 		}
-		if held[v] = l.vector(l.reserved + registers[v]); v.op != "vector" {
+		if held[v] = l.vector(l.reserved + registers[v]); v.op == "vector" {
+			l.read(at(v.name, v), held[v], masked)
+		} else {
 			l.operation(v, args, held[v])
-			continue
 		}
-		from := at(v.name, v)
-		if l.load(from, held[v], masked); !masked && l.width > 16 && from.Disp%64 == 0 {
-			asm.PREFETCHT0(from.Offset(prefetchBytes))
+		if k := slices.Index(l.summands, v); k >= 0 {
+			add(k, held[v])
 		}
 	}
 	for _, s := range t.stores {
 		l.store(held[s.value], at(s.name, s.value), masked)
 	}
-	return held[t.summand]
 }
 
-// fold adds the upper half of the partial sums to the lower until one is left, and returns it.
-func (t target) fold(vectors int) {
+func (l *loop) read(from Mem, v reg.Register, masked bool) {
+	if l.load(from, v, masked); !masked && l.width > 16 && from.Disp%64 == 0 && l.prefetches() {
+		asm.PREFETCHT0(from.Offset(prefetchBytes))
+	}
+}
+
+// fold adds the upper half of the k-th sum's partial sums to the lower until one is left, and returns it.
+func (t target) fold(k, vectors int) {
+	first := k * vectors
 	for half := vectors / 2; half > 0; half /= 2 {
-		for i := range half {
+		for i := first; i < first+half; i++ {
 			t.add(t.vector(i), t.vector(i+half), t.vector(i))
 		}
 	}
-	t.total(address(asm.ReturnIndex(0)))
+	t.total(first, address(asm.ReturnIndex(k)))
 }

@@ -37,7 +37,7 @@ type formula struct {
 	name, doc  string
 	parameters []parameter
 	stores     []store
-	summand    *value // nil unless the kernel returns a sum
+	summands   []*value // one for each sum that the kernel returns
 }
 
 // results lists the values that the formula stores or sums.
@@ -46,10 +46,7 @@ func (f formula) results() []*value {
 	for _, s := range f.stores {
 		results = append(results, s.value)
 	}
-	if f.summand != nil {
-		results = append(results, f.summand)
-	}
-	return results
+	return append(results, f.summands...)
 }
 
 // steps lists every value once, after its arguments.
@@ -123,7 +120,7 @@ func (in inliner) kernel(fn *ast.FuncDecl) formula {
 			names[id.Name] = &value{op: kind, name: id.Name}
 		}
 	}
-	f.summand = in.body(fn, names)
+	f.summands = in.body(fn, names)
 	for _, p := range f.parameters {
 		if v := names[p.name]; v.name != p.name {
 			f.stores = append(f.stores, store{p.name, v})
@@ -132,16 +129,23 @@ func (in inliner) kernel(fn *ast.FuncDecl) formula {
 	return f
 }
 
-// body runs the assignments of fn in names, and gives the value it returns, if any.
-func (in inliner) body(fn *ast.FuncDecl, names scope) *value {
+// body runs the assignments of fn in names, and gives the values that it returns.
+func (in inliner) body(fn *ast.FuncDecl, names scope) []*value {
 	for _, statement := range fn.Body.List {
 		if ret, ok := statement.(*ast.ReturnStmt); ok {
-			return in.expression(ret.Results[0], names)
+			return in.expressions(ret.Results, names)
 		}
 		assign := statement.(*ast.AssignStmt)
 		names[assign.Lhs[0].(*ast.Ident).Name] = in.expression(assign.Rhs[0], names)
 	}
 	return nil
+}
+
+func (in inliner) expressions(list []ast.Expr, names scope) (values []*value) {
+	for _, e := range list {
+		values = append(values, in.expression(e, names))
+	}
+	return values
 }
 
 func (in inliner) expression(e ast.Expr, names scope) *value {
@@ -161,11 +165,7 @@ func (in inliner) expression(e ast.Expr, names scope) *value {
 	case *ast.BinaryExpr:
 		return binary(e.Op.String(), in.expression(e.X, names), in.expression(e.Y, names))
 	case *ast.CallExpr:
-		var args []*value
-		for _, arg := range e.Args {
-			args = append(args, in.expression(arg, names))
-		}
-		return in.call(e.Fun.(*ast.Ident).Name, args)
+		return in.call(e.Fun.(*ast.Ident).Name, in.expressions(e.Args, names))
 	}
 	log.Fatalf("formulas.txt: cannot read %v at byte %d", e, e.Pos())
 	return nil
@@ -177,7 +177,7 @@ func (in inliner) call(name string, args []*value) *value {
 		for i, field := range fn.Type.Params.List {
 			names[field.Type.(*ast.Ident).Name] = args[i]
 		}
-		return in.body(fn, names)
+		return in.body(fn, names)[0]
 	}
 	switch name {
 	case "byPrecision":

@@ -194,8 +194,8 @@ func (t *neon) operation(v *value, args []reg.Register, out reg.Register) {
 	}
 }
 
-func (t *neon) total(result Mem) {
-	sum, upper := t.vector(0), t.vector(1)
+func (t *neon) total(n int, result Mem) {
+	sum, upper := t.vector(n), t.vector(n+1)
 	for half := t.lanes() / 2; half > 0; half /= 2 {
 		t.emit("VEXT $%d, %s, %[2]s, %s", half*t.size, asBytes(sum), asBytes(upper))
 		t.add(sum, upper, sum)

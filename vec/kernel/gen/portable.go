@@ -3,14 +3,16 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
 func (f formula) resultType() string {
-	if f.summand == nil {
-		return ""
+	types := strings.Join(slices.Repeat([]string{"float64"}, len(f.summands)), ", ")
+	if len(f.summands) > 1 {
+		return "(" + types + ")"
 	}
-	return "float64"
+	return types
 }
 
 func (f formula) vectors() []string {
@@ -44,7 +46,7 @@ func writeEntry(w io.Writer, f formula) {
 		fmt.Fprintf(w, "sameLength(len(%s), len(%s))\n", vectors[0], name)
 	}
 	ret := ""
-	if f.summand != nil {
+	if f.summands != nil {
 		ret = "return "
 	}
 	fmt.Fprintln(w, "switch variant := variantFor[T](); variant {")
@@ -58,9 +60,8 @@ func writeEntry(w io.Writer, f formula) {
 func writePortable(w io.Writer, f formula, bits int) {
 	float := fmt.Sprint("float", bits)
 	fmt.Fprintf(w, "\nfunc portable%s%d(%s) %s {\n", f.name, bits, f.list("%s []"+float, "%s float64"), f.resultType())
-	lanes := 8 * sumBytes / bits
-	if f.summand != nil {
-		fmt.Fprintf(w, "var sums [%d]%s\n", lanes, float)
+	if f.summands != nil {
+		fmt.Fprintf(w, "var sums [%d][%d]%s\n", len(f.summands), 8*f.bytesPerSum()/bits, float)
 	}
 	fmt.Fprintf(w, "for i := range %s {\n", f.vectors()[0])
 	names := map[*value]string{}
@@ -76,11 +77,15 @@ func writePortable(w io.Writer, f formula, bits int) {
 	for _, s := range f.stores {
 		fmt.Fprintf(w, "%s[i] = %s\n", s.name, names[s.value])
 	}
-	if f.summand != nil {
-		fmt.Fprintf(w, "sums[i%%%d] += %s\n}\nreturn fold(sums[:])\n}\n", lanes, names[f.summand])
-	} else {
-		fmt.Fprint(w, "}\n}\n")
+	var folds []string
+	for k, term := range f.summands {
+		fmt.Fprintf(w, "sums[%d][i%%%d] += %s\n", k, 8*f.bytesPerSum()/bits, names[term])
+		folds = append(folds, fmt.Sprintf("fold(sums[%d][:])", k))
 	}
+	if fmt.Fprintln(w, "}"); folds != nil {
+		fmt.Fprintln(w, "return", strings.Join(folds, ", "))
+	}
+	fmt.Fprintln(w, "}")
 }
 
 func goExpression(v *value, args []string, bits int) string {

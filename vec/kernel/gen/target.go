@@ -90,8 +90,8 @@ type vectorUnit interface {
 	loadScalar(from Mem, i int)
 	// operation computes v into out. Of the arguments, only those of a condition may be out.
 	operation(v *value, args []reg.Register, out reg.Register)
-	// total folds the lanes of vector 0 into a float64, and spoils vector 1.
-	total(result Mem)
+	// total folds the lanes of vector n into a float64, and spoils vector n+1.
+	total(n int, result Mem)
 
 	// blendFirst copies the first n lanes of one vector to another.
 	blendFirst(n int, from, to reg.Register)

@@ -4,9 +4,8 @@ import "slices"
 
 // A turn is what one pass through a loop computes, in order.
 type turn struct {
-	steps   []*value
-	stores  []store
-	summand *value
+	steps  []*value
+	stores []store
 }
 
 // turn applies a formula without a sum to several vectors, step by step. A core looks too little ahead to
@@ -32,7 +31,6 @@ func (f formula) turn(vectors int) turn {
 			t.stores = append(t.stores, store{s.name, v})
 		}
 	}
-	t.summand = f.summand
 	return t
 }
 
@@ -43,7 +41,7 @@ func (t turn) allocate(resident func(*value) bool) (registers map[*value]int, co
 	live := map[*value]bool{}
 	release := func(values, later []*value) {
 		for _, v := range values {
-			needed := v == t.summand || slices.ContainsFunc(t.stores, func(s store) bool { return s.value == v }) ||
+			needed := slices.ContainsFunc(t.stores, func(s store) bool { return s.value == v }) ||
 				slices.ContainsFunc(later, func(step *value) bool { return slices.Contains(step.args, v) })
 			if live[v] && !needed {
 				free, live[v] = append(free, registers[v]), false
@@ -62,6 +60,7 @@ func (t turn) allocate(resident func(*value) bool) (registers map[*value]int, co
 		}
 		registers[v], free, live[v] = free[len(free)-1], free[:len(free)-1], true
 		release(v.args, t.steps[n+1:])
+		release([]*value{v}, t.steps[n+1:]) // a term is added to its sum at once
 	}
 	return registers, count
 }

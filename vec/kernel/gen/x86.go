@@ -227,13 +227,13 @@ func (t avx) addMasked(term, sum reg.Register) {
 	t.add(sum, term, sum)
 }
 
-func (t avx) total(result Mem) {
+func (t avx) total(n int, result Mem) {
 	if t.avx512() {
-		avo.VEXTRACTF64X4(U8(1), t.vector(0), ymm(1))
-		t.add(ymm(0), ymm(1), ymm(0))
+		avo.VEXTRACTF64X4(U8(1), t.vector(n), ymm(n+1))
+		t.add(ymm(n), ymm(n+1), ymm(n))
 	}
-	sum, upper := xmm(0), xmm(1)
-	avo.VEXTRACTF128(U8(1), ymm(0), upper)
+	sum, upper := xmm(n), xmm(n+1)
+	avo.VEXTRACTF128(U8(1), ymm(n), upper)
 	t.add(sum, upper, sum)
 	avo.VUNPCKHPD(sum, sum, upper)
 	t.add(sum, upper, sum)
